@@ -1,0 +1,21 @@
+"""One entry of a report: a place in a document and what was found there."""
+
+from dataclasses import dataclass
+
+from derive.judge.verdict import Counterexample, Verdict
+
+
+@dataclass(frozen=True)
+class Step:
+    path: str
+    line: int  # of the relation sign, from 1
+    column: int
+    verdict: Verdict
+    reason: str
+    message: str
+    source_line: str  # the author's own line, to show above a caret
+    read_as: str | None = None
+    conditions: tuple[str, ...] = ()
+    counterexample: Counterexample | None = None
+    repair: str | None = None
+    cell: int | None = None  # in a notebook, from 1

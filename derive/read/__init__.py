@@ -1,0 +1,1 @@
+"""From a document to formulas with their places, and from a formula to a syntax tree."""

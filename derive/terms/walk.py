@@ -1,0 +1,186 @@
+"""Going through a term: its parts, substitution, and binding a variable."""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import replace
+
+from derive.terms.ops import Op
+from derive.terms.shapes import ShapeError, derivative_shape, result_shape
+from derive.terms.size import SCALAR, UNIT, Shape, Size
+from derive.terms.term import Apply, Bind, Named, Number, Symbol, Term
+
+_SIZED_BY_SHAPE = (Op.IDENTITY, Op.ONES, Op.ZEROS, Op.UNIFORM_LAW, Op.BALL_LAW)
+
+
+def children(term: Term) -> tuple[Term, ...]:
+    match term:
+        case Apply():
+            return term.args
+        case Bind():
+            return (term.body, *term.args)
+        case Named():
+            return (term.body,)
+    return ()
+
+
+def subterms(term: Term) -> Iterator[Term]:
+    """Each distinct part once, the whole first."""
+    seen, waiting = {term}, [term]
+    while waiting:
+        part = waiting.pop()
+        yield part
+        fresh = [child for child in dict.fromkeys(children(part)) if child not in seen]
+        seen.update(fresh)
+        waiting.extend(reversed(fresh))
+
+
+def operations(term: Term) -> frozenset[Op]:
+    return frozenset(part.op for part in subterms(term) if isinstance(part, Apply | Bind))
+
+
+def map_children(term: Term, change: Callable[[Term], Term]) -> Term:
+    """The same node over changed children, which must keep their shapes."""
+    match term:
+        case Apply(op, args, shape):
+            return Apply(op, tuple(map(change, args)), shape)
+        case Bind(op, variable, body, args, shape):
+            return Bind(op, variable, change(body), tuple(map(change, args)), shape)
+        case Named(template, args, body):
+            return Named(template, tuple(map(change, args)), change(body))
+    return term
+
+
+def rewrite(term: Term, change: Callable[[Term], Term]) -> Term:
+    """Applies `change` to each distinct part once, from the leaves up."""
+    done: dict[Term, Term] = {}
+
+    def visit(part: Term) -> Term:
+        if part not in done:
+            done[part] = change(map_children(part, visit))
+        return done[part]
+
+    return visit(term)
+
+
+def unfold(term: Term) -> Term:
+    """The term in primitives alone, as both engines take it."""
+    return rewrite(term, lambda part: part.body if isinstance(part, Named) else part)
+
+
+def as_size(term: Term) -> Size | None:
+    match term:
+        case Number(value) if value.denominator == 1:
+            return Size.of(int(value))
+        case Symbol(name) if term == Symbol(name):
+            return Size.of(name)
+        case Named(body=body):
+            return as_size(body)
+        case Apply(Op.ADD | Op.MUL as op, args):
+            total = Size.of(0) if op == Op.ADD else UNIT
+            for size in map(as_size, args):
+                if size is None:
+                    return None
+                total = total + size if op == Op.ADD else total * size
+            return total
+    return None
+
+
+def substitute(term: Term, values: Mapping[Symbol, Term]) -> Term:
+    """Replaces free symbols at once, without capture. Shapes stay as they are: see `resize`."""
+    done: dict[Term, Term] = {}
+
+    def visit(part: Term) -> Term:
+        if isinstance(part, Symbol):
+            return values.get(part, part)
+        if not isinstance(part, Named) and part.free.isdisjoint(values):
+            return part
+        if part not in done:
+            done[part] = enter(part) if isinstance(part, Bind) else map_children(part, visit)
+        return done[part]
+
+    def enter(binder: Bind) -> Term:
+        variable = binder.variable
+        inner = {old: new for old, new in values.items() if old != variable}
+        if any(variable in new.free for new in inner.values()):
+            serial = 1 + max(part.highest_serial for part in (binder, *inner.values()))
+            inner[binder.variable] = variable = replace(variable, serial=serial)
+        args = tuple(map(visit, binder.args))
+        return Bind(binder.op, variable, substitute(binder.body, inner), args, binder.shape)
+
+    return visit(term)
+
+
+def size_letters(term: Term) -> frozenset[str]:
+    """The letters that some shape or family range in the term depends on."""
+    letters: set[str] = set()
+    for part in subterms(term):
+        if isinstance(part, Symbol):
+            letters.update(size.name for size in part.free - {part})
+        elif part.shape != SCALAR:
+            letters.update(part.shape.letters)
+    return frozenset(letters)
+
+
+def resize(term: Term, values: Mapping[Symbol, Term]) -> Term:
+    """Gives size letters new values, in shapes too. Symbols of those shapes become new symbols."""
+    sizes = {letter.name: _size(value) for letter, value in values.items()}
+
+    def reshaped(part: Term) -> Term:
+        match part:
+            case Symbol(name, shape, ranges, parameters, serial):
+                ranges = tuple((low.replaced(sizes), high.replaced(sizes)) for low, high in ranges)
+                parameters = tuple(parameter.replaced(sizes) for parameter in parameters)
+                return Symbol(name, shape.replaced(sizes), ranges, parameters, serial)
+            case Apply(op, args, shape):
+                return Apply(op, args, shape.replaced(sizes))
+            case Bind(op, variable, body, args, shape):
+                renamed = reshaped(variable)
+                assert isinstance(renamed, Symbol)
+                return Bind(op, renamed, body, args, shape.replaced(sizes))
+        return part
+
+    return substitute(rewrite(term, reshaped), values)
+
+
+def _size(term: Term) -> Size:
+    size = as_size(term)
+    if size is None:
+        raise ShapeError("a size must be a polynomial in size letters")
+    return size
+
+
+def apply(op: Op, *args: Term, shape: Shape = SCALAR) -> Apply:
+    """One checked operation. `shape` is for those few whose operands do not fix it."""
+    checked = result_shape(op, [arg.shape for arg in args])
+    return Apply(op, args, shape if op in _SIZED_BY_SHAPE else checked)
+
+
+def bind(op: Op, variable: Symbol, body: Term, *args: Term) -> Bind:
+    """Binds `variable` under a new serial, so that no given about the free symbol reaches it.
+
+    A letter that shapes in the body depend on, as in a limit in a size, keeps its serial.
+    """
+    shape = _binder_shape(op, variable, body, args)
+    if variable == Symbol(variable.name) and variable.name in size_letters(body):
+        return Bind(op, variable, body, args, shape)
+    serial = 1 + max(part.highest_serial for part in (variable, body, *args))
+    bound = replace(variable, serial=serial)
+    return Bind(op, bound, substitute(body, {variable: bound}), args, shape)
+
+
+def instance(binder: Bind, value: Term) -> Term:
+    """The body, with `value` for the bound variable."""
+    return substitute(binder.body, {binder.variable: value})
+
+
+def _binder_shape(op: Op, variable: Symbol, body: Term, args: tuple[Term, ...]) -> Shape:
+    if op == Op.DERIVATIVE:
+        result_shape(Op.EQ, [variable.shape, args[0].shape])
+        return derivative_shape(body.shape, variable.shape)
+    result_shape(Op.AND, [arg.shape for arg in args])
+    if op == Op.STACK:
+        if body.shape.rows != UNIT:
+            raise ShapeError(f"cannot stack {body.shape} as a row")
+        return Shape(_size(args[1]), body.shape.columns)
+    if op in (Op.PRODUCT, Op.SMALLEST, Op.LARGEST) and body.shape != SCALAR:
+        raise ShapeError(f"{body.shape} stands where a scalar is needed")
+    return {Op.ARGMIN: variable.shape, Op.IID: SCALAR}.get(op, body.shape)

@@ -1,0 +1,1 @@
+"""The empirical side: evaluates and simulates claims, with no symbolic algebra."""
