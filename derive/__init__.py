@@ -1,1 +1,3 @@
 """A checker for mathematical derivations."""
+
+__version__ = "0.1.0"

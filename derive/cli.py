@@ -1,0 +1,116 @@
+"""The `derive` command: its arguments, and how a run ends. Nothing heavy is imported here."""
+
+import io
+import os
+import sys
+from argparse import ArgumentParser, ArgumentTypeError, BooleanOptionalAction
+from collections.abc import Sequence
+from importlib import import_module
+from pathlib import Path
+
+from derive import __version__
+from derive.commands import Status, complain
+from derive.settings import FORMATS
+
+_CHECK_EPILOG = """Exit status: 0 if nothing is refuted or suspect; 1 if something is (with --strict,
+also if something is unchecked or there is no step); 2 for a wrong call or a file that cannot be
+read; 3 for a fault in derive itself. Defaults come from [tool.derive] in pyproject.toml."""
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    call = _parser().parse_args(arguments)
+    # The matrices are small and the work is spread over processes: BLAS threads only cost.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    try:
+        status: Status = import_module(f"derive.commands.{call.command}").run(call)
+        sys.stdout.flush()
+    except KeyboardInterrupt:
+        complain("interrupted")
+        return Status.INTERRUPTED
+    except BrokenPipeError:
+        # Python flushes standard output once more as it exits.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return Status.BROKEN_PIPE
+    except Exception as error:  # Python's own status, 1, would read as a finding
+        if sys.flags.dev_mode:
+            raise
+        complain(f"internal fault: {error!r}; set PYTHONDEVMODE=1 for the traceback")
+        return Status.FAULT
+    return status
+
+
+def _parser() -> ArgumentParser:
+    parser = ArgumentParser(
+        prog="derive", description="Prove or refute each step of a mathematical derivation."
+    )
+    parser.add_argument("--version", action="version", version=f"derive {__version__}")
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+    summary = "check the steps in Markdown, LaTeX and notebook files"
+    _check_arguments(
+        commands.add_parser("check", help=summary, description=summary, epilog=_CHECK_EPILOG)
+    )
+    summary = "prove the standard results, and hold each against a simulation"
+    _results_arguments(commands.add_parser("results", help=summary, description=summary))
+    return parser
+
+
+def _check_arguments(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("paths", nargs="+", type=Path, metavar="PATH", help="a file, or a folder to search")
+    add(
+        "--strict",
+        action=BooleanOptionalAction,
+        help="take every relation for a claim, and fail on a step that is unchecked",
+    )
+    add("--given", type=Path, metavar="FILE", help="a file of givens, one a line")
+    add("--format", choices=FORMATS, help="default: text")
+    add("--jobs", type=_positive, metavar="N", help="processes to use (default: one for each core)")
+    add("--cache", action=BooleanOptionalAction, help="reuse earlier verdicts (default: yes)")
+    detail = parser.add_mutually_exclusive_group()
+    for flags, level, meaning in (
+        (("-v", "--verbose"), 1, "show every step, how it was read and what it rests on"),
+        (("-q", "--quiet"), -1, "show only the steps that fail"),
+    ):
+        detail.add_argument(
+            *flags, dest="verbosity", action="store_const", const=level, default=0, help=meaning
+        )
+
+
+def _results_arguments(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("names", nargs="*", metavar="NAME", help="the results to run (default: all)")
+    add("--list", action="store_true", help="list the results and their sizes, and run nothing")
+    add(
+        "--set",
+        dest="sizes",
+        type=_assignment,
+        action="append",
+        default=[],
+        metavar="SIZE=VALUE",
+        help="a size or parameter, such as N=50; may be repeated",
+    )
+    add("--seed", type=_natural, default=0, metavar="N", help="of the simulations (default: 0)")
+    add("--format", choices=("text", "json"), default="text", help="default: text")
+    add("-v", "--verbose", action="store_true", help="show the steps of each derivation")
+
+
+def _natural(text: str) -> int:
+    if not text.isdecimal():
+        raise ArgumentTypeError(f"{text!r} is not a whole number")
+    return int(text)
+
+
+def _positive(text: str) -> int:
+    if not (number := _natural(text)):
+        raise ArgumentTypeError("it must be at least 1")
+    return number
+
+
+def _assignment(text: str) -> tuple[str, float]:
+    name, _, value = text.partition("=")
+    try:
+        return name, float(value)
+    except ValueError:
+        raise ArgumentTypeError(f"{text!r} is not of the form N=50") from None

@@ -1,0 +1,1 @@
+"""Checked steps as text, JSON, GitHub annotations and notebook output."""

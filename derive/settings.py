@@ -1,0 +1,81 @@
+"""The `[tool.derive]` table of the nearest `pyproject.toml`."""
+
+import tomllib
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+FORMATS = ("text", "json", "github")
+
+
+class BadSettings(Exception):
+    """The message names the file and the setting."""
+
+
+@dataclass(frozen=True)
+class Settings:
+    root: Path  # the folder that `given` and `exclude` are relative to
+    strict: bool = False
+    given: Path | None = None
+    format: str = "text"
+    jobs: int | None = None
+    cache: bool = True
+    exclude: tuple[str, ...] = ()
+
+    def kept(self, documents: list[Path]) -> list[Path]:
+        """The documents that no pattern of `exclude` matches."""
+        if not self.exclude:
+            return documents
+        from pathspec import GitIgnoreSpec
+
+        patterns = GitIgnoreSpec.from_lines(self.exclude)
+
+        def is_excluded(path: Path) -> bool:
+            return path.is_relative_to(self.root) and patterns.match_file(
+                path.relative_to(self.root)
+            )
+
+        return [path for path in documents if not is_excluded(path.resolve())]
+
+
+def _is_patterns(value: Any) -> bool:
+    return isinstance(value, list) and all(isinstance(pattern, str) for pattern in value)
+
+
+_ALLOWED: dict[str, tuple[str, Callable[[Any], bool]]] = {
+    "strict": ("true or false", lambda value: isinstance(value, bool)),
+    "given": ("the path of a file", lambda value: isinstance(value, str)),
+    "format": (f"one of {', '.join(FORMATS)}", lambda value: value in FORMATS),
+    "jobs": ("a whole number from 1", lambda value: type(value) is int and value > 0),
+    "cache": ("true or false", lambda value: isinstance(value, bool)),
+    "exclude": ("a list of patterns", _is_patterns),
+}
+
+
+def settings_for(folder: Path) -> Settings:
+    folder = folder.resolve()
+    for root in (folder, *folder.parents):
+        if (file := root / "pyproject.toml").is_file():
+            table = _table(file)
+            if "given" in table:
+                table["given"] = root / table["given"]
+            return Settings(root, **table | {"exclude": tuple(table.get("exclude", ()))})
+    return Settings(folder)
+
+
+def _table(file: Path) -> dict[str, Any]:
+    try:
+        tools = tomllib.loads(file.read_text("utf-8")).get("tool", {})
+    except (OSError, ValueError) as error:
+        raise BadSettings(f"{file}: {error}") from error
+    table = tools.get("derive", {}) if isinstance(tools, dict) else {}
+    if not isinstance(table, dict):
+        raise BadSettings(f"{file}: tool.derive must be a table")
+    for name, value in table.items():
+        if name not in _ALLOWED:
+            raise BadSettings(f"{file}: no setting `{name}`; there are {', '.join(_ALLOWED)}")
+        wanted, accepts = _ALLOWED[name]
+        if not accepts(value):
+            raise BadSettings(f"{file}: `{name}` must be {wanted}")
+    return table
