@@ -1,0 +1,1 @@
+"""Direct simulations of the standard results: each draws data, fits, and measures."""
