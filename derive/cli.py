@@ -12,9 +12,10 @@ from derive import __version__
 from derive.commands import Status, complain
 from derive.settings import FORMATS
 
-_CHECK_EPILOG = """Exit status: 0 if nothing is refuted or suspect; 1 if something is (with --strict,
-also if something is unchecked or there is no step); 2 for a wrong call or a file that cannot be
-read; 3 for a fault in derive itself. Defaults come from [tool.derive] in pyproject.toml."""
+_CHECK_EPILOG = """Exit status: 0 if nothing is refuted or suspect; 1 if something is (with
+--strict, also if something is unchecked or there is no step); 2 for a wrong call or a file that
+cannot be read; 3 for a fault in derive itself. Defaults come from [tool.derive] in pyproject.toml.
+"""
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

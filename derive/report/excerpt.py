@@ -2,8 +2,6 @@
 
 import unicodedata
 
-from wcwidth import wcwidth
-
 _BEFORE, _AFTER = 56, 40  # terminal columns kept on each side of the caret
 _ELLIPSIS = "..."
 # Controls, direction overrides, surrogates and line separators could rewrite what is on screen.
@@ -41,4 +39,8 @@ def _shown(character: str) -> str:
 
 
 def _width(piece: str) -> int:
-    return len(piece) if piece.isascii() else wcwidth(piece)
+    if piece.isascii():
+        return len(piece)
+    from wcwidth import wcwidth
+
+    return wcwidth(piece)
