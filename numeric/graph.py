@@ -1,0 +1,160 @@
+"""The operation graph: plain data that says what to compute.
+
+Nodes compare by identity, so a part that is shared is one node and is evaluated once.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import TypeAlias
+
+from flint import fmpq
+
+from numeric.ops import Op
+
+Shape: TypeAlias = "tuple[Node, Node] | None"  # rows and columns; None for a scalar
+
+
+class Node:
+    """An operation on `args`. A binder has a `variable`, which is bound in `args[0]` alone."""
+
+    __slots__ = ("args", "free", "op", "shape", "variable")
+
+    def __init__(
+        self, op: Op, *args: Node, shape: Shape = None, variable: Symbol | None = None
+    ) -> None:
+        self.op, self.args, self.shape, self.variable = op, args, shape, variable
+        free = shape[0].free | shape[1].free if shape else frozenset()
+        for position, arg in enumerate(args):
+            free |= arg.free - {variable} if variable and not position else arg.free
+        self.free: frozenset[Symbol] = free  # size letters included
+
+    def __repr__(self) -> str:
+        bound = f"[{self.variable!r}]" if self.variable else ""
+        return f"{self.op.name}{bound}({', '.join(map(repr, self.args))})"
+
+    def __add__(self, other: Operand) -> Node:
+        return _paired(Op.ADD, self, other)
+
+    def __mul__(self, other: Operand) -> Node:
+        return _paired(Op.MUL, self, other)
+
+    def __pow__(self, other: Operand) -> Node:
+        return _paired(Op.POWER, self, other)
+
+    def __neg__(self) -> Node:
+        return self * -1
+
+    def __sub__(self, other: Operand) -> Node:
+        return self + -as_node(other)
+
+    def __rsub__(self, other: Operand) -> Node:
+        return -self + other
+
+    def __truediv__(self, other: Operand) -> Node:
+        return self * as_node(other) ** -1
+
+    def __rtruediv__(self, other: Operand) -> Node:
+        return self**-1 * other
+
+    __radd__ = __add__
+    __rmul__ = __mul__
+
+
+class Number(Node):
+    __slots__ = ("value",)
+
+    def __init__(self, value: int | Fraction) -> None:
+        super().__init__(Op.NUMBER)
+        self.value = fmpq(value.numerator, value.denominator)
+
+    def __repr__(self) -> str:
+        return str(self.value)
+
+
+class Symbol(Node):
+    """An unknown: a matrix, a family of them over `ranges`, or a function of `parameters`."""
+
+    __slots__ = ("name", "parameters", "ranges")
+
+    def __init__(
+        self,
+        name: str,
+        shape: Shape = None,
+        ranges: tuple[tuple[Node, Node], ...] = (),
+        parameters: tuple[Shape, ...] = (),
+    ) -> None:
+        super().__init__(Op.SYMBOL, shape=shape)
+        self.name, self.ranges, self.parameters = name, ranges, parameters
+        sizes = (size.free for pair in (*ranges, *parameters) if pair for size in pair)
+        self.free = self.free.union({self}, *sizes)
+
+    @property
+    def is_scalar(self) -> bool:
+        return not (self.shape or self.ranges or self.parameters)
+
+    def twin(self, name: str) -> Symbol:
+        return Symbol(name, self.shape, self.ranges, self.parameters)
+
+    def __repr__(self) -> str:
+        return self.name
+
+
+Operand: TypeAlias = Node | int | Fraction
+
+
+@dataclass(frozen=True)
+class Question:
+    """Does `claim` hold wherever `facts` do and its sides are defined?"""
+
+    claim: Node
+    facts: tuple[Node, ...] = ()
+
+
+def as_node(operand: Operand) -> Node:
+    return operand if isinstance(operand, Node) else Number(operand)
+
+
+def _paired(op: Op, left: Node, right: Operand) -> Node:
+    other = as_node(right)
+    return Node(op, left, other, shape=left.shape or other.shape)
+
+
+def parts(*roots: Node) -> Iterator[Node]:
+    """Each distinct node once, sizes included, in an order that is the same on every run."""
+    seen: set[Node] = set()
+    waiting = list(reversed(roots))
+    while waiting:
+        node = waiting.pop()
+        if node in seen:
+            continue
+        seen.add(node)
+        yield node
+        waiting.extend(reversed(node.args))
+        waiting.extend(node.shape or ())
+        if isinstance(node, Symbol):
+            waiting.extend(size for pair in node.ranges + node.parameters for size in pair or ())
+
+
+def rewrite(root: Node, change: Callable[[Node], Node]) -> Node:
+    """Applies `change` to each distinct node once, from the leaves up. Shapes stay as they are."""
+    done: dict[Node, Node] = {}
+
+    def visit(node: Node) -> Node:
+        if node not in done:
+            args = tuple(map(visit, node.args))
+            same = args == node.args
+            rebuilt = (
+                node if same else Node(node.op, *args, shape=node.shape, variable=node.variable)
+            )
+            done[node] = change(rebuilt)
+        return done[node]
+
+    return visit(root)
+
+
+def substitute(root: Node, values: Mapping[Symbol, Node]) -> Node:
+    """Replaces symbols that no binder in `root` binds."""
+    return rewrite(root, lambda node: values.get(node, node) if isinstance(node, Symbol) else node)
