@@ -1,0 +1,1 @@
+"""The named laws, each with its support, density, distribution function and moments."""
