@@ -1,0 +1,92 @@
+"""Derivatives, gradients and Jacobians, put together from the tangents in basis directions."""
+
+from derive.prove.calculus.conditions import Declined, take_as_nonzero
+from derive.prove.calculus.dependence import made_explicit, near
+from derive.prove.calculus.partials import Partial
+from derive.prove.calculus.tangents import Motion
+from derive.prove.context import Context, rule, strategy
+from derive.terms.build import ONE, column, identity, stack, times, transpose
+from derive.terms.ops import Op
+from derive.terms.shapes import ShapeError
+from derive.terms.size import SCALAR, UNIT, Size
+from derive.terms.term import Apply, Bind, Symbol, Term
+from derive.terms.walk import apply, size_letters, substitute, subterms
+
+
+def differentiate(body: Term, variable: Symbol, context: Context) -> Term | None:
+    """The derivative as a term in the variable, not simplified, or None if no rule gives it.
+
+    It is right wherever the body is smooth: kinks and jumps are for the caller to rule out.
+    """
+    try:
+        return _derivative(body, variable, context)[0]
+    except (Declined, ShapeError):
+        return None
+
+
+def slope(body: Term, variable: Symbol, context: Context) -> Term:
+    """As `differentiate`, for methods that leave by `Declined`."""
+    result = differentiate(body, variable, context)
+    if result is None:
+        raise Declined
+    return result
+
+
+def _derivative(body: Term, variable: Symbol, context: Context) -> tuple[Term, dict[Term, str]]:
+    """The derivative, and the terms that must not be zero for it to hold."""
+    if variable.ranges or variable.parameters or _is_a_size(variable, body):
+        raise Declined
+    rows, columns = variable.shape
+    i, j = context.fresh("i"), context.fresh("j")
+    motion = Motion(variable, times(_basis(rows, i), transpose(_basis(columns, j))), context)
+    tangent = motion(body)
+    if body.shape == SCALAR:
+        result = _stacked(i, rows, transpose(_stacked(j, columns, tangent)))
+    else:
+        result = transpose(_stacked(i, rows, transpose(tangent)))
+    return result, motion.exceptions
+
+
+def _is_a_size(variable: Symbol, body: Term) -> bool:
+    return variable == Symbol(variable.name) and variable.name in size_letters(body)
+
+
+def _basis(size: Size, index: Symbol) -> Term:
+    return ONE if size == UNIT else column(identity(size), index)
+
+
+def _stacked(index: Symbol, size: Size, line: Term) -> Term:
+    return line if size == UNIT else stack(index, size, line)
+
+
+@rule("differentiate", Op.DERIVATIVE)
+def differentiate_at_point(term: Bind, context: Context) -> Term | None:
+    """Differentiates in the bound variable, of which nothing is given, then puts in the point."""
+    if partial := Partial.of(term):
+        return None if partial == partial.ordered() else partial.ordered().term()
+    variable, (point,) = term.variable, term.args
+    try:
+        body = made_explicit(term.body, variable, context)
+        result, exceptions = _derivative(body, variable, near(variable, point, context))
+        for exception, condition in exceptions.items():
+            take_as_nonzero(substitute(exception, {variable: point}), condition, context)
+    except (Declined, ShapeError):
+        return None
+    return substitute(result, {variable: point})
+
+
+@strategy("a Hessian is symmetric", Op.EQ, Op.SYMMETRIC)
+def symmetric_hessians(statement: Apply, context: Context) -> bool:
+    if not any(symbol.parameters for symbol in statement.free):
+        return False
+    parts = (part for side in statement.args for part in subterms(context.simplify(side)))
+    facts = [apply(Op.SYMMETRIC, part) for part in parts if _is_hessian(part)]
+    fresh = [fact for fact in facts if fact not in context.givens.facts]
+    return bool(fresh) and context.assuming(*fresh).holds(statement)
+
+
+def _is_hessian(term: Term) -> bool:
+    partial = Partial.of(term)
+    if partial is None or term.shape == SCALAR or len(partial.slots) != 2:
+        return False
+    return partial.function.shape == SCALAR and partial.slots[0] == partial.slots[1]
