@@ -1,0 +1,121 @@
+"""Integrals by double-exponential quadrature, which bears singular ends and infinite ranges."""
+
+from collections.abc import Callable
+from functools import reduce
+from itertools import count, pairwise
+from math import cosh, inf, pi, sinh
+
+from flint import arb
+
+from numeric.estimates.extrapolation import common_sign, distance, plus, scaled
+from numeric.estimates.landmarks import landmarks, switches
+from numeric.graph import Node, parts
+from numeric.infinities import extended
+from numeric.ops import Op
+from numeric.scalars import Dual, Scalar, plain
+from numeric.scope import Scope
+from numeric.truth import Divergent, NoValue, TooMuchWork, Undecided
+from numeric.values import Value, size_of, within
+
+Stretched = Callable[[float], Value]  # the integrand in t, where it dies off doubly exponentially
+
+_SHIFT = 0.0137  # keeps nodes off round points, where an integrand may be 0/0
+_FIRST_STEP = 0.5
+_HALVINGS = 7
+_FURTHEST = 7.5
+_SETTLED = 1e-6
+_NEGLIGIBLE = 1e-13
+
+
+def integral(scope: Scope, node: Node) -> Value:
+    scope.run.estimated = True
+    ends = [extended(scope, bound) for bound in node.args[1:]]
+    places = [end.sign * inf if isinstance(end, Divergent) else float(plain(end)) for end in ends]
+    orientation = 1 if places[0] <= places[1] else -1
+    low, high = ends[::orientation]
+    cuts = [arb(cut) for cut in landmarks(scope, node, *sorted(places))]
+    pieces, divergences = [], set()
+    for start, stop in pairwise([low, *cuts, high]):
+        try:
+            pieces.append(_trapezoid(_stretched(scope, node, start, stop)))
+        except Divergent as divergence:
+            divergences.add(divergence.sign * orientation)
+    if divergences:
+        raise Divergent(divergences.pop() if len(divergences) == 1 else 0)
+    if cuts:
+        _refuse_moving_jumps(scope, node, cuts[0])
+    return scaled(reduce(plus, pieces), orientation)
+
+
+def _refuse_moving_jumps(scope: Scope, node: Node, cut: arb) -> None:
+    """A jump that moves with the variable of a derivative adds a term that quadrature misses."""
+    if not any(part.op in (Op.CASES, Op.SIGN, Op.FLOOR) for part in parts(node)):
+        return
+    for switch in switches(node):
+        if type(scope.body(Node(Op.INTEGRAL, switch, variable=node.variable), cut)) is Dual:
+            raise Undecided("a derivative moves a jump of an integrand")
+
+
+def _stretched(scope: Scope, node: Node, low: Scalar, high: Scalar) -> Stretched:
+    def on_half_line(t: float) -> Value:
+        reach = arb(pi / 2 * sinh(t)).exp()
+        x = low + reach if isinstance(high, Divergent) else high - reach
+        return scaled(scope.body(node, x), reach * (pi / 2 * cosh(t)))
+
+    def on_interval(t: float) -> Value:
+        share = 1 / (1 + arb(pi * sinh(abs(t))).exp())  # measured from the nearer end
+        width = high - low
+        x = low + width * share if t < 0 else high - width * share
+        return scaled(scope.body(node, x), width * (share * (1 - share) * (pi * cosh(t))))
+
+    endless = isinstance(low, Divergent) or isinstance(high, Divergent)
+    return on_half_line if endless else on_interval
+
+
+def _trapezoid(term: Stretched) -> Value:
+    centre = term(_SHIFT)
+    before = _outwards(term, -1, size_of(centre))
+    terms = [*reversed(before), centre]
+    terms += _outwards(term, 1, max(map(size_of, terms)))
+    start, cells, step = _SHIFT - _FIRST_STEP * len(before), len(terms) - 1, _FIRST_STEP
+    cut_off = size_of(terms[0]) + size_of(terms[-1])
+    total = scaled(reduce(plus, terms), arb(step))
+    mass = step * sum(map(size_of, terms))
+    for halving in range(_HALVINGS):
+        terms = [term(start + (cell + 0.5) * step) for cell in range(cells)]
+        cells, step, previous = 2 * cells, step / 2, total
+        total = plus(scaled(total, arb(0.5)), scaled(reduce(plus, terms), arb(step)))
+        mass = mass / 2 + step * sum(map(size_of, terms))
+        error = distance(total, previous) + cut_off
+        # The radii of inner estimates are in `error` too, and no halving reduces them.
+        if halving and error <= _SETTLED * mass + 2 * distance(total, total):
+            return within(total, error + _NEGLIGIBLE * mass)
+    raise Undecided("the quadrature of an integral does not settle")
+
+
+def _outwards(term: Stretched, side: int, scale: arb) -> list[Value]:
+    """The terms on one side, out to where they are negligible."""
+    terms: list[Value] = []
+    for index in count(1):
+        t = index * _FIRST_STEP
+        try:
+            terms.append(term(_SHIFT + side * t))
+        except TooMuchWork:
+            raise
+        except NoValue:
+            if t <= 2.5:
+                raise
+            break  # rounding has carried the node onto the end
+        size = size_of(terms[-1])
+        scale = max(scale, size)
+        if t >= 1.5 and size <= _NEGLIGIBLE * scale:
+            return terms
+        if t >= _FURTHEST:
+            break
+    # Without the factor cosh t, a term is the integrand times its distance from the end.
+    places = [_SHIFT + side * _FIRST_STEP * index for index in (len(terms) - 1, len(terms))]
+    inner, outer = (size_of(value) / cosh(t) for value, t in zip(terms[-2:], places, strict=True))
+    direction = common_sign(terms[-3:])
+    if direction and outer >= 0.999 * inner:
+        raise Divergent(direction)
+    return terms

@@ -1,0 +1,1 @@
+"""How each operation is evaluated, in tables by subject."""

@@ -1,0 +1,111 @@
+"""Operators that bind a variable: sums and their kin, derivatives, integrals and limits."""
+
+from collections.abc import Callable, Iterator
+from functools import partial, reduce
+
+from flint import fmpq
+
+from numeric import functions
+from numeric.estimates.integrals import integral
+from numeric.estimates.limits import limit_at, sequence_limit
+from numeric.estimates.series import infinite_product, series
+from numeric.graph import Node, Symbol
+from numeric.infinities import extended
+from numeric.matrices import Matrix, as_matrix, entries_of, entrywise
+from numeric.ops import Op
+from numeric.rules.statements import compare, every
+from numeric.scalars import ONE, ZERO, Dual, Scalar, bounded
+from numeric.scope import Rule, Scope
+from numeric.truth import Divergent, Truth, Undecided, Undefined
+from numeric.values import Value
+
+
+def _is_endless(scope: Scope, node: Node) -> bool:
+    return any(isinstance(extended(scope, bound), Divergent) for bound in node.args[1:])
+
+
+def indices(scope: Scope, binder: Node) -> Iterator[fmpq]:
+    if _is_endless(scope, binder):
+        raise Undecided("an index runs over infinitely many values")
+    low, high = map(scope.integer, binder.args[1:])
+    scope.run.spend(max(0, high + 1 - low))
+    return map(fmpq, range(low, high + 1))
+
+
+def _bodies(scope: Scope, node: Node) -> Iterator[Value]:
+    return (scope.body(node, index) for index in indices(scope, node))
+
+
+def _sum(scope: Scope, node: Node) -> Value:
+    if _is_endless(scope, node):
+        return series(scope, node)
+    terms = list(_bodies(scope, node))
+    if not terms:
+        return scope.value(Node(Op.ZEROS, shape=node.shape))
+    return entrywise(lambda *entries: reduce(lambda a, b: bounded(a + b), entries), *terms)
+
+
+def _product(scope: Scope, node: Node) -> Value:
+    if _is_endless(scope, node):
+        return infinite_product(scope, node)
+    return reduce(lambda a, b: bounded(a * b), _bodies(scope, node), ONE)
+
+
+def _extreme(better: Callable[[Scalar, Scalar], Scalar]) -> Rule:
+    def rule(scope: Scope, node: Node) -> Value:
+        candidates = list(_bodies(scope, node))
+        if not candidates:
+            raise Undefined("it takes the extreme of no values")
+        return reduce(better, candidates)
+
+    return rule
+
+
+def _stack(scope: Scope, node: Node) -> Value:
+    scope.dimensions(node.shape)
+    return Matrix.of_rows([entries_of(row) for row in _bodies(scope, node)]).value
+
+
+def _derivative(scope: Scope, node: Node) -> Value:
+    """One forward pass for each entry of the variable."""
+    point, level = as_matrix(scope.value(node.args[1])), scope.depth + 1
+
+    def slope(number: Scalar) -> Scalar:
+        return number.slope if type(number) is Dual and number.level == level else ZERO
+
+    slopes = []
+    for position, entry in enumerate(point.entries):
+        scope.run.spend(len(point.entries) // 4)
+        moved = Matrix(point.height, point.width, point.entries.copy())
+        moved.entries[position] = Dual(level, entry, ONE)
+        slopes.append(entrywise(slope, scope.body(node, moved.value)))
+    if len(slopes) == 1:
+        return slopes[0]
+    if type(slopes[0]) is Matrix:
+        return Matrix.of_rows([column.entries for column in slopes]).transposed
+    # A Jacobian with one output is a row, though a gradient is a column.
+    return Matrix(*scope.dimensions(node.shape), slopes)
+
+
+def _asymptotic(scope: Scope, node: Node) -> Truth:
+    left, right, variable = node.args
+    assert isinstance(variable, Symbol)
+    ratio = extended(scope, Node(Op.SEQUENCE_LIMIT, left / right, variable=variable))
+    return Truth.FALSE if isinstance(ratio, Divergent) else compare(scope, Op.EQ, ratio, ONE)
+
+
+RULES: dict[Op, Rule] = {
+    Op.SUM: _sum,
+    Op.PRODUCT: _product,
+    Op.SMALLEST: _extreme(functions.minimum),
+    Op.LARGEST: _extreme(functions.maximum),
+    Op.STACK: _stack,
+    Op.FOR_ALL: lambda scope, node: every(_bodies(scope, node)),
+    Op.DERIVATIVE: _derivative,
+    Op.INTEGRAL: integral,
+    Op.LIMIT: partial(limit_at, sides=(1, -1)),
+    Op.LIMIT_FROM_ABOVE: partial(limit_at, sides=(1,)),
+    Op.LIMIT_FROM_BELOW: partial(limit_at, sides=(-1,)),
+    Op.SEQUENCE_LIMIT: sequence_limit,
+    Op.ASYMPTOTIC: _asymptotic,
+}

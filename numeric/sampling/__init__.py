@@ -1,0 +1,1 @@
+"""Draws values that meet the givens by construction."""

@@ -1,0 +1,64 @@
+"""What one trial shows, and what a whole search has found."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from enum import Enum, auto
+from typing import Protocol
+
+from numeric.graph import Symbol
+from numeric.sampling.tape import Tape
+from numeric.values import Value
+
+
+class Effort(Enum):
+    CONFIRM = auto()  # a few trials: enough beside a proof
+    THOROUGH = auto()
+
+
+class Outcome(Enum):
+    HOLDS = auto()
+    FAILS = auto()  # exactly, by rigorous balls, or by a test with a stated false-alarm chance
+    SEEMS_TO_FAIL = auto()  # by an estimate, or because a strict relation's sides seem to meet
+    UNMET = auto()  # the draw missed the givens
+    UNDEFINED = auto()
+    UNDECIDED = auto()
+    TOO_LARGE = auto()
+
+
+@dataclass(frozen=True)
+class Witness:
+    """A point at which the claim fails: as text for the reader, and as values to check again."""
+
+    sizes: tuple[tuple[str, int], ...]
+    values: tuple[tuple[str, str], ...]
+    left: str
+    right: str
+    point: Mapping[Symbol, Value] = field(default_factory=dict)
+    remark: str = ""  # what fails, where that is more than the two sides
+    simulated: bool = False
+
+
+@dataclass(frozen=True)
+class Trial:
+    outcome: Outcome
+    work: int = 1  # in evaluated nodes
+    margin: float | None = None  # how nearly an inequality fails, from 1 down to 0
+    resolution: float = 0.0  # the largest relative error that could have gone unseen
+    cause: str = ""  # why there is no value
+    witness: Callable[[], Witness] | None = None  # of a failure; most are never shown
+
+
+class Experiment(Protocol):
+    def run(self, tape: Tape) -> Trial:
+        """Takes every random decision from the tape, so that an edited tape replays."""
+
+
+@dataclass(frozen=True)
+class Finding:
+    outcome: Outcome
+    trials: int = 0  # in which the givens were met and the claim held
+    resolution: float = 0.0
+    cause: str = ""  # why nothing was decided; or, of HOLDS, how the trials were made
+    witness: Witness | None = None
