@@ -90,7 +90,7 @@ def _results_arguments(parser: ArgumentParser) -> None:
         action="append",
         default=[],
         metavar="SIZE=VALUE",
-        help="a size or parameter, such as N=50; may be repeated",
+        help="a size or parameter, such as points=50; may be repeated",
     )
     add("--seed", type=_natural, default=0, metavar="N", help="of the simulations (default: 0)")
     add("--format", choices=("text", "json"), default="text", help="default: text")
@@ -114,4 +114,4 @@ def _assignment(text: str) -> tuple[str, float]:
     try:
         return name, float(value)
     except ValueError:
-        raise ArgumentTypeError(f"{text!r} is not of the form N=50") from None
+        raise ArgumentTypeError(f"{text!r} is not of the form points=50") from None

@@ -15,28 +15,12 @@ class BadSettings(Exception):
 
 @dataclass(frozen=True)
 class Settings:
-    root: Path  # the folder that `given` and `exclude` are relative to
     strict: bool = False
     given: Path | None = None
     format: str = "text"
     jobs: int | None = None
     cache: bool = True
     exclude: tuple[str, ...] = ()
-
-    def kept(self, documents: list[Path]) -> list[Path]:
-        """The documents that no pattern of `exclude` matches."""
-        if not self.exclude:
-            return documents
-        from pathspec import GitIgnoreSpec
-
-        patterns = GitIgnoreSpec.from_lines(self.exclude)
-
-        def is_excluded(path: Path) -> bool:
-            return path.is_relative_to(self.root) and patterns.match_file(
-                path.relative_to(self.root)
-            )
-
-        return [path for path in documents if not is_excluded(path.resolve())]
 
 
 def _is_patterns(value: Any) -> bool:
@@ -60,8 +44,8 @@ def settings_for(folder: Path) -> Settings:
             table = _table(file)
             if "given" in table:
                 table["given"] = root / table["given"]
-            return Settings(root, **table | {"exclude": tuple(table.get("exclude", ()))})
-    return Settings(folder)
+            return Settings(**table | {"exclude": tuple(table.get("exclude", ()))})
+    return Settings()
 
 
 def _table(file: Path) -> dict[str, Any]:

@@ -23,7 +23,7 @@ def run(call: Namespace) -> Status:
     try:
         settings = replace(settings_for(Path.cwd()), **chosen)
         options = options_from(settings)
-        documents = settings.kept(documents_in(call.paths))
+        documents = documents_in(call.paths, settings.exclude)
     except (BadSettings, UnreadableFile) as error:
         complain(str(error))
         return Status.BAD_CALL
