@@ -1,8 +1,9 @@
 """One entry of a report: a place in a document and what was found there."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from derive.judge.verdict import Counterexample, Verdict
+from derive.terms.givens import Problem
 
 
 @dataclass(frozen=True)
@@ -19,3 +20,13 @@ class Step:
     counterexample: Counterexample | None = None
     repair: str | None = None
     cell: int | None = None  # in a notebook, from 1
+    problem: Problem | None = field(default=None, compare=False, repr=False)  # not kept for files
+
+
+@dataclass(frozen=True)
+class Checked:
+    """The steps of one file, or why it could not be read."""
+
+    path: str
+    steps: tuple[Step, ...] = ()
+    error: str | None = None

@@ -1,0 +1,91 @@
+"""What earlier runs found: one entry for each file, good for one version of the code."""
+
+import json
+import os
+import tempfile
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import asdict, dataclass, field
+from functools import cache
+from hashlib import sha256
+from pathlib import Path
+from typing import Any
+
+from platformdirs import user_cache_path
+
+from derive.document.step import Step
+from derive.judge.verdict import Counterexample, Judgement, Verdict
+
+PASSING_REASONS = ("timeout", "internal")  # another run may well end otherwise
+
+
+@dataclass(frozen=True)
+class Entry:
+    content: str = ""  # a digest of all that the steps depend on
+    steps: tuple[Step, ...] = ()
+    judgements: Mapping[str, Judgement] = field(default_factory=dict)  # by digest of the problem
+
+
+def default_folder() -> Path:
+    return user_cache_path("derive-check")
+
+
+def digest(*parts: object) -> str:
+    return sha256(ascii(parts).encode()).hexdigest()
+
+
+@cache
+def _code_version() -> str:
+    packages = Path(__file__).parents[2]
+    files = sorted(
+        file for name in ("derive", "numeric") for file in (packages / name).rglob("*.py")
+    )
+    return sha256(b"".join(file.read_bytes() for file in files)).hexdigest()
+
+
+def _place(folder: Path, path: str) -> Path:
+    return folder / f"{digest(os.path.abspath(path))[:32]}.json"
+
+
+def _seal(body: str) -> str:
+    """Fails to match if the entry is damaged, or was written by other code."""
+    return digest(_code_version(), body)
+
+
+def load(folder: Path, path: str) -> Entry:
+    try:
+        seal, _, body = _place(folder, path).read_text("ascii").partition("\n")
+    except (OSError, UnicodeDecodeError):
+        return Entry()
+    if seal != _seal(body):
+        return Entry()
+    record = json.loads(body)
+    steps = tuple(Step(**_typed(step)) for step in record["steps"])
+    judgements = {key: Judgement(**_typed(each)) for key, each in record["judgements"].items()}
+    return Entry(record["content"], steps, judgements)
+
+
+def store(folder: Path, path: str, entry: Entry) -> None:
+    """Writes the entry whole or not at all. A folder that cannot be written is no error."""
+    lasting = {key: j for key, j in entry.judgements.items() if j.reason not in PASSING_REASONS}
+    complete = len(lasting) == len(entry.judgements) and not any(
+        step.reason in PASSING_REASONS for step in entry.steps
+    )
+    kept = entry if complete else Entry(judgements=lasting)
+    body = json.dumps(asdict(kept))
+    with suppress(OSError):
+        folder.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=folder) as scratch:
+            draft = Path(scratch, "entry")
+            draft.write_text(f"{_seal(body)}\n{body}", "ascii")
+            draft.replace(_place(folder, path))
+
+
+def _typed(record: dict[str, Any]) -> dict[str, Any]:
+    """The fields that a step and a judgement share, as they were before JSON."""
+    case = record["counterexample"]
+    if case is not None:
+        pairs = {name: tuple(map(tuple, case[name])) for name in ("sizes", "values")}
+        case = Counterexample(**case | pairs)
+    verdict, conditions = Verdict(record["verdict"]), tuple(record["conditions"])
+    return record | {"verdict": verdict, "conditions": conditions, "counterexample": case}

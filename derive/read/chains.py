@@ -1,0 +1,178 @@
+"""Rows as chains of links. A chain may go on from one formula into the next."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from derive.read.clauses import Clause, Row, read_row
+from derive.read.rows import OPERATORS, Tokens, has_sign, rows_of, sign_positions, without_strays
+from derive.read.signs import split
+from derive.read.tokens import Token
+
+
+@dataclass(frozen=True)
+class Link:
+    """One relation. Its tokens keep their spans, so its source text can be found and edited."""
+
+    left: Tokens
+    sign: Token
+    right: Tokens
+    head: Tokens  # the first side of its chain
+    position: int = 0  # in its chain, from 0
+    is_last: bool = True
+    range: Tokens = ()
+    premise: Tokens = ()  # what an implication starts from, with the arrow at its end
+    qualifiers: tuple[Tokens, ...] = ()  # what its row says under `if` or `for`
+    is_supposed: bool = False  # a qualifier or a premise, not a statement of its own
+    explains: bool = False  # stands under `where`
+    remark: str = ""
+    may_be_cut: bool = False  # a neighbouring row may be more of one of its sides
+    stray: Token | None = None  # a bracket without a partner in a row that it touches
+
+    @property
+    def relation(self) -> Tokens:
+        return (*self.left, self.sign, *self.right)
+
+    @property
+    def tokens(self) -> Tokens:
+        return (*self.premise, *self.relation, *self.range)
+
+    @property
+    def place(self) -> Token:
+        """The sign at which it is reported: for an implication, the arrow."""
+        return self.premise[-1] if self.premise and not self.position else self.sign
+
+    @property
+    def stands_alone(self) -> bool:
+        return self.position == 0 and self.is_last
+
+
+@dataclass(frozen=True)
+class Tail:
+    """Where a chain has come to."""
+
+    side: Tokens = ()
+    head: Tokens = ()
+    length: int = 0
+    relation: Tokens = ()  # what the whole chain says, as a premise for what follows
+    premise: Tokens = ()
+    stray: Token | None = None
+    may_be_cut: bool = False
+
+
+@dataclass(frozen=True)
+class Chains:
+    links: tuple[Link, ...]
+    tail: Tail
+    strays: tuple[Token, ...]
+
+
+def read_chains(tokens: Sequence[Token], tail: Tail) -> Chains:
+    """Takes a formula's canonical tokens, and what a leading relation sign would continue."""
+    reader = _Reader(tail)
+    for row in rows_of(tokens):
+        reader.read(*without_strays(row))
+    return Chains(tuple(reader.links), reader.tail, tuple(reader.strays))
+
+
+class _Reader:
+    def __init__(self, tail: Tail) -> None:
+        self.tail = tail
+        self.links: list[Link] = []
+        self.strays: list[Token] = []
+        self._chain: list[int] = []  # where in `links` the present chain stands
+        self._has_rows = False
+
+    def read(self, tokens: Tokens, stray: Token | None) -> None:
+        self.strays += [stray] if stray else []
+        if len(tokens) == 1 and has_sign(tokens):
+            return  # the sign is spoken of, not used
+        row = read_row(tokens)
+        qualifiers = tuple(clause.tokens for clause in row.clauses if clause.qualifies)
+        context = Link((), Token("", 0, 0), (), (), remark=row.remark, stray=stray)
+        premises: list[Clause] = []
+        first = len(self.links)
+        for clause in row.clauses:
+            if clause.is_aside:
+                aside = replace(context, is_supposed=clause.qualifies, explains=clause.explains)
+                self.links += _links(clause.tokens, Tail(), replace(aside, range=row.range))[0]
+                continue
+            premise = self._premise(clause, premises, first)
+            self._extend(clause, replace(context, qualifiers=qualifiers, premise=premise), row)
+            premises, first = (
+                ([clause], len(self.links)) if premise else ([*premises, clause], first)
+            )
+
+    def _premise(self, clause: Clause, earlier: Sequence[Clause], first: int) -> Tokens:
+        """Also marks the relations before the arrow as supposed, unless they are a calculation."""
+        if clause.arrow is None or not self.tail.relation or not has_sign(clause.tokens):
+            return ()
+        both = clause.arrow._replace(text=r"\land")
+        others = [t for each in earlier[:-1] if has_sign(each.tokens) for t in (*each.tokens, both)]
+        is_calculation = (
+            self.tail.length > 1 and self.tail.relation[len(self.tail.head)].text == "="
+        )
+        if not is_calculation and not self.tail.premise:
+            self._change({*self._chain, *range(first, len(self.links))}, is_supposed=True)
+        return (*others, *self.tail.relation, clause.arrow)
+
+    def _extend(self, clause: Clause, context: Link, row: Row) -> None:
+        signs = sign_positions(clause.tokens)
+        if signs[:1] == [0] and not context.premise:
+            self._change(self._chain[-1:], is_last=False)
+            start = self.tail
+        else:
+            leads_on = OPERATORS if self.tail.length > 1 else OPERATORS - {"-"}
+            dangles = bool(self._chain) and (not signs or clause.tokens[0].text in leads_on)
+            self._change(self._chain[-1:] if dangles else [], may_be_cut=True)
+            follows_a_term = bool(self.tail.side) and not self.tail.length and self._has_rows
+            start = Tail(premise=context.premise, may_be_cut=dangles or follows_a_term)
+            self._chain = []
+        links, self.tail = _links(clause.tokens, start, context)
+        self._chain += range(len(self.links), len(self.links) + len(links))
+        self.links += links
+        self._has_rows = True
+        self._change(self._chain if row.range else [], range=row.range)
+
+    def _change(self, places: Iterable[int], **changes: Any) -> None:
+        for place in places:
+            self.links[place] = replace(self.links[place], **changes)
+
+
+def _links(tokens: Tokens, tail: Tail, context: Link) -> tuple[list[Link], Tail]:
+    """The links of one clause, each a copy of `context`, and where its chain then stands."""
+    signs = sign_positions(tokens)
+    is_one_statement = bool(tail.premise) and tail.premise[-1].text != r"\Rightarrow"
+    if is_one_statement or all(tokens[at].text == r"\perp" for at in signs):
+        signs = signs[:1]
+    first, *sides = map(tuple, split(tokens, signs))
+    if first:
+        tail = replace(tail, side=first, head=first, stray=context.stray)
+    links = []
+    for at, side in zip(signs, sides, strict=True):
+        if [token.text for token in side] in ([], [r"\dots"]) and at != signs[-1]:
+            continue
+        link = replace(
+            context,
+            left=tail.side,
+            sign=tokens[at],
+            right=side,
+            head=tail.head,
+            position=tail.length,
+            is_last=at == signs[-1],
+            premise=tail.premise,
+            may_be_cut=tail.may_be_cut,
+            stray=context.stray or tail.stray,
+        )
+        links.append(link)
+        tail = Tail(
+            side, tail.head, tail.length + 1, _said(tail, link), tail.premise, context.stray
+        )
+    return links, tail
+
+
+def _said(tail: Tail, link: Link) -> Tokens:
+    """Of a chain of equalities only the two ends matter."""
+    if tail.length and link.sign.text == "=":
+        return (*tail.relation[: len(tail.relation) - len(tail.side)], *link.right)
+    return (*(tail.relation or link.left), link.sign, *link.right)

@@ -1,0 +1,159 @@
+"""The document's own macros, expanded on tokens."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from derive.read.tokens import Token, tokenize
+
+DEFINERS = (
+    r"\newcommand",
+    r"\renewcommand",
+    r"\providecommand",
+    r"\DeclareRobustCommand",
+    r"\DeclareMathOperator",
+    r"\DeclarePairedDelimiter",
+    r"\def",
+    r"\gdef",
+    r"\let",
+)
+MAX_TOKENS = 20_000  # in one formula, counting all that its macros produce
+
+
+class Unexpandable(Exception):
+    """The formula is too long, or one of its macros cannot be applied."""
+
+
+@dataclass(frozen=True)
+class _Macro:
+    body: tuple[str, ...]
+    count: int = 0
+    default: tuple[str, ...] | None = None  # of an optional first argument
+    starred: bool = False  # a star or a size may follow the name, and changes only the look
+
+
+class _Stream:
+    """Tokens yet to be read, to which an expansion can be put back."""
+
+    def __init__(self, tokens: Sequence[Token]) -> None:
+        self.waiting = list(reversed(tokens))
+        self.last_end = 0
+
+    def peek(self) -> str:
+        return self.waiting[-1].text if self.waiting else ""
+
+    def pop(self) -> Token:
+        if not self.waiting:
+            raise Unexpandable("a macro lacks an argument or a closing brace")
+        token = self.waiting.pop()
+        self.last_end = token.end
+        return token
+
+    def take(self, text: str) -> bool:
+        return self.peek() == text and self.pop() is not None
+
+    def until(self, closer: str) -> list[Token]:
+        tokens: list[Token] = []
+        depth = 0
+        while (token := self.pop()).text != closer or depth:
+            depth += (token.text == "{") - (token.text == "}")
+            tokens.append(token)
+        return tokens
+
+    def argument(self) -> list[Token]:
+        return self.until("}") if self.take("{") else [self.pop()]
+
+    def option(self) -> list[Token] | None:
+        return self.until("]") if self.take("[") else None
+
+
+@dataclass
+class Macros:
+    known: dict[str, _Macro] = field(default_factory=dict)
+
+    def learn(self, definition: str) -> None:
+        """Takes note of a definition in the prose. One that is malformed defines nothing."""
+        stream = _Stream(tokenize(definition))
+        try:
+            self._define(stream.pop().text, stream)
+        except Unexpandable:
+            return
+
+    def expand(self, tokens: Sequence[Token]) -> list[Token]:
+        """The tokens with each macro replaced. Definitions among them are learnt and left out."""
+        stream, produced = _Stream(tokens), len(tokens)
+        result = []
+        while stream.waiting and produced <= MAX_TOKENS:
+            token = stream.pop()
+            if token.text in DEFINERS:
+                self._define(token.text, stream)
+            elif token.text in self.known:
+                expansion = _applied(self.known[token.text], token, stream)
+                stream.waiting.extend(reversed(expansion))
+                produced += len(expansion) + 1
+            else:
+                result.append(token._replace(text=token.text.lstrip("\0")))
+        if produced > MAX_TOKENS:
+            raise Unexpandable(
+                f"with its macros expanded, the formula passes the limit of {MAX_TOKENS:,} tokens"
+            )
+        return result
+
+    def _define(self, definer: str, stream: _Stream) -> None:
+        stream.take("*")
+        name = "".join(_texts(stream.argument()))
+        macro = self._macro(definer, stream)
+        if (
+            macro
+            and name.startswith("\\")
+            and (definer != r"\providecommand" or name not in self.known)
+        ):
+            self.known[name] = macro
+
+    def _macro(self, definer: str, stream: _Stream) -> _Macro | None:
+        match definer:
+            case r"\let":
+                stream.take("=")
+                target = stream.pop().text
+                # The mark keeps LaTeX's own command from expanding, should it be redefined.
+                return self.known.get(target, _Macro(("\0" + target,)))
+            case r"\DeclareMathOperator":
+                return _Macro((r"\operatorname", "{", *_texts(stream.argument()), "}"))
+            case r"\DeclarePairedDelimiter":
+                left, right = _texts(stream.argument()), _texts(stream.argument())
+                return _Macro((r"\left", *left, "#", "1", r"\right", *right), 1, starred=True)
+            case r"\def" | r"\gdef":
+                pattern = "".join(_texts(stream.until("{")))
+                body, count = _texts(stream.until("}")), pattern.count("#")
+                is_plain = pattern == "".join(f"#{n + 1}" for n in range(count))
+                return _Macro(body, count) if is_plain else None
+        digit, default = "".join(_texts(stream.option() or ())) or "0", stream.option()
+        body = _texts(stream.argument())
+        if digit not in tuple("0123456789"):
+            return None
+        return _Macro(body, int(digit), None if default is None else _texts(default))
+
+
+def _texts(tokens: Sequence[Token]) -> tuple[str, ...]:
+    return tuple(token.text for token in tokens)
+
+
+def _applied(macro: _Macro, use: Token, stream: _Stream) -> list[Token]:
+    """Arguments keep their own spans, so that an edit to one can be made in the source."""
+    arguments = []
+    if macro.starred and not stream.take("*"):
+        stream.option()
+    if macro.default is not None:
+        option = stream.option()
+        arguments.append(
+            [use._replace(text=t) for t in macro.default] if option is None else option
+        )
+    arguments += [stream.argument() for _ in range(macro.count - len(arguments))]
+    by_number = {str(number): argument for number, argument in enumerate(arguments, 1)}
+    end = max(use.end, stream.last_end)
+    expansion: list[Token] = []
+    for text in macro.body:
+        if text in by_number and expansion and expansion[-1].text == "#":
+            expansion[-1:] = by_number[text]
+        else:
+            expansion.append(Token(text, use.start, end))
+    return expansion
