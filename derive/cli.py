@@ -10,7 +10,7 @@ from pathlib import Path
 
 from derive import __version__
 from derive.commands import Status, complain
-from derive.settings import FORMATS
+from derive.report import FORMATS
 
 _CHECK_EPILOG = """Exit status: 0 if nothing is refuted or suspect; 1 if something is (with
 --strict, also if something is unchecked or there is no step); 2 for a wrong call or a file that

@@ -6,7 +6,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-FORMATS = ("text", "json", "github")
+from derive.document.cache import default_folder
+from derive.document.options import Options
+from derive.read.source import Source, read_text
+from derive.report import FORMATS
 
 
 class BadSettings(Exception):
@@ -21,6 +24,12 @@ class Settings:
     jobs: int | None = None
     cache: bool = True
     exclude: tuple[str, ...] = ()
+
+    def options(self) -> Options:
+        """Raises `UnreadableFile` if the file of givens cannot be read."""
+        given = self.given and Source(str(self.given), read_text(self.given))
+        cache = default_folder() if self.cache else None
+        return Options(self.strict, given, self.jobs, cache, self.exclude)
 
 
 def _is_patterns(value: Any) -> bool:

@@ -5,15 +5,14 @@ from dataclasses import replace
 from pathlib import Path
 
 from derive.commands import Status, complain, wants_colour
-from derive.document.cache import default_folder
 from derive.document.checker import check_paths
 from derive.document.folders import documents_in
 from derive.document.options import Options
-from derive.read.source import Source, UnreadableFile, read_text
+from derive.read.source import UnreadableFile
 from derive.report.formats import Format, GitHub, Json, Text
 from derive.report.progress import progress
 from derive.report.tally import Tally
-from derive.settings import BadSettings, Settings, settings_for
+from derive.settings import BadSettings, settings_for
 
 _OVERRIDES = ("strict", "given", "format", "jobs", "cache")
 
@@ -22,7 +21,7 @@ def run(call: Namespace) -> Status:
     chosen = {name: value for name in _OVERRIDES if (value := getattr(call, name)) is not None}
     try:
         settings = replace(settings_for(Path.cwd()), **chosen)
-        options = options_from(settings)
+        options = settings.options()
         documents = documents_in(call.paths, settings.exclude)
     except (BadSettings, UnreadableFile) as error:
         complain(str(error))
@@ -33,12 +32,6 @@ def run(call: Namespace) -> Status:
         "github": GitHub(settings.strict),
     }
     return _report(documents, options, formats[settings.format])
-
-
-def options_from(settings: Settings) -> Options:
-    given = settings.given and Source(str(settings.given), read_text(settings.given))
-    cache = default_folder() if settings.cache else None
-    return Options(strict=settings.strict, given=given, jobs=settings.jobs, cache=cache)
 
 
 def _report(documents: list[Path], options: Options, output: Format) -> Status:

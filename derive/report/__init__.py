@@ -1,1 +1,3 @@
 """Checked steps as text, JSON, GitHub annotations and notebook output."""
+
+FORMATS = ("text", "json", "github")

@@ -45,9 +45,11 @@ def finding(step: Step, colour: bool = False) -> str:
 
 def notes(step: Step) -> list[str]:
     """What is known of a step beyond its message."""
-    found = [] if step.read_as is None else [f"read as: {step.read_as}"]
-    if step.counterexample is not None:
-        found.append(_counterexample(step.counterexample))
+    return ([] if step.read_as is None else [f"read as: {step.read_as}"]) + evidence(step)
+
+
+def evidence(step: Step) -> list[str]:
+    found = [] if step.counterexample is None else [_counterexample(step.counterexample)]
     found += [f"rests on: {condition}" for condition in step.conditions]
     if step.repair is not None:
         found.append(f"repair (checked): {step.repair}")
