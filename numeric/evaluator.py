@@ -5,14 +5,16 @@ from types import MappingProxyType
 
 from numeric.graph import Symbol
 from numeric.ops import Op
-from numeric.rules import algebra, binders, statements
+from numeric.rules import algebra, binders, minima, statements
 from numeric.scope import Rule, Run, Scope
 from numeric.values import Value
 
 PRECISION = 256  # bits, for `flint.ctx.workprec`; at any precision a ball holds the true value
 WORK = 200_000  # evaluated nodes, each about a microsecond or two
 
-RULES: Mapping[Op, Rule] = MappingProxyType({**algebra.RULES, **statements.RULES, **binders.RULES})
+RULES: Mapping[Op, Rule] = MappingProxyType(
+    {**algebra.RULES, **statements.RULES, **binders.RULES, **minima.RULES}
+)
 
 
 def evaluator(

@@ -123,7 +123,9 @@ def maximum(a: Scalar, b: Scalar) -> Scalar:
 
 
 def minimum(a: Scalar, b: Scalar) -> Scalar:
-    return -maximum(-a, -b)
+    if type(a) is arb and type(b) is arb and a.overlaps(b):
+        return a.min(b)
+    return a if sign(a - b) <= 0 else b
 
 
 def binomial(n: Scalar, k: Scalar) -> Scalar:

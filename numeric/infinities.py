@@ -9,7 +9,7 @@ from numeric.values import Value
 
 _ENDLESS = frozenset(
     {
-        *(Op.INFINITY, Op.SUM, Op.PRODUCT, Op.INTEGRAL, Op.MINIMISE),
+        *(Op.INFINITY, Op.SUM, Op.PRODUCT, Op.INTEGRAL, Op.MINIMISE, Op.ARGMIN),
         *(Op.LIMIT, Op.LIMIT_FROM_ABOVE, Op.LIMIT_FROM_BELOW, Op.SEQUENCE_LIMIT),
         *(Op.EXPECTATION, Op.COVARIANCE),
     }

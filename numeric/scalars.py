@@ -19,7 +19,7 @@ _LARGEST_INTEGER = arb(2) ** 64
 
 
 class Dual:
-    """`value + slope * ε`. Nested derivatives have their own ε each: the inner, the higher level."""
+    """`value + slope * ε`. Each nested derivative has its own ε, of a higher level."""
 
     __slots__ = ("level", "slope", "value")
 

@@ -26,9 +26,10 @@ class Run:
     resolution: float = 0.0  # the widest relative gap across which two sides were taken to agree
 
     def spend(self, work: int) -> None:
-        self.work += work
-        if self.work > self.limit:
+        """Counts work that is about to be done, or refuses it."""
+        if self.work + work > self.limit:
             raise TooMuchWork("it is too large to evaluate")
+        self.work += work
 
 
 class Scope:

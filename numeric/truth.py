@@ -39,9 +39,13 @@ class TooMuchWork(Undecided):
     """The evaluation has passed a limit on its size."""
 
 
+class Unmet(Exception):
+    """A draw has missed the givens."""
+
+
 class Divergent(NoValue):
     """A sum, integral, limit or moment has no finite value."""
 
-    def __init__(self, sign: int) -> None:
-        super().__init__("it diverges")
+    def __init__(self, sign: int, cause: str = "it diverges") -> None:
+        super().__init__(cause)
         self.sign = sign  # of the infinity that it tends to; 0 if it tends to none

@@ -1,6 +1,7 @@
 """Limits, by evaluating extremely near the point at a precision that survives the cancellation."""
 
 from collections.abc import Callable
+from itertools import pairwise
 from operator import sub
 
 from flint import arb, ctx, fmpq
@@ -66,8 +67,6 @@ def _limit(scope: Scope, approach: Approach) -> Value:
             values = [approach(n) for n in _FAR]
         except Undecided:
             values = []
-            if scope.run.work > 2 * scope.run.limit:  # a sum was refused before it was begun
-                scope.run.work = spent
     if values:
         scope.run.spend(20 * (scope.run.work - spent))  # long numbers take longer
         return _read_off(values)
@@ -75,7 +74,7 @@ def _limit(scope: Scope, approach: Approach) -> Value:
 
 
 def _read_off(values: list[Value]) -> Value:
-    steps = [entrywise(sub, later, earlier) for earlier, later in zip(values, values[1:])]
+    steps = [entrywise(sub, later, earlier) for earlier, later in pairwise(values)]
     first, last = size_of(steps[0]), size_of(steps[-1])
     if last <= _SETTLED * max(size_of(values[-1]), arb(1)) and (last <= first or last < 1e-60):
         return within(values[-1], 2 * last + size_of(values[-1]) * 1e-60)

@@ -29,10 +29,10 @@ def series(scope: Scope, node: Node) -> Value:
     scope.run.estimated = True
     endless = [isinstance(extended(scope, bound), Divergent) for bound in node.args[1:]]
     if endless == [True, True]:
-        upward = _sum(scope, lambda k: scope.body(node, fmpq(k)))
-        return plus(upward, _sum(scope, lambda k: scope.body(node, fmpq(-1 - k))))
+        upward = _sum(lambda k: scope.body(node, fmpq(k)))
+        return plus(upward, _sum(lambda k: scope.body(node, fmpq(-1 - k))))
     start, step = scope.integer(node.args[2 if endless[0] else 1]), -1 if endless[0] else 1
-    return _sum(scope, lambda k: scope.body(node, fmpq(start + step * k)))
+    return _sum(lambda k: scope.body(node, fmpq(start + step * k)))
 
 
 def infinite_product(scope: Scope, node: Node) -> Value:
@@ -45,8 +45,8 @@ def infinite_product(scope: Scope, node: Node) -> Value:
         raise
 
 
-def _sum(scope: Scope, term: Terms) -> Value:
-    _refuse_divergent(scope, term)
+def _sum(term: Terms) -> Value:
+    _refuse_divergent(term)
     terms: list[Value] = []
     for length in _LENGTHS:
         terms += [
@@ -63,13 +63,11 @@ def _sum(scope: Scope, term: Terms) -> Value:
     raise Undecided("a series converges too slowly to estimate")
 
 
-def _refuse_divergent(scope: Scope, term: Terms) -> None:
+def _refuse_divergent(term: Terms) -> None:
     """A series diverges if its terms do not shrink, or keep one sign and outweigh 1/k."""
-    spent = scope.run.work
     try:
         far = [term(k) for k in _FAR]
     except Undecided:
-        scope.run.work = spent
         return
     sizes, direction = list(map(size_of, far)), common_sign(far)
     if not all(distance(value, value) < size for value, size in zip(far, sizes, strict=True)):

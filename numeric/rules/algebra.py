@@ -7,12 +7,13 @@ from operator import add
 from flint import arb, fmpq
 
 from numeric import functions, linear
+from numeric.degrees import under_square
 from numeric.graph import Node, Number
 from numeric.matrices import Matrix, as_matrix, entries_of, entrywise, kronecker
 from numeric.ops import Op
-from numeric.scalars import ONE, ZERO, Dual, Scalar, as_integer, bounded, sign
+from numeric.scalars import ONE, ZERO, Dual, Scalar, as_integer, bounded, known_sign, sign
 from numeric.scope import Rule, Scope
-from numeric.truth import Divergent, Undefined
+from numeric.truth import Divergent, Undecided, Undefined
 from numeric.values import Value
 
 
@@ -70,6 +71,19 @@ def _spend_on_products(scope: Scope, left: Matrix, right: Matrix, count: int = 1
     scope.run.spend(products // (40 if products > 1000 and left.is_exact else 4))
 
 
+def _power(scope: Scope, node: Node) -> Value:
+    """The square of a norm is taken without its root, so that it is exact, and smooth at zero."""
+    squared = under_square(node)
+    if squared is None:
+        return entrywise(functions.power, *map(scope.value, node.args))
+    value = scope.value(squared)
+    if any(known_sign(entry) == -1 for entry in entries_of(value)):
+        raise Undefined("it takes a fractional power of a negative number")
+    if any(known_sign(entry) is None for entry in entries_of(value)):
+        raise Undecided("a value is too near zero to tell its sign")
+    return value
+
+
 def _matrix_power(scope: Scope, node: Node) -> Value:
     base, exponent = map(scope.value, node.args)
     if type(base) is not Matrix:
@@ -125,7 +139,7 @@ RULES: dict[Op, Rule] = {
     Op.ZEROS: _filled(ZERO),
     Op.ADD: _folded(add),
     Op.MUL: _folded(lambda a, b: bounded(a * b)),
-    Op.POWER: _each_entry(functions.power),
+    Op.POWER: _power,
     Op.EXP: _each_entry(functions.exp),
     Op.LOG: _each_entry(functions.log),
     Op.ABS: _each_entry(functions.absolute),

@@ -10,7 +10,7 @@ from numeric.graph import Node
 from numeric.infinities import extended
 from numeric.matrices import Matrix, as_matrix, entries_of, entrywise
 from numeric.ops import Op
-from numeric.scalars import Dual, Scalar, as_integer, known_sign, magnitude, plain, sign
+from numeric.scalars import ZERO, Dual, Scalar, as_integer, known_sign, magnitude, plain, sign
 from numeric.scope import Rule, Scope
 from numeric.truth import Divergent, Truth, Undefined
 from numeric.values import Value
@@ -33,7 +33,7 @@ def compare(scope: Scope, relation: Op, left: Value, right: Value) -> Truth:
 
 
 def _compare_entries(scope: Scope, relation: Op, left: Scalar, right: Scalar) -> Truth:
-    gap = left - right
+    gap = ZERO if left is right else left - right  # one ball stands for one number
     side = sign(gap) if type(gap) is Dual else known_sign(gap)
     if side is not None:
         return _certain(side in _SIGNS[relation])

@@ -53,11 +53,6 @@ class Tape:
     def edited(self, changes: Mapping[Hashable, Any]) -> Tape:
         return Tape(self.random, self.style, {**self.fixed, **self.drawn, **changes})
 
-    def forget(self, count: int) -> None:
-        """Takes back all but the first `count` decisions, so that they are drawn anew."""
-        while len(self.drawn) > count:
-            self.drawn.popitem()
-
     def _recalled(self, key: Hashable) -> Any:
         found = self.drawn.get(key)
         return self.fixed.get(key) if found is None else found

@@ -1,0 +1,69 @@
+"""Whether a node is a polynomial in some symbols, as far as its form shows."""
+
+from collections.abc import Set
+from math import inf
+
+from numeric.graph import Node, Number, Symbol
+from numeric.ops import Op
+
+_ADDITIVE = frozenset({Op.ADD, Op.BESIDE, Op.ABOVE, Op.EQ, Op.LE})
+_MULTIPLICATIVE = frozenset({Op.MUL, Op.MATMUL, Op.KRONECKER})
+_LINEAR_IN_FIRST = frozenset(
+    {
+        *(Op.TRANSPOSE, Op.TRACE, Op.VEC, Op.DIAGONAL_MATRIX, Op.ROW, Op.MEMBER, Op.CALL),
+        *(Op.SUM, Op.STACK, Op.INTEGRAL, Op.FOR_ALL),
+    }
+)
+
+
+def under_square(power: Node) -> Node | None:
+    """The `a` of `(a ** (1/2)) ** 2`."""
+    base, exponent = power.args
+    if base.op == Op.POWER and isinstance(exponent, Number) and exponent.value == 2:
+        inner, root = base.args
+        if isinstance(root, Number) and 2 * root.value == 1:
+            return inner
+    return None
+
+
+def _as_natural_power(power: Node) -> tuple[Node, float]:
+    base, exponent = power.args
+    if squared := under_square(power):
+        return squared, 1
+    if isinstance(exponent, Number) and exponent.value.q == 1 and 0 < exponent.value < 100:
+        return base, int(exponent.value)
+    return base, inf
+
+
+def degree(root: Node, symbols: Set[Symbol]) -> float:
+    """An upper bound on the degree; infinite for what may be no polynomial."""
+    found: dict[Node, float] = {}
+
+    def visit(node: Node) -> float:
+        if node.free.isdisjoint(symbols):
+            return 0
+        if node not in found:
+            found[node] = measure(node)
+        return found[node]
+
+    def measure(node: Node) -> float:
+        if node in symbols:
+            return 1
+        if node.op in _ADDITIVE:
+            return max(map(visit, node.args))
+        if node.op in _MULTIPLICATIVE:
+            return sum(map(visit, node.args))
+        if node.op in _LINEAR_IN_FIRST and not any(map(visit, node.args[1:])):
+            return visit(node.args[0])
+        if node.op == Op.POWER:
+            base, count = _as_natural_power(node)
+            return visit(base) * count if visit(base) else inf
+        if node.op == Op.DERIVATIVE and node.variable:
+            body, point = node.args
+            if visit(point) == 0:
+                return visit(body)
+            if visit(point) == 1:
+                return max(degree(body, {*symbols, node.variable}) - 1, 1)
+        return inf
+
+    return visit(root)

@@ -1,0 +1,121 @@
+"""The numeric side's answer to a question without random quantities."""
+
+from flint import ctx
+
+from numeric.chance.densities import written_out
+from numeric.evaluator import evaluator
+from numeric.graph import Node, Question, parts
+from numeric.infinities import extended
+from numeric.ops import Op
+from numeric.sampling.sampler import Point, Sampler
+from numeric.sampling.tape import Tape
+from numeric.scope import Scope
+from numeric.search.cases import Case, cases
+from numeric.search.display import shown, shown_apart
+from numeric.search.finding import Effort, Finding, Outcome, Trial, Witness
+from numeric.search.margins import margin
+from numeric.search.search import search
+from numeric.truth import Divergent, NoValue, TooMuchWork, Truth, Undecided, Undefined, Unmet
+
+_WORK = 1_200_000  # of one trial; a double integral takes a good part of it
+_FINE_PRECISION = 4096
+_COMPARISONS = frozenset({Op.EQ, Op.NE, Op.LT, Op.LE, Op.ROUNDS_TO, Op.ASYMPTOTIC})
+_LAW_TERMS = frozenset({Op.DENSITY, Op.DIVERGENCE})
+
+
+def examine(question: Question, effort: Effort) -> Finding:
+    claim, facts = question.claim, question.facts
+    if any(node.op in _LAW_TERMS for node in parts(claim, *facts)):
+        claim, *rest = written_out(Node(Op.AND, claim, *facts)).args
+        facts = tuple(rest)
+    found = list(cases(Case(claim, facts)))
+    required = [PointExperiment(case, effort) for case in found if case.required]
+    optional = [PointExperiment(case, effort) for case in found if not case.required]
+    return search(required, effort, optional)
+
+
+class PointExperiment:
+    """Draws a point that meets the givens, and evaluates the claim there."""
+
+    def __init__(self, case: Case, effort: Effort) -> None:
+        self.case, self.effort = case, effort
+        self.sampler = Sampler(case.facts, [case.claim])
+
+    def run(self, tape: Tape) -> Trial:
+        drawing = evaluator({}, work=_WORK)
+        try:
+            point = self.sampler.draw_in(drawing, tape)
+        except TooMuchWork as refusal:
+            return Trial(Outcome.TOO_LARGE, drawing.run.work, cause=str(refusal))
+        except (Unmet, Undecided):
+            return Trial(Outcome.UNMET, drawing.run.work)
+        scope = Scope(drawing.run, point.values)
+        scope.run.resolution = 0.0
+        try:
+            return self._judged(scope, point)
+        except TooMuchWork as refusal:
+            return Trial(Outcome.TOO_LARGE, scope.run.work, cause=str(refusal))
+        except (Undefined, Divergent) as failure:
+            return Trial(Outcome.UNDEFINED, scope.run.work, cause=str(failure))
+        except Undecided as failure:
+            return Trial(Outcome.UNDECIDED, scope.run.work, cause=str(failure))
+
+    def _judged(self, scope: Scope, point: Point) -> Trial:
+        run, claim = scope.run, self.case.claim
+        truth = scope.truth(claim)
+        doubtful = truth in (Truth.UNKNOWN, Truth.UNLIKELY)
+        if not run.estimated and (
+            doubtful or (truth == Truth.LIKELY and self._looks_closer(scope))
+        ):
+            scope, run.resolution = scope.afresh(), 0.0
+            with ctx.workprec(_FINE_PRECISION):
+                truth = scope.truth(claim)
+
+        def witness() -> Witness:
+            return self._witness(scope, point)
+
+        if truth >= Truth.LIKELY:
+            slack = margin(scope, claim) if self.effort == Effort.THOROUGH else None
+            return Trial(Outcome.HOLDS, run.work, slack, run.resolution, witness=witness)
+        if truth == Truth.FALSE and point.certain and not run.estimated:
+            return Trial(Outcome.FAILS, run.work, witness=witness)
+        if truth == Truth.UNKNOWN:
+            return Trial(
+                Outcome.UNDECIDED, run.work, cause="its sides are too imprecise to compare"
+            )
+        if truth == Truth.UNLIKELY and run.estimated:
+            cause = "estimates of its sides cannot be told apart"
+            return Trial(Outcome.UNDECIDED, run.work, cause=cause, witness=witness)
+        return Trial(Outcome.SEEMS_TO_FAIL, run.work, witness=witness)
+
+    def _looks_closer(self, scope: Scope) -> bool:
+        """With no proof to lean on, a cheap trial is repeated to a thousand digits."""
+        return self.effort == Effort.THOROUGH and scope.run.work < 60
+
+    def _witness(self, scope: Scope, point: Point) -> Witness:
+        sizes = [symbol for symbol in self.sampler.symbols if symbol in self.sampler.sizes]
+        others = [symbol for symbol in self.sampler.symbols if symbol not in self.sampler.sizes]
+        return Witness(
+            tuple((size.name, int(point.values[size])) for size in sizes),
+            tuple((symbol.name, shown(point.values[symbol])) for symbol in others),
+            *self._sides(scope),
+            point=point.values,
+            remark=self.case.remark,
+        )
+
+    def _sides(self, scope: Scope) -> tuple[str, str]:
+        claim = self.case.claim
+        scope.run.limit += _WORK
+        try:
+            while claim.op == Op.AND and not self.case.sides:
+                claim = next(
+                    (p for p in claim.args if scope.truth(p) < Truth.LIKELY), claim.args[0]
+                )
+            if self.case.sides or claim.op in _COMPARISONS:
+                sides = self.case.sides or claim.args[:2]
+                return shown_apart(*(extended(scope, side) for side in sides))
+            if claim.op in (Op.OR, Op.NOT, Op.FOR_ALL):
+                return "false", "true"
+            return shown(scope.value(claim.args[0])), claim.op.name.lower().replace("_", " ")
+        except NoValue:
+            return "undefined", "undefined"
