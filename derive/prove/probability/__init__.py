@@ -1,7 +1,36 @@
 """Rules and strategies for probability."""
 
 from derive.prove.context import Rule, Strategy
-from derive.prove.probability import densities
+from derive.prove.probability import (
+    concentration,
+    conditioning,
+    densities,
+    distributions,
+    expectation,
+    facts,
+)
+from derive.prove.probability.facts import implied_facts
 
-RULES: tuple[Rule, ...] = (densities.density, densities.gaussian_divergence)
-STRATEGIES: tuple[Strategy, ...] = ()
+__all__ = ["RULES", "STRATEGIES", "implied_facts"]
+
+RULES: tuple[Rule, ...] = (
+    densities.density,
+    densities.gaussian_divergence,
+    densities.divergence,
+    expectation.probability,
+    expectation.covariance,
+    conditioning.condition_on_events,
+    expectation.mean_as_written,
+    expectation.mean,
+    distributions.median,
+    distributions.median_by_solving,
+)
+STRATEGIES: tuple[Strategy, ...] = (
+    facts.full_rank,
+    distributions.by_named_law,
+    distributions.by_bayes,
+    distributions.by_distribution_function,
+    distributions.by_generating_function,
+    distributions.by_masses,
+    concentration.sub_gaussian,
+)

@@ -2,7 +2,9 @@
 
 from derive.prove.context import Context, rule
 from derive.prove.probability.laws.law import gamma
-from derive.prove.probability.laws.table import in_support, scalar_law
+from derive.prove.probability.laws.table import in_support, requirements, scalar_law
+from derive.prove.probability.products import all_hold
+from derive.prove.probability.univariate import scalar_mean, solver_on
 from derive.terms.build import (
     HALF,
     ONE,
@@ -82,3 +84,18 @@ def gaussian_divergence(term: Apply, context: Context) -> Term | None:
             )
             return mul(HALF, parts)
     return None
+
+
+@rule("a divergence is the mean of a log-ratio of densities", Op.DIVERGENCE)
+def divergence(term: Apply, context: Context) -> Term | None:
+    first, second = term.args
+    if not (isinstance(first, Apply) and isinstance(second, Apply)):
+        return None
+    ours, theirs = scalar_law(first), scalar_law(second)
+    if ours is None or theirs is None or ours.discrete != theirs.discrete:
+        return None
+    x = context.fresh("x")
+    context = context.assuming(*requirements(first), *requirements(second))
+    if not all_hold(in_support(second, x), solver_on(first, x, context).context):
+        return None
+    return scalar_mean(first, x, sub(log(ours.density(x)), log(theirs.density(x))), context)

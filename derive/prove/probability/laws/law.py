@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import ClassVar, NamedTuple
 
 from derive.terms.build import HALF, ONE, ZERO, add, div, exp, mul, number, power, sub
@@ -14,8 +14,9 @@ from derive.terms.walk import apply
 
 @dataclass(frozen=True)
 class Kernel:
-    """The function x^degree x^power (1 - x)^copower ratio^x exp(rate x + curvature x^2)."""
+    """scale x^degree x^power (1 - x)^copower ratio^x exp(rate x + curvature x^2)"""
 
+    scale: Term = ONE  # left to the caller by `Law.moment`
     degree: int = 0
     power: Term = ZERO
     copower: Term = ZERO
@@ -24,9 +25,8 @@ class Kernel:
     curvature: Term = ZERO
 
     def has_only(self, *parts: str) -> bool:
-        """Whether all but the degree and the named parts are absent."""
-        plain = Kernel()
-        return replace(self, degree=0, **{part: getattr(plain, part) for part in parts}) == plain
+        """Whether all is absent but the scale, the degree and the named parts."""
+        return self == Kernel(self.scale, self.degree, **{p: getattr(self, p) for p in parts})
 
     @property
     def base(self) -> Term:

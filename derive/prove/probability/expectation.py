@@ -1,0 +1,263 @@
+"""Expectation is linear, and averages out one random source at a time."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+
+from derive.prove.context import Context, Sign, rule
+from derive.prove.probability.conditioning import by_tower
+from derive.prove.probability.existence import has_mean, is_square
+from derive.prove.probability.families import connected, members_in, with_member
+from derive.prove.probability.model import Model, as_member, member, member_range, model_of, ordered
+from derive.prove.probability.opaque import is_spelling_of, opaque_moment
+from derive.prove.probability.products import (
+    Factors,
+    degree,
+    has_operation,
+    product_of,
+    replaced,
+    split,
+    summed,
+)
+from derive.prove.probability.sources import mean_by_statistic, mean_over
+from derive.prove.probability.univariate import KINKS
+from derive.terms.build import (
+    ONE,
+    TWO,
+    ZERO,
+    add,
+    entry,
+    expectation,
+    indicator,
+    mul,
+    power,
+    stack,
+    sub,
+    times,
+    transpose,
+)
+from derive.terms.ops import Op
+from derive.terms.size import SCALAR, UNIT, Shape
+from derive.terms.term import Apply, Symbol, Term, is_statement
+from derive.terms.walk import apply, substitute
+
+
+@rule("a probability is the mean of an indicator", Op.PROBABILITY)
+def probability(term: Apply, context: Context) -> Term:
+    event, *conditions = term.args
+    return expectation(indicator(_one_by_one(event)), *conditions)
+
+
+def _one_by_one(event: Term) -> Term:
+    """A comparison with a maximum or a minimum, as comparisons with each of its operands."""
+    match event:
+        case Apply(args=(side, _)) if side.shape != SCALAR:
+            return event
+        case Apply(Op.LE | Op.LT as op, (Apply(Op.MAXIMUM | Op.MINIMUM as kind, parts), bound)):
+            joint = Op.AND if kind == Op.MAXIMUM else Op.OR
+            each = [apply(op, part, bound) for part in parts]
+        case Apply(Op.LE | Op.LT as op, (bound, Apply(Op.MAXIMUM | Op.MINIMUM as kind, parts))):
+            joint = Op.OR if kind == Op.MAXIMUM else Op.AND
+            each = [apply(op, bound, part) for part in parts]
+        case _:
+            return event
+    return apply(joint, *map(_one_by_one, each))
+
+
+@rule("a covariance from the moments", Op.COVARIANCE)
+def covariance(term: Apply, context: Context) -> Term:
+    left, right, *conditions = term.args
+    means = times(expectation(left, *conditions), transpose(expectation(right, *conditions)))
+    return sub(expectation(times(left, transpose(right)), *conditions), means)
+
+
+@rule("the mean over the law of one statistic", Op.EXPECTATION)
+def mean_as_written(term: Apply, context: Context) -> Term | None:
+    """Multiplying out would scatter an event, and hide the statistic that it is about."""
+    body, *conditions = term.args
+    if (
+        body.shape != SCALAR
+        or any(map(is_statement, conditions))
+        or not has_operation(body, *KINKS)
+    ):
+        return None
+    return mean_by_statistic(body, conditions, context)
+
+
+@rule("the expectation, term by term", Op.EXPECTATION)
+def mean(term: Apply, context: Context) -> Term | None:
+    body, *written = term.args
+    if any(map(is_statement, written)):
+        return None
+    conditions = _canonical(written, context)
+    # What is given is a constant, even if it is a sum that would be lost in multiplying out.
+    constants = {part: context.fresh("c", part.shape) for part in written if _is_compound(part)}
+    function = replaced(body, dict(constants.items()))
+    sure = has_mean(body, context) or is_square(body, context)
+    indices, scalar, inner = _entry_of(function, context)
+    value = average(scalar, conditions, inner, sure)
+    if value is None and not sure and average(power(scalar, TWO), conditions, inner, True):
+        value = average(scalar, conditions, inner, True)
+    if value is None:
+        return None
+    value = substitute(value, {constant: part for part, constant in constants.items()})
+    return None if is_spelling_of(value, term, context) else _assembled(value, indices, body.shape)
+
+
+def _is_compound(term: Term) -> bool:
+    return not isinstance(term, Symbol) and as_member(term) is None
+
+
+def _canonical(conditions: Sequence[Term], context: Context) -> tuple[Term, ...]:
+    parts = (part if isinstance(part, Symbol) else context.simplify(part) for part in conditions)
+    return tuple(sorted(filter(context.givens.randomness, dict.fromkeys(parts)), key=hash))
+
+
+def _entry_of(body: Term, context: Context) -> tuple[list[Symbol], Term, Context]:
+    """Indices for a row and a column, that entry of the body, and a context with their ranges."""
+    indices = []
+    for size in body.shape:
+        index = context.fresh("i")
+        if size != UNIT:
+            index, _, context = context.inside(stack(index, size, ONE))
+        indices.append(index)
+    return indices, entry(body, *indices), context
+
+
+def _assembled(value: Term, indices: Sequence[Symbol], shape: Shape) -> Term:
+    down, across = indices
+    if shape.columns != UNIT:
+        value = transpose(stack(across, shape.columns, value))
+    return value if shape.rows == UNIT else stack(down, shape.rows, value)
+
+
+def average(
+    body: Term, conditions: Sequence[Term], context: Context, sure: bool = False
+) -> Term | None:
+    """E[body | conditions] for a scalar, or None if it is not shown to exist.
+
+    It is `sure` that the order of averaging does not matter if the body has a mean (Fubini) or
+    one sign (Tonelli). Otherwise each product has to show that by itself.
+    """
+    varies = partial(model_of(context.givens).unknown, conditions=conditions)
+    finished = []
+    while sources := varies(body):
+        context.spend()
+        pending = []
+        for summand in context.summands(body, sources):
+            varying, known = split(summand.factors, varies)
+            value = (
+                _Product(varying, tuple(conditions), context, sure).reduced() if varying else ONE
+            )
+            if value is None:
+                return None
+            (pending if varies(value) else finished).append(
+                summed(summand, product_of(known), value)
+            )
+        body = add(*pending)
+    return add(*finished) if finished and body == ZERO else add(*finished, body)
+
+
+@dataclass(frozen=True)
+class _Product:
+    factors: Factors
+    conditions: tuple[Term, ...]
+    context: Context
+    sure: bool
+
+    @cached_property
+    def model(self) -> Model:
+        return model_of(self.context.givens)
+
+    @cached_property
+    def term(self) -> Term:
+        return product_of(self.factors)
+
+    @cached_property
+    def sources(self) -> frozenset[Symbol]:
+        return self.model.unknown(self.term, self.conditions)
+
+    @cached_property
+    def has_mean(self) -> bool:
+        return has_mean(self.term, self.context)
+
+    @property
+    def is_iterable(self) -> bool:
+        """Whether the mean may be taken over one source after another."""
+        return self.sure or self.has_mean or self.context.sign(self.term) in Sign.NONNEGATIVE
+
+    def reduced(self) -> Term | None:
+        """A term with the same mean, from which a source or a conditional mean has gone."""
+        groups = self._independent_groups()
+        if len(groups) > 1 or groups[0].conditions != self.conditions:
+            return self._group_by_group(groups)
+        for method in (self._by_tower, self._jointly, self._by_source, self._first_members):
+            if (value := method()) is not None:
+                return value
+        return opaque_moment(self.factors, self.conditions, self.context) if self.has_mean else None
+
+    def _independent_groups(self) -> list[_Product]:
+        """The product in independent parts, each with only the conditions that bear on it."""
+        random = self.model.randomness
+        links = [*(random(base) for base, _ in self.factors), *map(random, self.conditions)]
+        symbols = frozenset().union(*links)
+        for blocks in self.model.independences:
+            groups = connected([*links, *(block & symbols for block in blocks if block & symbols)])
+            if len(groups) > 1 and symbols <= frozenset().union(*blocks):
+                parts = (
+                    replace(
+                        self,
+                        factors=tuple(f for f in self.factors if random(f[0]) <= group),
+                        conditions=tuple(c for c in self.conditions if random(c) <= group),
+                    )
+                    for group in groups
+                )
+                return [part for part in parts if part.factors]
+        return [self]
+
+    def _group_by_group(self, groups: list[_Product]) -> Term | None:
+        """Polynomials go first: their moments may join up the sums that the others stand in."""
+        first, *others = sorted(groups, key=lambda g: degree(g.term, self.model.randomness) is None)
+        value = first.average()
+        if value is None or not (self.is_iterable or all(group.average() for group in others)):
+            return None
+        return mul(value, *(group.term for group in others)) if others else value
+
+    def average(self) -> Term | None:
+        return average(self.term, self.conditions, self.context, self.sure)
+
+    def _by_tower(self) -> Term | None:
+        return by_tower(self.factors, self.conditions, self.context) if self.is_iterable else None
+
+    def _jointly(self) -> Term | None:
+        """Several sources that enter through one statistic, such as a sum."""
+        if len(self.sources) == 1 or degree(self.term, self.model.randomness) is not None:
+            return None
+        return mean_by_statistic(self.term, self.conditions, self.context)
+
+    def _by_source(self) -> Term | None:
+        for symbol in ordered(self.sources):
+            own, rest = split(self.factors, lambda base, s=symbol: s in self.model.randomness(base))
+            others = (*self.conditions, *ordered(self.sources - {symbol}))
+            last = len(self.sources) == 1 and not self.model.ancestry(self.sources).difference(
+                self.sources, self.conditions
+            )
+            if (last or self.is_iterable) and (
+                value := mean_over(symbol, own, others, self.context)
+            ):
+                return mul(product_of(rest), value)
+        return None
+
+    def _first_members(self) -> Term | None:
+        """Any member of an iid family has the law of the first."""
+        if not self.model.are_independent(self.sources, self.conditions):
+            return None
+        term = self.term
+        for family in ordered(self.sources):
+            first, _ = member_range(family)
+            match members_in(term, family, self.context):
+                case [index] if index != first and self.model.is_iid(family, self.conditions):
+                    term = with_member(term, family, index, member(family, first))
+        return None if term == self.term else term

@@ -1,0 +1,178 @@
+"""The laws of linear and quadratic functions of jointly Gaussian symbols."""
+
+from collections.abc import Sequence
+from functools import partial
+from typing import NamedTuple
+
+from derive.prove.calculus.quadratics import is_definite
+from derive.prove.context import Context
+from derive.prove.probability.model import Model, member, member_range, model_of, ordered
+from derive.prove.probability.products import degree, replaced
+from derive.terms.build import (
+    HALF,
+    ONE,
+    ZERO,
+    add,
+    derivative,
+    div,
+    expectation,
+    inverse,
+    lt,
+    mul,
+    sub,
+    summation,
+    times,
+    trace,
+    transpose,
+    zeros,
+)
+from derive.terms.ops import Op
+from derive.terms.size import SCALAR, UNIT
+from derive.terms.term import Apply, Symbol, Term
+from derive.terms.walk import apply, substitute
+
+
+def _are_jointly_gaussian(symbols: frozenset[Symbol], known: Sequence[Term], model: Model) -> bool:
+    """One of them is Gaussian about an affine mean given the others, and so on in turn."""
+    varies = partial(model.unknown, conditions=known)
+    for symbol in ordered(symbols):
+        others = symbols - {symbol}
+        for draw in model.draws_given(symbol, (*known, *others)):
+            if draw.law.op != Op.NORMAL_LAW or not model.is_whole(symbol, draw):
+                continue
+            mean, covariance = draw.law.args
+            if degree(mean, varies) in (0, 1) and not varies(covariance):
+                return _are_jointly_gaussian(others.union(*map(varies, draw.parents)), known, model)
+    return not symbols
+
+
+def gaussian_law(term: Term, conditions: Sequence[Term], context: Context) -> Apply | None:
+    """The law of an affine function of Gaussians, given other symbols or other such functions."""
+    if term.shape.columns != UNIT:
+        return None
+    model = model_of(context.givens)
+    symbols = [part for part in conditions if isinstance(part, Symbol)]
+    others = [
+        symbol
+        for symbol in symbols
+        if all(draw.law.op != Op.NORMAL_LAW for draw in model.draws.get(symbol, ()))
+    ]
+    for known in dict.fromkeys(map(tuple, (symbols, others))):
+        varies = partial(model.unknown, conditions=known)
+        observed = [part for part in conditions if varies(part)]
+        parts = [term, *observed]
+        affine = all(degree(part, varies) == 1 and part.shape.columns == UNIT for part in parts)
+        if affine and _are_jointly_gaussian(frozenset().union(*map(varies, parts)), known, model):
+            return _conditional_law(term, observed, known, context)
+    return None
+
+
+def _conditional_law(
+    term: Term, observed: Sequence[Term], known: Sequence[Term], context: Context
+) -> Apply | None:
+    """Takes out of the term its regression on each observation in turn. The rest is independent."""
+
+    def covariance(left: Term, right: Term) -> Term:
+        return context.simplify(apply(Op.COVARIANCE, left, right, *known))
+
+    residual, *pending = (sub(part, expectation(part, *known)) for part in (term, *observed))
+    while pending:
+        news, *pending = pending
+        spread = covariance(news, news)
+        if not is_definite(spread, context):
+            return None
+        residual, *pending = (
+            sub(part, times(covariance(part, news), inverse(spread), news))
+            for part in (residual, *pending)
+        )
+    mean = context.simplify(sub(term, residual))
+    return apply(Op.NORMAL_LAW, mean, covariance(residual, residual))
+
+
+class ChiSquared(NamedTuple):
+    """`offset` plus `scale` times a chi-squared variable."""
+
+    offset: Term
+    scale: Term
+    freedom: Term
+
+
+def as_chi_squared(term: Term, conditions: Sequence[Term], context: Context) -> ChiSquared | None:
+    """Cochran: (x - m)^T A (x - m) is c times chi-squared if S A S A S = c S A S."""
+    model = model_of(context.givens)
+    varies = partial(model.unknown, conditions=conditions)
+    sources = ordered(varies(term))
+    if term.shape != SCALAR or degree(term, varies) != 2 or any(s.ranges for s in sources):
+        return None
+    found = {source: gaussian_law(source, conditions, context) for source in sources}
+    laws = {source: law for source, law in found.items() if law}
+    if len(laws) < len(found) or not model.are_independent(frozenset(laws), conditions):
+        return None
+    centres: dict[Term, Term] = {source: law.args[0] for source, law in laws.items()}
+    offset = context.simplify(replaced(term, centres))
+    forms, blocks = [], []
+    for source, law in laws.items():
+        mean, covariance = law.args
+        gap = context.fresh("z", source.shape)
+        alone = replaced(term, {**centres, source: add(mean, gap)})
+        matrix = context.simplify(mul(HALF, derivative(derivative(alone, gap), gap)))
+        forms.append(times(transpose(sub(source, mean)), matrix, sub(source, mean)))
+        blocks.append((context.simplify(times(matrix, covariance)), covariance))
+    if not context.equal(term, add(offset, *forms)):
+        return None
+    total = context.simplify(add(*(trace(block) for block, _ in blocks)))
+    if total == ZERO:
+        return None
+    scale = context.simplify(div(add(*(trace(times(block, block)) for block, _ in blocks)), total))
+    projects = all(
+        context.equal(times(covariance, block, block), mul(scale, times(covariance, block)))
+        for block, covariance in blocks
+    )
+    if not projects or scale == ZERO:
+        return None
+    freedom = context.simplify(div(total, scale))
+    return ChiSquared(offset, scale, freedom) if context.holds(lt(ZERO, freedom)) else None
+
+
+def is_independent_of_form(
+    linear: Term, quadratic: Term, conditions: Sequence[Term], context: Context
+) -> bool:
+    """A centred quadratic form is a function of its gradient, and that is Gaussian too."""
+    model = model_of(context.givens)
+    sources = model.unknown(quadratic, conditions)
+    if not _are_jointly_gaussian(sources | model.unknown(linear, conditions), conditions, model):
+        return False
+    for source in sources:
+        point = context.fresh("z", source.shape)
+        slope = context.simplify(derivative(replaced(quadratic, {source: point}), point))
+        gradient = substitute(slope, {point: source})
+        if not context.equal(
+            apply(Op.COVARIANCE, gradient, linear, *conditions), zeros(source.shape)
+        ):
+            return False
+    return True
+
+
+def scatter_law(term: Term, conditions: Sequence[Term], context: Context) -> Apply | None:
+    """The outer products of iid Gaussian vectors about their mean add up to a Wishart matrix."""
+    model = model_of(context.givens)
+    if term.shape == SCALAR or not term.shape.is_square:
+        return None
+    match ordered(model.unknown(term, conditions)):
+        case [family] if model.is_iid(family, conditions):
+            draws = model.known_draws(family, conditions)
+            law = next((d.law for d in draws if d.index and d.law.op == Op.NORMAL_LAW), None)
+        case _:
+            return None
+    if law is None or law.shape.rows != term.shape.rows:
+        return None
+    mean, covariance = law.args
+    index = context.fresh("i")
+    low, high = member_range(family)
+    count = add(sub(high, low), ONE)
+    average = div(summation(index, low, high, member(family, index)), count)
+    for centre, freedom in ((mean, count), (average, sub(count, ONE))):
+        gap = sub(member(family, index), centre)
+        if context.equal(term, summation(index, low, high, times(gap, transpose(gap)))):
+            return apply(Op.WISHART_LAW, covariance, freedom)
+    return None

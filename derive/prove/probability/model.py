@@ -1,0 +1,213 @@
+"""What the givens say of the random symbols: laws, iid families and independence."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+
+from derive.terms.build import ONE, ZERO, row, size_term, transpose
+from derive.terms.givens import Givens
+from derive.terms.ops import AVERAGES, Op
+from derive.terms.size import SCALAR, UNIT
+from derive.terms.term import Apply, Bind, Symbol, Term, is_statement
+from derive.terms.walk import apply, as_size, children, substitute
+
+
+@dataclass(frozen=True)
+class Draw:
+    """The law of a symbol given `parents`, or with an `index`, the law of each of its members."""
+
+    law: Apply
+    parents: tuple[Term, ...]
+    index: Symbol | None = None
+
+    def at(self, index: Term) -> Draw:
+        if self.index is None:
+            return self
+        law = substitute(self.law, {self.index: index})
+        assert isinstance(law, Apply)
+        return Draw(law, tuple(substitute(part, {self.index: index}) for part in self.parents))
+
+
+def member(family: Symbol, index: Term) -> Term:
+    """One member of a family. Those of a matrix are its rows, each taken as a column."""
+    return apply(Op.MEMBER, family, index) if family.ranges else transpose(row(family, index))
+
+
+def member_range(family: Symbol) -> tuple[Term, Term]:
+    low, high = family.ranges[0] if family.ranges else (UNIT, family.shape.rows)
+    return size_term(low), size_term(high)
+
+
+def as_member(term: Term) -> tuple[Symbol, Term] | None:
+    """The family and the index, if the term is one member or its transpose."""
+    match term:
+        case Apply(Op.MEMBER | Op.ROW, (Symbol() as family, index)):
+            return family, index
+        case Apply(Op.TRANSPOSE, (inner,)):
+            return as_member(inner)
+    return None
+
+
+def covers_family(family: Symbol, low: Term, high: Term) -> bool:
+    return [*map(as_size, (low, high))] == [*map(as_size, member_range(family))]
+
+
+def _each_member(binder: Bind, subject: Term) -> Symbol | None:
+    """The family whose members the subject runs through, from the first to the last."""
+    match as_member(subject):
+        case family, index if index == binder.variable and covers_family(family, *binder.args):
+            return family
+    return None
+
+
+def _symbols_of(term: Term) -> frozenset[Symbol]:
+    """The symbols that can be read off the term's value."""
+    match term:
+        case Symbol():
+            return frozenset({term})
+        case Apply(Op.ABOVE | Op.BESIDE | Op.TRANSPOSE, parts):
+            return frozenset().union(*map(_symbols_of, parts))
+    return frozenset()
+
+
+def _law_of_coordinates(law: Apply) -> Apply | None:
+    """The law of each entry of a vector, where they are plainly independent and alike."""
+    match law:
+        case Apply(shape=shape) if shape == SCALAR:
+            return None
+        case Apply(Op.UNIFORM_LAW, ends):
+            return apply(Op.UNIFORM_LAW, *ends)
+        case Apply(Op.NORMAL_LAW, (Apply(Op.ZEROS), Apply(Op.IDENTITY))):
+            return apply(Op.NORMAL_LAW, ZERO, ONE)
+        case Apply(Op.NORMAL_LAW, (Apply(Op.ZEROS), Apply(Op.MUL, (variance, Apply(Op.IDENTITY))))):
+            return apply(Op.NORMAL_LAW, ZERO, variance) if variance.shape == SCALAR else None
+    return None
+
+
+class Model:
+    def __init__(self, givens: Givens) -> None:
+        self.givens = givens
+        self.draws: dict[Symbol, list[Draw]] = {}
+        self.iid: set[Symbol] = set()
+        self.independences: list[tuple[frozenset[Symbol], ...]] = []
+        for fact in givens.facts:
+            self._read(fact)
+
+    def _read(self, fact: Term) -> None:
+        match fact:
+            case Apply(Op.AND, parts):
+                for part in parts:
+                    self._read(part)
+            case Apply(Op.INDEPENDENT, parts):
+                self.independences.append(tuple(map(_symbols_of, parts)))
+            case Apply(Op.HAS_LAW, (Symbol() as symbol, Apply() as law, *parents)):
+                self._add(symbol, law, parents, None)
+                if coordinate := _law_of_coordinates(law):
+                    self._add(
+                        symbol, coordinate, parents, Symbol("i", serial=1 + fact.highest_serial)
+                    )
+                    self.iid.add(symbol)
+            case Bind(Op.FOR_ALL, index, Apply(Op.HAS_LAW, (subject, Apply() as law, *parents))):
+                if (family := _each_member(fact, subject)) and subject == member(family, index):
+                    self._add(family, law, parents, index)
+            case Bind(Op.IID, _, subject) if family := _each_member(fact, subject):
+                self.iid.add(family)
+
+    def _add(self, symbol: Symbol, law: Apply, given: list[Term], index: Symbol | None) -> None:
+        """Random parameters count as conditions. A law that would close a cycle is left out."""
+        if any(map(is_statement, given)):
+            return
+        parents = (*given, *ordered(self.unknown(law, given)))
+        if symbol not in self.ancestry(self.randomness(*parents)):
+            self.draws.setdefault(symbol, []).append(Draw(law, parents, index))
+
+    def ancestry(self, symbols: frozenset[Symbol]) -> frozenset[Symbol]:
+        """The symbols, and all those that their laws are conditional on."""
+        draws = (draw for symbol in symbols for draw in self.draws.get(symbol, ()))
+        return symbols.union(*(self.ancestry(self.randomness(*draw.parents)) for draw in draws))
+
+    def randomness(self, *terms: Term) -> frozenset[Symbol]:
+        return frozenset().union(*map(self.givens.randomness, terms))
+
+    def unknown(self, term: Term, conditions: Sequence[Term]) -> frozenset[Symbol]:
+        """The random symbols that the term depends on other than through the conditions."""
+        if term in conditions:
+            return frozenset()
+        found = self.givens.randomness(term).difference(conditions)
+        if not found or all(isinstance(part, Symbol) for part in conditions):
+            return found
+        parts = conditions_of(term) or children(term)
+        return frozenset().union(*(self.unknown(p, conditions) for p in parts)) if parts else found
+
+    def independent(self, left: frozenset[Symbol], right: frozenset[Symbol]) -> bool:
+        if not left or not right:
+            return True
+        return any(
+            left | right <= frozenset().union(*blocks)
+            and not any(block & left and block & right for block in blocks)
+            for blocks in self.independences
+        )
+
+    def draws_given(self, symbol: Symbol, others: Sequence[Term]) -> Iterator[Draw]:
+        """The laws of the symbol that stay the same when `others` are given besides the parents."""
+        for draw in self.draws.get(symbol, ()):
+            outsiders = frozenset().union(*(self.unknown(part, draw.parents) for part in others))
+            if self.independent(self.randomness(symbol, *draw.parents), outsiders):
+                yield draw
+
+    def known_draws(self, symbol: Symbol, conditions: Sequence[Term]) -> Iterator[Draw]:
+        """The laws of the symbol given the conditions and nothing more."""
+        for draw in self.draws_given(symbol, conditions):
+            if not any(self.unknown(parent, conditions) for parent in draw.parents):
+                yield draw
+
+    def is_iid(self, family: Symbol, conditions: Sequence[Term]) -> bool:
+        """Whether the members are independent, and have one law, given the conditions."""
+        if family not in self.iid:
+            return False
+        if any(draw.parents for draw in self.draws.get(family, ())):
+            return any(self.is_whole(family, draw) for draw in self.known_draws(family, conditions))
+        return self.independent(frozenset({family}), self.randomness(*conditions))
+
+    def are_independent(self, symbols: frozenset[Symbol], conditions: Sequence[Term]) -> bool:
+        """Whether the symbols are mutually independent given the conditions."""
+        if len(symbols) < 2:
+            return True
+        for symbol in symbols:
+            others = (*conditions, *(symbols - {symbol}))
+            free = self.independent(frozenset({symbol}), self.randomness(*others))
+            known = set(self.known_draws(symbol, conditions))
+            if not free and not any(
+                self.is_whole(symbol, draw) and draw in known
+                for draw in self.draws_given(symbol, others)
+            ):
+                return False
+        return True
+
+    def is_whole(self, symbol: Symbol, draw: Draw) -> bool:
+        """Whether the draw fixes the joint law of all of the symbol."""
+        if draw.index is None:
+            return True
+        parts = (draw.law, *draw.parents)
+        return symbol in self.iid and not any(draw.index in part.free for part in parts)
+
+
+@lru_cache(maxsize=64)
+def model_of(givens: Givens) -> Model:
+    return Model(givens)
+
+
+def conditions_of(term: Term) -> tuple[Term, ...]:
+    if isinstance(term, Apply) and term.op in AVERAGES:
+        return term.args[2 if term.op == Op.COVARIANCE else 1 :]
+    return ()
+
+
+def ordered(symbols: Iterable[Symbol]) -> list[Symbol]:
+    return sorted(symbols, key=lambda symbol: (symbol.name, symbol.serial))
+
+
+def is_average(term: Term) -> bool:
+    return isinstance(term, Apply) and (term.op in AVERAGES or term.op == Op.MEDIAN)

@@ -1,0 +1,136 @@
+"""Products of scalar factors, and the part of a term through which its randomness flows."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from fractions import Fraction
+from typing import TypeAlias
+
+from derive.prove.context import Context, Summand
+from derive.prove.probability.model import is_average, model_of
+from derive.terms.build import add, mul, power, summation
+from derive.terms.ops import Op
+from derive.terms.term import Apply, Bind, Number, Symbol, Term, is_statement
+from derive.terms.walk import children, map_children, operations, subterms
+
+Factors: TypeAlias = tuple[tuple[Term, Fraction], ...]
+
+
+def product_of(factors: Factors) -> Term:
+    return mul(*(power(base, Number(exponent)) for base, exponent in factors))
+
+
+def split(factors: Factors, chosen: Callable[[Term], object]) -> tuple[Factors, Factors]:
+    """The factors whose base is chosen, and the others."""
+    taken = tuple(factor for factor in factors if chosen(factor[0]))
+    return taken, tuple(factor for factor in factors if factor not in taken)
+
+
+def summed(summand: Summand, *factors: Term) -> Term:
+    """The summand, with `factors` in place of its own."""
+    total = mul(Number(summand.coefficient), *factors)
+    for index, low, high in reversed(summand.indices):
+        total = summation(index, low, high, total)
+    return total
+
+
+def linearly(
+    body: Term, variable: Symbol, mean: Callable[[Factors], Term | None], context: Context
+) -> Term | None:
+    """Applies a linear functional of `variable`, which is given on products."""
+    parts = []
+    for summand in context.summands(body, frozenset({variable})):
+        varying, fixed = split(summand.factors, lambda base: variable in base.free)
+        value = mean(varying)
+        if value is None:
+            return None
+        parts.append(summed(summand, product_of(fixed), value))
+    return add(*parts)
+
+
+def repeated(factors: Factors) -> list[Term] | None:
+    """Each base as often as its exponent says, if all exponents are natural numbers."""
+    if any(exponent.denominator != 1 or exponent < 0 for _, exponent in factors):
+        return None
+    return [base for base, exponent in factors for _ in range(int(exponent))]
+
+
+def as_matrix_entry(term: Term) -> tuple[Term, Term, Term] | None:
+    match term:
+        case Apply(Op.ROW, (Apply(Op.TRANSPOSE, (Apply(Op.ROW, (matrix, down)),)), across)):
+            return matrix, down, across
+    return None
+
+
+def replaced(term: Term, values: Mapping[Term, Term]) -> Term:
+    """Replaces parts as values. In an average they stand for a law, and are left as they are."""
+    if term in values:
+        return values[term]
+    if is_average(term):
+        return term
+    if isinstance(term, Bind):
+        values = {old: new for old, new in values.items() if term.variable not in old.free}
+    return map_children(term, lambda part: replaced(part, values))
+
+
+def in_terms_of(term: Term, part: Term, variable: Symbol, context: Context) -> Term | None:
+    """The term with `variable` for `part`, if the part's random symbols occur nowhere else."""
+    result = replaced(term, {part: variable})
+    randomness = context.givens.randomness
+    return None if randomness(result) & randomness(part) else result
+
+
+def statistics_of(
+    term: Term, conditions: Sequence[Term], context: Context
+) -> Iterator[tuple[Term, Symbol, Term]]:
+    """Each part that carries all that is unknown in the term, the innermost first.
+
+    With it come a fresh variable and the term as a function of that variable.
+    """
+    model = model_of(context.givens)
+    unknown = model.unknown(term, conditions)
+    for part in reversed(list(subterms(term))):
+        if is_statement(part) or not part.free <= term.free:
+            continue
+        if model.unknown(part, conditions) == unknown:
+            context.spend()
+            variable = context.fresh("v", part.shape)
+            function = replaced(term, {part: variable})
+            if not model.unknown(function, conditions):
+                yield part, variable, function
+
+
+_LINEAR = (Op.TRANSPOSE, Op.TRACE, Op.VEC, Op.DIAGONAL_MATRIX, Op.ROW, Op.MEMBER)
+
+
+def degree(term: Term, varies: Callable[[Term], object]) -> int | None:
+    """A bound on the degree of a polynomial in the symbols that vary; None for other terms."""
+    if not varies(term):
+        return 0
+    if isinstance(term, Symbol):
+        return 1
+    inner = [degree(part, varies) for part in children(term)]
+    degrees = [found for found in inner if found is not None]
+    if len(degrees) < len(inner):
+        return None
+    match term:
+        case Apply(Op.ADD | Op.ABOVE | Op.BESIDE):
+            return max(degrees)
+        case Apply(Op.MUL | Op.MATMUL | Op.KRONECKER):
+            return sum(degrees)
+        case Apply(Op.POWER, (_, Number(exponent))) if exponent.denominator == 1 and exponent > 0:
+            return degrees[0] * int(exponent)
+        case Apply(op) | Bind(op) if op in (*_LINEAR, Op.SUM, Op.STACK) and not any(degrees[1:]):
+            return degrees[0]
+    return None
+
+
+def has_operation(term: Term, *ops: Op) -> bool:
+    return not operations(term).isdisjoint(ops)
+
+
+def all_hold(statements: Iterable[Term], context: Context) -> bool:
+    return all(context.holds(statement) for statement in statements)
+
+
+def is_closed(term: Term, context: Context) -> bool:
+    """Whether the term evaluates to something finite with no integral or series left in it."""
+    return not has_operation(context.simplify(term), Op.INTEGRAL, Op.INFINITY)

@@ -1,0 +1,187 @@
+"""The mean of a product over one random symbol, all else being given."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from derive.prove.context import Context
+from derive.prove.probability.conditioning import posterior
+from derive.prove.probability.existence import has_mean
+from derive.prove.probability.extremes import mean_by_distribution_function
+from derive.prove.probability.families import are_distinct, iid_mean, members_in, with_member
+from derive.prove.probability.gaussian import gaussian_law
+from derive.prove.probability.images import images
+from derive.prove.probability.laws.law import complement
+from derive.prove.probability.model import Model, as_member, member, member_range, model_of
+from derive.prove.probability.multivariate import mean_under
+from derive.prove.probability.products import Factors, degree, product_of, replaced
+from derive.terms.build import (
+    ONE,
+    add,
+    div,
+    eq,
+    expectation,
+    indicator,
+    mul,
+    sub,
+    summation,
+    transpose,
+)
+from derive.terms.ops import Op
+from derive.terms.size import SCALAR
+from derive.terms.term import Apply, Symbol, Term
+from derive.terms.walk import apply, substitute
+
+
+def mean_over(
+    symbol: Symbol, factors: Factors, given: Sequence[Term], context: Context
+) -> Term | None:
+    """The result may depend on the symbol's parents, which have yet to be averaged over."""
+    methods = (_by_given_law, _by_members, _by_posterior, _by_derived_law)
+    values = (method(symbol, factors, given, context) for method in methods)
+    return next(filter(None, values), None)
+
+
+def mean_by_statistic(term: Term, conditions: Sequence[Term], context: Context) -> Term | None:
+    if value := mean_by_distribution_function(term, conditions, context):
+        return value
+    means = (
+        mean_under(image.law, image.variable, image.value, context)
+        for image in images(term, conditions, context)
+    )
+    return next(filter(None, means), None)
+
+
+def _mean_of_draw(law: Apply, drawn: Term, function: Term, context: Context) -> Term | None:
+    variable = context.fresh("v", law.shape)
+    function = replaced(function, {transpose(drawn): transpose(variable), drawn: variable})
+    if context.givens.randomness(function) & context.givens.randomness(drawn):
+        return None
+    return mean_under(law, variable, function, context)
+
+
+def _by_given_law(
+    symbol: Symbol, factors: Factors, given: Sequence[Term], context: Context
+) -> Term | None:
+    function = product_of(factors)
+    model = model_of(context.givens)
+    indices = members_in(function, symbol, context) or []
+    for draw in model.draws_given(symbol, given):
+        drawn: Term = symbol
+        if draw.index is not None:
+            if len(indices) != 1:
+                continue
+            drawn, draw = member(symbol, indices[0]), draw.at(indices[0])
+        if value := _mean_of_draw(draw.law, drawn, function, context):
+            return value
+    return None
+
+
+def _with_parents(symbol: Symbol, given: Sequence[Term], model: Model) -> tuple[Term, ...]:
+    parents = next(
+        (d.parents for d in model.draws_given(symbol, given) if model.is_whole(symbol, d)), ()
+    )
+    return tuple(dict.fromkeys((*given, *parents)))
+
+
+def _by_members(
+    symbol: Symbol, factors: Factors, given: Sequence[Term], context: Context
+) -> Term | None:
+    model = model_of(context.givens)
+    given = _with_parents(symbol, given, model)
+    if not model.is_iid(symbol, given):
+        return _given_other_members(symbol, factors, given, context)
+    law = next((draw.law for draw in model.known_draws(symbol, given) if draw.index), None)
+    indices = members_in(product_of(factors), symbol, context)
+    if law is None:
+        if model.randomness(product_of(factors)) != {symbol} or (indices and len(indices) == 1):
+            return None
+        first = member(symbol, member_range(symbol)[0])
+        return iid_mean(
+            symbol, factors, lambda f, v: expectation(substitute(f, {v: first})), context
+        )
+    value = iid_mean(symbol, factors, partial(_mean_of_member, law, symbol, context), context)
+    if value or not indices or not all(are_distinct(indices[0], i, context) for i in indices[1:]):
+        return value
+    variable = context.fresh("v", law.shape)
+    function = with_member(product_of(factors), symbol, indices[0], variable)
+    return mean_under(law, variable, function, context) if len(indices) > 1 else None
+
+
+def _mean_of_member(
+    law: Apply, family: Symbol, context: Context, function: Term, variable: Symbol
+) -> Term | None:
+    """Where the table fails, the member is taken as a random vector in its own right."""
+    value = mean_under(law, variable, function, context)
+    if value or law.shape == SCALAR or model_of(context.givens).randomness(function, law):
+        return value
+    inner = context.assuming(apply(Op.RANDOM, variable), apply(Op.HAS_LAW, variable, law))
+    value = inner.simplify(expectation(function))
+    return None if variable in value.free else value
+
+
+def _given_other_members(
+    family: Symbol, factors: Factors, given: Sequence[Term], context: Context
+) -> Term | None:
+    """A member is independent of the others, and has the same share in their sum as each."""
+    model = model_of(context.givens)
+    function = product_of(factors)
+    seen = [part for part in given if family in model.randomness(part)]
+    rest = [part for part in given if part not in seen]
+    indices = members_in(function, family, context)
+    if not indices or len(indices) > 1 or len(seen) != 1 or not model.is_iid(family, rest):
+        return None
+    if model.randomness(function) != {family} or not has_mean(function, context):
+        return None
+    match as_member(seen[0]):
+        case _, index if not model.randomness(index):
+            same = indicator(eq(indices[0], index))
+            known = with_member(function, family, indices[0], member(family, index))
+            return add(mul(same, known), mul(complement(same), expectation(function)))
+    index = context.fresh("i")
+    low, high = member_range(family)
+    total = summation(index, low, high, member(family, index))
+    if function == member(family, indices[0]) and seen[0].shape == SCALAR:
+        share = context.simplify(div(total, seen[0]))
+        if not model.randomness(share):
+            return div(mul(share, seen[0]), add(sub(high, low), ONE))
+    return None
+
+
+def _by_posterior(
+    symbol: Symbol, factors: Factors, given: Sequence[Term], context: Context
+) -> Term | None:
+    function = product_of(factors)
+    law = (
+        gaussian_law(symbol, given, context)
+        if any(
+            not model_of(context.givens).independent(
+                frozenset({symbol}), context.givens.randomness(part)
+            )
+            for part in given
+        )
+        else None
+    )
+    if law and (value := _mean_of_draw(law, symbol, function, context)):
+        return value
+    found = posterior(symbol, given, context)
+    if found is None:
+        return None
+    function = replaced(function, {symbol: found.variable})
+    if symbol in context.givens.randomness(function):
+        return None
+    weighted, evidence = (
+        mean_under(found.prior, found.variable, mul(part, found.likelihood), context)
+        for part in (function, ONE)
+    )
+    return div(weighted, evidence) if weighted and evidence else None
+
+
+def _by_derived_law(
+    symbol: Symbol, factors: Factors, given: Sequence[Term], context: Context
+) -> Term | None:
+    function = product_of(factors)
+    if degree(function, context.givens.randomness) is not None:
+        return None
+    return mean_by_statistic(
+        function, _with_parents(symbol, given, model_of(context.givens)), context
+    )
