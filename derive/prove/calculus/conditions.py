@@ -1,8 +1,13 @@
 """The questions that guard the calculus rules: the quick sign first, then every strategy."""
 
+from collections.abc import Callable
+from functools import wraps
+from typing import ParamSpec, TypeVar
+
 from derive.prove.context import Context, Sign
-from derive.terms.build import ZERO, le, lt, neg, zeros
+from derive.terms.build import INFINITY, ZERO, le, lt, neg, zeros
 from derive.terms.ops import Op
+from derive.terms.size import SCALAR
 from derive.terms.term import Number, Term
 from derive.terms.walk import apply
 
@@ -11,29 +16,60 @@ class Declined(Exception):
     """Leaves a recursive method whose conditions fail deep inside; its rule then gives None."""
 
 
+_Arguments = ParamSpec("_Arguments")
+_Result = TypeVar("_Result")
+
+
+def declining(method: Callable[_Arguments, _Result]) -> Callable[_Arguments, _Result | None]:
+    """The method, giving None where it would leave by `Declined`."""
+
+    @wraps(method)
+    def attempt(*args: _Arguments.args, **kwargs: _Arguments.kwargs) -> _Result | None:
+        try:
+            return method(*args, **kwargs)
+        except Declined:
+            return None
+
+    return attempt
+
+
+def need(condition: object) -> None:
+    if not condition:
+        raise Declined
+
+
 def is_zero(term: Term, context: Context) -> bool:
     if isinstance(term, Number):
         return term == ZERO
     return context.equal(term, zeros(term.shape))
 
 
-def is_positive(scalar: Term, context: Context) -> bool:
-    sign = context.sign(scalar)
-    return Sign.POSITIVE in sign and (sign == Sign.POSITIVE or context.holds(lt(ZERO, scalar)))
+def is_positive(term: Term, context: Context) -> bool:
+    if isinstance(term, Number):
+        return term.value > 0
+    sign = context.sign(term)
+    if sign in Sign.NONPOSITIVE:
+        return False
+    return sign == Sign.POSITIVE or context.holds(lt(zeros(term.shape), term))
 
 
 def is_negative(scalar: Term, context: Context) -> bool:
     return is_positive(neg(scalar), context)
 
 
-def is_nonnegative(scalar: Term, context: Context) -> bool:
-    sign = context.sign(scalar)
-    return sign in Sign.NONNEGATIVE or (sign != Sign.NEGATIVE and context.holds(le(ZERO, scalar)))
+def is_nonnegative(term: Term, context: Context) -> bool:
+    sign = context.sign(term)
+    if sign in Sign.NONNEGATIVE or sign == Sign.NEGATIVE:
+        return sign in Sign.NONNEGATIVE
+    return context.holds(le(zeros(term.shape), term))
 
 
-def is_nonzero(scalar: Term, context: Context) -> bool:
-    sign = context.sign(scalar)
-    return sign in Sign.NONZERO or (sign != Sign.ZERO and context.holds(apply(Op.NE, scalar, ZERO)))
+def is_nonzero(term: Term, context: Context) -> bool:
+    """In every entry."""
+    sign = context.sign(term)
+    if sign in Sign.NONZERO or sign == Sign.ZERO or term.shape != SCALAR:
+        return sign in Sign.NONZERO
+    return context.holds(apply(Op.NE, term, ZERO))
 
 
 def is_integer(scalar: Term, context: Context) -> bool:
@@ -63,3 +99,8 @@ def take_as_nonzero(term: Term, condition: str, context: Context) -> None:
         raise Declined
     if sign not in Sign.NONZERO:
         context.require(condition)
+
+
+def direction_to_infinity(term: Term) -> int:
+    """1 for ∞, -1 for −∞ and 0 for anything else."""
+    return 1 if term == INFINITY else -1 if term == neg(INFINITY) else 0

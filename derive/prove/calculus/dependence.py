@@ -1,12 +1,13 @@
 """How a term depends on a variable that is to move, where its free symbols do not show it."""
 
-from derive.prove.calculus.conditions import Declined
+from derive.prove.calculus.conditions import need
 from derive.prove.context import Context
-from derive.terms.ops import AVERAGES, Op
-from derive.terms.term import Apply, Symbol, Term
-from derive.terms.walk import operations, rewrite, substitute, subterms
+from derive.terms.ops import AVERAGES, BINDERS, Op
+from derive.terms.term import Apply, Bind, Symbol, Term
+from derive.terms.walk import map_children, operations, rewrite, size_letters, substitute, subterms
 
 _OF_A_LAW = AVERAGES | {Op.MEDIAN}
+_WORKED_OUT_BY_RULES = _OF_A_LAW | BINDERS | {Op.DENSITY, Op.DIVERGENCE}
 
 
 def made_explicit(body: Term, variable: Symbol, context: Context) -> Term:
@@ -15,34 +16,38 @@ def made_explicit(body: Term, variable: Symbol, context: Context) -> Term:
     Under X ~ N(μ, 1) the term E[X] moves with μ although no μ stands in it. A bound variable
     stands for the given symbol of its name.
     """
-    givens = context.givens
-    if not givens.random_symbols or _OF_A_LAW.isdisjoint(operations(body)):
+    namesakes = _in_laws(variable, body, context)
+    if not namesakes or _OF_A_LAW.isdisjoint(operations(body)):
         return body
-    facts = givens.bearing_on(body).facts
-    of_laws = [fact for fact in facts if not fact.free.isdisjoint(givens.random_symbols)]
-    namesakes = {s for fact in of_laws for s in fact.free if s.name == variable.name}
-    if not namesakes or namesakes & givens.random_symbols:
-        return body
-    if any(_pins(fact, namesakes) for fact in facts if fact not in of_laws):
-        raise Declined
+    need(not _is_pinned(namesakes, context))
 
     def worked_out(part: Term) -> Term:
         if not (isinstance(part, Apply) and part.op in _OF_A_LAW):
             return part
         value = context.simplify(part)
-        if not _OF_A_LAW.isdisjoint(operations(value)):
-            raise Declined
+        need(_OF_A_LAW.isdisjoint(operations(value)))
         return substitute(value, {s: variable for s in namesakes if s.shape == variable.shape})
 
     return rewrite(body, worked_out)
 
 
-def _pins(fact: Term, symbols: set[Symbol]) -> bool:
-    """Whether the normal form could use the fact to put another value for one of the symbols."""
-    return any(
-        isinstance(part, Apply) and part.op in (Op.EQ, Op.ONE_OF) and part.free & symbols
-        for part in subterms(fact)
-    )
+def _in_laws(variable: Symbol, body: Term, context: Context) -> set[Symbol]:
+    """The fixed symbols of the variable's name on which the law of the body may depend."""
+    random = context.givens.random_symbols
+    if random.isdisjoint(body.free):
+        return set()
+    facts = context.givens.bearing_on(body).facts
+    of_laws = (fact for fact in facts if not random.isdisjoint(fact.free))
+    return {s for fact in of_laws for s in fact.free - random if s.name == variable.name}
+
+
+def _is_pinned(symbols: set[Symbol], context: Context) -> bool:
+    """Whether the normal form could use a given to put another value for one of the symbols."""
+    random = context.givens.random_symbols
+    certain = (fact for fact in context.givens.facts if random.isdisjoint(fact.free))
+    parts = (part for fact in certain for part in subterms(fact) if isinstance(part, Apply))
+    equations = (part for part in parts if part.op in (Op.EQ, Op.ONE_OF))
+    return any(not symbols.isdisjoint(subterms(equation)) for equation in equations)
 
 
 def near(variable: Symbol, point: Term, context: Context) -> Context:
@@ -55,3 +60,28 @@ def near(variable: Symbol, point: Term, context: Context) -> Context:
         if isinstance(fact, Apply) and fact.op == Op.LT and point in fact.args
     ]
     return context.assuming(*bounds) if bounds else context
+
+
+def opened(term: Term, variable: Symbol, context: Context) -> Term:
+    """The term with the densities, averages and binders that hold the variable worked out."""
+    if variable not in term.free:
+        return term
+    if isinstance(term, Apply | Bind) and term.op in _WORKED_OUT_BY_RULES:
+        return context.simplify(term)
+    return map_children(term, lambda part: opened(part, variable, context))
+
+
+def is_a_size(variable: Symbol, body: Term) -> bool:
+    return variable == Symbol(variable.name) and variable.name in size_letters(body)
+
+
+def set_free(body: Term, variable: Symbol, context: Context) -> tuple[Term, Symbol]:
+    """The body in a fresh variable, of which nothing is given and on which no shape depends."""
+    body = made_explicit(body, variable, context)
+    if is_a_size(variable, body):
+        need(not _is_pinned({variable}, context))
+        body = context.simplify(body)
+        need(not is_a_size(variable, body))
+    need(not _in_laws(variable, body, context))
+    fresh = context.fresh(variable.name, variable.shape)
+    return substitute(body, {variable: fresh}), fresh

@@ -1,16 +1,16 @@
 """Derivatives, gradients and Jacobians, put together from the tangents in basis directions."""
 
 from derive.prove.calculus.conditions import Declined, take_as_nonzero
-from derive.prove.calculus.dependence import made_explicit, near
+from derive.prove.calculus.dependence import is_a_size, made_explicit, near
 from derive.prove.calculus.partials import Partial
 from derive.prove.calculus.tangents import Motion
 from derive.prove.context import Context, rule, strategy
 from derive.terms.build import ONE, column, identity, stack, times, transpose
 from derive.terms.ops import Op
 from derive.terms.shapes import ShapeError
-from derive.terms.size import SCALAR, UNIT, Size
+from derive.terms.size import SCALAR, UNIT, Shape, Size
 from derive.terms.term import Apply, Bind, Symbol, Term
-from derive.terms.walk import apply, size_letters, substitute, subterms
+from derive.terms.walk import apply, substitute, subterms
 
 
 def differentiate(body: Term, variable: Symbol, context: Context) -> Term | None:
@@ -34,25 +34,25 @@ def slope(body: Term, variable: Symbol, context: Context) -> Term:
 
 def _derivative(body: Term, variable: Symbol, context: Context) -> tuple[Term, dict[Term, str]]:
     """The derivative, and the terms that must not be zero for it to hold."""
-    if variable.ranges or variable.parameters or _is_a_size(variable, body):
+    if variable.ranges or variable.parameters or is_a_size(variable, body):
         raise Declined
     rows, columns = variable.shape
     i, j = context.fresh("i"), context.fresh("j")
     motion = Motion(variable, times(_basis(rows, i), transpose(_basis(columns, j))), context)
     tangent = motion(body)
     if body.shape == SCALAR:
-        result = _stacked(i, rows, transpose(_stacked(j, columns, tangent)))
+        result = from_entries(i, j, variable.shape, tangent)
     else:
         result = transpose(_stacked(i, rows, transpose(tangent)))
     return result, motion.exceptions
 
 
-def _is_a_size(variable: Symbol, body: Term) -> bool:
-    return variable == Symbol(variable.name) and variable.name in size_letters(body)
-
-
 def _basis(size: Size, index: Symbol) -> Term:
     return ONE if size == UNIT else column(identity(size), index)
+
+
+def from_entries(i: Symbol, j: Symbol, shape: Shape, entry: Term) -> Term:
+    return _stacked(i, shape.rows, transpose(_stacked(j, shape.columns, entry)))
 
 
 def _stacked(index: Symbol, size: Size, line: Term) -> Term:

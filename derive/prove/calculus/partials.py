@@ -26,8 +26,8 @@ class Partial:
             case Bind(Op.DERIVATIVE, variable, body, (point,)) if inner := Partial.of(body):
                 slots = [k for k, part in enumerate(inner.arguments) if variable in part.free]
                 if len(slots) == 1 and inner.arguments[slots[0]] == variable:
-                    arguments = _with(inner.arguments, slots[0], point)
-                    return Partial(inner.function, arguments, (slots[0], *inner.slots))
+                    at_point = _with(inner.arguments, slots[0], point)
+                    return Partial(inner.function, at_point, (slots[0], *inner.slots))
         return None
 
     def derived(self, slot: int) -> Partial:

@@ -1,6 +1,23 @@
-"""Rules and strategies for matrices."""
+"""Rules and strategies for blocks, Kronecker products, ranks and powers of matrices."""
 
 from derive.prove.context import Rule, Strategy
+from derive.prove.matrices import blocks, kronecker, powers, ranks
 
-RULES: tuple[Rule, ...] = ()
-STRATEGIES: tuple[Strategy, ...] = ()
+RULES: tuple[Rule, ...] = (
+    blocks.multiply_out,
+    blocks.block_trace,
+    blocks.block_determinant,
+    blocks.block_row,
+    kronecker.expand,
+    kronecker.absorb,
+    ranks.rank,
+    powers.matrix_power,
+    powers.determinant_of_power,
+)
+STRATEGIES: tuple[Strategy, ...] = (
+    blocks.blockwise,
+    blocks.claimed_inverse,
+    powers.with_powers,
+    powers.claimed_root,
+    ranks.rank_bounds,
+)

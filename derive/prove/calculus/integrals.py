@@ -1,0 +1,191 @@
+"""Definite integrals: cut at the kinks, then product by product from tables and antiderivatives."""
+
+from dataclasses import replace
+
+from derive.prove.calculus import sympy_calls
+from derive.prove.calculus.antiderivatives import Antiderivatives
+from derive.prove.calculus.conditions import (
+    Declined,
+    declining,
+    direction_to_infinity,
+    is_zero,
+    need,
+)
+from derive.prove.calculus.dependence import opened
+from derive.prove.calculus.derivatives import from_entries, slope
+from derive.prove.calculus.gaussians import gaussian_integral
+from derive.prove.calculus.intervals import Interval, pieces, with_signs
+from derive.prove.calculus.kernels import from_table
+from derive.prove.calculus.limits import ABOVE, BELOW, is_summable, one_sided
+from derive.prove.calculus.products import Product, products
+from derive.prove.calculus.smoothness import definedness, is_continuous, is_smooth
+from derive.prove.calculus.sympy_answers import trusted_value
+from derive.prove.calculus.worker import call
+from derive.prove.context import Context, rule, strategy
+from derive.terms.build import (
+    INFINITY,
+    ONE,
+    ZERO,
+    add,
+    entry,
+    log,
+    mul,
+    neg,
+    sub,
+)
+from derive.terms.ops import Op
+from derive.terms.size import SCALAR
+from derive.terms.term import Apply, Bind, Symbol, Term
+from derive.terms.walk import apply, bind, instance, rewrite, substitute
+
+
+@rule("integrate", Op.INTEGRAL)
+@declining
+def integrate(term: Bind, context: Context) -> Term:
+    low, high = term.args
+    x = context.fresh(term.variable.name, term.variable.shape)
+    body = instance(term, x)
+    if body.shape != SCALAR:
+        i, j = context.fresh("i"), context.fresh("j")
+        return from_entries(i, j, body.shape, bind(term.op, x, entry(body, i, j), low, high))
+    if x.shape != SCALAR:
+        need((low, high) == (neg(INFINITY), INFINITY))
+        return gaussian_integral(opened(body, x, context), x, context)
+    interval = Interval(x, low, high, context)
+    if not interval.is_before(low, high):
+        if interval.is_before(high, low):
+            return neg(bind(term.op, x, body, high, low))
+        need(interval.is_finite)
+        interval = replace(interval, ordered=False)
+    elif interval.is_finite and context.equal(low, high):
+        return ZERO
+    body = opened(body, x, interval.inside)
+    parts = declining(lambda: list(pieces(with_signs(body, x, interval.inside), interval)))()
+    closed, left = [], []
+    for piece, stretch in parts or [(body, interval)]:
+        values, products_left = _by_products(piece, stretch)
+        closed += values
+        left += [(product, stretch) for product in products_left]
+    need(closed or len(left) != 1 or left[0][0].constant != ONE or _finite_sum_in(left[0][0], x))
+    return add(*closed, *(_left_open(product, stretch) for product, stretch in left))
+
+
+def _by_products(body: Term, interval: Interval) -> tuple[list[Term], list[Product]]:
+    """The integrals that are shown to converge, and the products that are left."""
+    values, left = [], []
+    methods = (_by_antiderivative, declining(from_table))
+    for product in products(body, interval.variable, interval.inside):
+        attempts = (
+            m(product.moving, interval) for m in methods[:: 1 if interval.is_finite else -1]
+        )
+        if value := next(filter(None, attempts), None):
+            values.append(mul(product.constant, value))
+        else:
+            left.append(product)
+    if not left:
+        return values, left
+    together = add(*(product.term for product in left))
+    value = _by_antiderivative(together, interval) if len(left) > 1 else None
+    value = value or _by_sympy(together, interval)
+    return ([*values, value], []) if value else (values, left)
+
+
+def _finite_sum_in(product: Product, x: Symbol) -> Bind | None:
+    for base, exponent in product.powers:
+        if isinstance(base, Bind) and base.op == Op.SUM and exponent == ONE:
+            fixed = not any(x in end.free or direction_to_infinity(end) for end in base.args)
+            return base if fixed else None
+    return None
+
+
+def _left_open(product: Product, interval: Interval) -> Term:
+    """The integral as an atom, with the constant and any finite sum outside it."""
+    x, ends = interval.variable, (interval.low, interval.high)
+    total = _finite_sum_in(product, x)
+    if total is None:
+        return mul(product.constant, bind(Op.INTEGRAL, x, product.moving, *ends))
+    index = interval.context.fresh(total.variable.name)
+    inner = mul(product.without(total).term, instance(total, index))
+    return bind(Op.SUM, index, bind(Op.INTEGRAL, x, inner, *ends), *total.args)
+
+
+@declining
+def _by_antiderivative(integrand: Term, interval: Interval) -> Term:
+    primitive = Antiderivatives(interval.variable, interval.inside).of(integrand)
+    return _finite(_across(primitive, interval))
+
+
+def _finite(ends: tuple[Term, Term]) -> Term:
+    need(not any(map(direction_to_infinity, ends)))
+    return sub(ends[1], ends[0])
+
+
+def _across(primitive: Term, interval: Interval) -> tuple[Term, Term]:
+    """The limits at both ends of an antiderivative that is smooth between them."""
+    x, context = interval.variable, interval.context
+    need(is_smooth(primitive, x, interval.inside))
+    limits, plain = [], 0
+    for end, side in ((interval.low, ABOVE), (interval.high, BELOW)):
+        if not direction_to_infinity(end) and is_continuous(primitive, x, context, at=end):
+            limits.append(substitute(primitive, {x: end}))
+            plain += 1
+        else:
+            need(interval.ordered)
+            limits.append(one_sided(primitive, x, end, side, context))
+    # If the ends may meet, limits from opposite sides need not cancel.
+    need(plain or interval.has_length)
+    return limits[0], limits[1]
+
+
+def _by_sympy(integrand: Term, interval: Interval) -> Term | None:
+    if not sympy_calls.is_elementary(integrand):
+        return None
+    return _by_checked_antiderivative(integrand, interval) or _on_trust(integrand, interval)
+
+
+@declining
+def _by_checked_antiderivative(integrand: Term, interval: Interval) -> Term:
+    x, inside = interval.variable, interval.inside
+    answer = call(sympy_calls.antiderivative, integrand, x, interval.context.givens)
+    if answer is None or not sympy_calls.is_elementary(answer):
+        raise Declined
+    primitive = rewrite(answer, _real_logarithm)
+    known = set(definedness(integrand))
+    need(all(fact in known or inside.holds(fact) for fact in definedness(primitive)))
+    need(is_zero(sub(slope(answer, x, inside), integrand), inside))
+    return _finite(_across(primitive, interval))
+
+
+def _real_logarithm(term: Term) -> Term:
+    """SymPy's log u is complex for u < 0; log |u| has the same derivative."""
+    match term:
+        case Apply(Op.LOG, (inner,)):
+            return log(apply(Op.ABS, inner))
+    return term
+
+
+@declining
+def _on_trust(integrand: Term, interval: Interval) -> Term:
+    """SymPy's value, for a smooth integrand whose integral to infinity is shown to converge."""
+    x, context = interval.variable, interval.context
+    need(not interval.is_finite and is_smooth(integrand, x, interval.inside))
+    for end, side in ((interval.low, ABOVE), (interval.high, BELOW)):
+        need(is_summable(integrand, x, end, side, context))
+    return trusted_value(bind(Op.INTEGRAL, x, integrand, interval.low, interval.high), context)
+
+
+@strategy("the antiderivative grows without bound", Op.EQ)
+def divergent_integral(statement: Apply, context: Context) -> bool:
+    for term, value in (statement.args, statement.args[::-1]):
+        if isinstance(term, Bind) and term.op == Op.INTEGRAL and direction_to_infinity(value):
+            return declining(_divergence)(term, context) == direction_to_infinity(value)
+    return False
+
+
+def _divergence(term: Bind, context: Context) -> int:
+    x = context.fresh(term.variable.name)
+    interval = Interval(x, term.args[0], term.args[1], context)
+    need(term.variable.shape == SCALAR and interval.is_before(*term.args))
+    primitive = Antiderivatives(x, interval.inside).of(instance(term, x))
+    low, high = map(direction_to_infinity, _across(primitive, interval))
+    return high or -low if low != high else 0

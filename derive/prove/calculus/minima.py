@@ -1,0 +1,176 @@
+"""ARGMIN and MINIMISE: finding the minimiser, or confirming the one that is claimed."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from derive.prove.calculus.conditions import (
+    Declined,
+    declining,
+    is_negative,
+    is_nonnegative,
+    is_positive,
+    need,
+)
+from derive.prove.calculus.dependence import opened, set_free
+from derive.prove.calculus.derivatives import slope
+from derive.prove.calculus.programmes import Programme
+from derive.prove.calculus.quadratics import Quadratic, is_definite
+from derive.prove.calculus.roots import roots
+from derive.prove.calculus.smoothness import is_defined, is_smooth
+from derive.prove.context import Context, rule, strategy
+from derive.terms.build import (
+    ONE,
+    TRUE,
+    TWO,
+    div,
+    entry,
+    identity,
+    inverse,
+    log,
+    mul,
+    neg,
+    power,
+    sub,
+    times,
+    transpose,
+    zeros,
+)
+from derive.terms.ops import Op
+from derive.terms.size import SCALAR, UNIT
+from derive.terms.term import Apply, Bind, Term
+from derive.terms.walk import apply, operations
+
+_ATTAINED = "the minimum is attained inside the domain"
+
+
+def _programmes(term: Bind, context: Context) -> Iterator[Programme]:
+    """The programme as it is posed, then others with the same minimiser."""
+    body, variable = set_free(term.body, term.variable, context)
+    is_where = isinstance(body, Apply) and body.op == Op.WHERE
+    objective, where = body.args if isinstance(body, Apply) and is_where else (body, TRUE)
+    objective = opened(objective, variable, context.assuming(where))
+    posed = Programme.of(objective, where, variable, context)
+    yield posed
+    inside = posed.inside
+    if is_negative(objective, inside):
+        yield replace(posed, objective=inside.simplify(neg(log(neg(objective)))))
+    elif not is_smooth(objective, variable, inside) and is_nonnegative(objective, inside):
+        yield replace(posed, objective=inside.simplify(power(objective, TWO)))
+
+
+def _of_quadratic(programme: Programme) -> Term:
+    """The vertex, moved onto the affine equation A x = b if there is one."""
+    x, context = programme.variable, programme.context
+    quadratic = Quadratic.of(programme.objective, x, context)
+    need(quadratic.is_strictly_convex(context))
+    point = quadratic.vertex
+    if programme.constraints:
+        need(len(programme.constraints) == 1 and programme.constraints[0].op == Op.EQ)
+        point = _projected(point, inverse(quadratic.hessian), programme)
+    need(all(context.holds(programme.at(statement, point)) for statement in programme.region))
+    return point
+
+
+def _projected(point: Term, metric: Term, programme: Programme) -> Term:
+    x, context = programme.variable, programme.context
+    excess = sub(*programme.constraints[0].args)
+    need(x.shape.columns == excess.shape.columns == UNIT and is_smooth(excess, x, context))
+    derivative = context.simplify(slope(excess, x, context))
+    need(x not in derivative.free)
+    normals = derivative if excess.shape == SCALAR else transpose(derivative)
+    gram = times(transpose(normals), metric, normals)
+    need(is_definite(gram, context))
+    return sub(point, times(metric, normals, inverse(gram), programme.at(excess, point)))
+
+
+def _only_turning_point(programme: Programme) -> Term:
+    """On an interval, a strict local minimum that is the only stationary point is the minimum."""
+    x, context, inside = programme.variable, programme.context, programme.inside
+    need(x.shape == SCALAR and not programme.constraints)
+    need(is_smooth(programme.objective, x, inside))
+    gradient = inside.simplify(programme.gradient)
+    points = [context.simplify(root) for root in roots(gradient, x, inside)]
+    need(all(is_defined(point, context) for point in points))
+    points = [point for point in points if not _is_outside(point, programme)]
+    need(len(points) == 1)
+    (point,) = points
+    doubts = [s for s in (programme.at(s, point) for s in programme.region) if not context.holds(s)]
+    if doubts:
+        # On an open interval a minimiser is stationary: if this point is not inside, there is none.
+        need(all(isinstance(s, Apply) and s.op == Op.LT for s in programme.region))
+        need(all(context.holds(replace(s, op=Op.LE)) for s in doubts if isinstance(s, Apply)))
+    curvature = programme.at(inside.simplify(slope(gradient, x, inside)), point)
+    need(is_positive(curvature, context.assuming(*doubts)))
+    if doubts:
+        context.require(_ATTAINED)
+    return point
+
+
+def _is_outside(point: Term, programme: Programme) -> bool:
+    for statement in programme.region:
+        match programme.at(statement, point):
+            case Apply(Op.LT | Op.LE as op, (left, right)):
+                opposite = apply(Op.LE if op == Op.LT else Op.LT, right, left)
+                if programme.context.holds(opposite):
+                    return True
+    return False
+
+
+def _of_log_determinant(programme: Programme) -> Term:
+    """Over positive definite X, a log det X + tr(X⁻¹S) is least at S/a. So is its form in X⁻¹."""
+    x, context, inside = programme.variable, programme.context, programme.inside
+    need(programme.region == (apply(Op.POSITIVE_DEFINITE, x),) and not programme.constraints)
+    need(x.shape != SCALAR and is_smooth(programme.objective, x, inside))
+    gradient, unit = programme.gradient, identity(x.shape.rows)
+    in_covariance = times(x, gradient, x)
+    for inverted, line in ((False, in_covariance), (True, neg(programme.at(gradient, inverse(x))))):
+        once, twice = (programme.at(line, mul(k, unit)) for k in (ONE, TWO))
+        weight = context.simplify(entry(sub(twice, once), ONE, ONE))
+        scatter = context.simplify(sub(mul(weight, unit), once))
+        if inside.equal(line, sub(mul(weight, x), scatter)) and is_positive(weight, context):
+            if not is_definite(scatter, context):
+                need(context.holds(apply(Op.POSITIVE_SEMIDEFINITE, scatter)))
+                context.require(_ATTAINED)
+            return inverse(div(scatter, weight)) if inverted else div(scatter, weight)
+    raise Declined
+
+
+def _of_likely_points(programme: Programme) -> Term:
+    point = next(filter(programme.is_solved_by, _likely_points(programme)), None)
+    if point is None:
+        raise Declined
+    return point
+
+
+def _likely_points(programme: Programme) -> Iterator[Term]:
+    """The ends of an interval, or the centre of an affine constraint such as Σ pᵢ = 1."""
+    x = programme.variable
+    for statement in programme.region:
+        if isinstance(statement, Apply) and statement.op == Op.LE and x in statement.args:
+            yield from (end for end in statement.args if x not in end.free)
+    if programme.constraints:
+        yield _projected(zeros(x.shape), identity(x.shape.rows), programme)
+
+
+_METHODS = (_of_quadratic, _only_turning_point, _of_log_determinant, _of_likely_points)
+
+
+@rule("the only minimiser", Op.ARGMIN, Op.MINIMISE)
+@declining
+def minimise(term: Bind, context: Context) -> Term:
+    objective = None
+    for programme in _programmes(term, context):
+        objective = objective or programme.objective
+        for method in _METHODS:
+            if point := declining(method)(programme):
+                return point if term.op == Op.ARGMIN else programme.at(objective, point)
+    raise Declined
+
+
+@strategy("the claimed point is the only minimiser", Op.EQ)
+def claimed_minimiser(statement: Apply, context: Context) -> bool:
+    for term, point in (statement.args, statement.args[::-1]):
+        if isinstance(term, Bind) and term.op == Op.ARGMIN and Op.ARGMIN not in operations(point):
+            verdicts = (programme.is_solved_by(point) for programme in _programmes(term, context))
+            return bool(declining(any)(verdicts))
+    return False

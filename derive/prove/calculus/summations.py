@@ -1,0 +1,139 @@
+"""Closed forms of sums whose index picks no entry or member: power series and their moments."""
+
+from __future__ import annotations
+
+from derive.prove.calculus import sympy_calls
+from derive.prove.calculus.conditions import (
+    Declined,
+    declining,
+    direction_to_infinity,
+    is_integer,
+    is_nonnegative,
+    is_nonzero,
+    is_positive,
+    need,
+    strict_sign,
+)
+from derive.prove.calculus.dependence import opened
+from derive.prove.calculus.intervals import replaced
+from derive.prove.calculus.limits import BELOW, is_summable
+from derive.prove.calculus.power_series import series_value
+from derive.prove.calculus.products import polynomial, products
+from derive.prove.calculus.smoothness import is_defined
+from derive.prove.calculus.sympy_answers import trusted_value
+from derive.prove.context import Context, rule
+from derive.terms.build import (
+    INFINITY,
+    ONE,
+    ZERO,
+    add,
+    div,
+    mul,
+    neg,
+    number,
+    power,
+    sub,
+    summation,
+)
+from derive.terms.ops import Op
+from derive.terms.size import SCALAR
+from derive.terms.term import Apply, Bind, Number, Symbol, Term
+from derive.terms.walk import apply, subterms
+
+
+def picks_by(index: Symbol, body: Term) -> bool:
+    """Whether the index picks an entry, a member or a value of an arbitrary function."""
+    return any(
+        isinstance(part, Apply) and part.op in (Op.ROW, Op.MEMBER, Op.CALL) and index in part.free
+        for part in subterms(body)
+    )
+
+
+@rule("a sum in closed form", Op.SUM)
+@declining
+def closed_sum(term: Bind, context: Context) -> Term:
+    low, high = term.args
+    need(not picks_by(term.variable, term.body) and not direction_to_infinity(low))
+    need(term.variable in term.body.free and not is_short(low, high))
+    infinite = high == INFINITY
+    need(infinite or is_nonnegative(add(sub(high, low), ONE), context))
+    index, body, inside = context.inside(term)
+    if body.shape != SCALAR:
+        return _scaled_matrix(body, index, low, high)
+    body = opened(body, index, inside)
+    if halves := _cut_at_kink(body, index, low, high, context):
+        return halves
+    parts = products(body, index, inside)
+    values = [declining(series_value)(part, index, low, high, context) for part in parts]
+    left = add(*(part.term for part, value in zip(parts, values, strict=True) if value is None))
+    if left != ZERO:
+        need(infinite and sympy_calls.is_elementary(left) and is_defined(left, inside))
+        need(is_summable(left, index, INFINITY, BELOW, context))
+        left = trusted_value(summation(index, low, high, left), context)
+    return add(*filter(None, values), left)
+
+
+def is_short(low: Term, high: Term) -> bool:
+    """Such a range is better written out, which needs no conditions."""
+    return isinstance(low, Number) and isinstance(high, Number) and high.value - low.value < 8
+
+
+def _scaled_matrix(body: Term, index: Symbol, low: Term, high: Term) -> Term:
+    match body:
+        case Apply(Op.MUL, factors):
+            moving = mul(*(factor for factor in factors if index in factor.free))
+            need(moving.shape == SCALAR)
+            fixed = (factor for factor in factors if index not in factor.free)
+            return mul(summation(index, low, high, moving), *fixed)
+    raise Declined
+
+
+@declining
+def _cut_at_kink(body: Term, index: Symbol, low: Term, high: Term, context: Context) -> Term:
+    """|i − j|, max(i, j) and min(i, j) are one line up to j and another after it."""
+    for part in subterms(body):
+        match part:
+            case Apply(Op.ABS, (first,)) if index in part.free:
+                second = neg(first)
+            case Apply(Op.MAXIMUM | Op.MINIMUM, (first, second)) if index in part.free:
+                pass
+            case _:
+                continue
+        offset, rate = polynomial(sub(first, second), index, 1, context)
+        need(rate != ZERO)
+        cut = context.simplify(neg(div(offset, rate)))
+        need(is_integer(cut, context) and is_nonnegative(add(sub(cut, low), ONE), context))
+        need(high == INFINITY or is_nonnegative(sub(high, cut), context))
+        first_is_later = (strict_sign(rate, context) > 0) != (part.op == Op.MINIMUM)
+        before, after = (second, first) if first_is_later else (first, second)
+        return add(
+            summation(index, low, cut, replaced(body, part, before)),
+            summation(index, add(cut, ONE), high, replaced(body, part, after)),
+        )
+    raise Declined
+
+
+@rule("a product of linear factors is a ratio of Gamma functions", Op.PRODUCT)
+@declining
+def closed_product(term: Bind, context: Context) -> Term:
+    low, high = term.args
+    need(not picks_by(term.variable, term.body) and not any(map(direction_to_infinity, term.args)))
+    count = add(sub(high, low), ONE)
+    need(not is_short(low, high) and is_nonnegative(count, context))
+    index, body, inside = context.inside(term)
+    values = []
+    for factor, exponent in inside.factors(body):
+        if index not in factor.free:
+            values.append(power(power(factor, number(exponent)), count))
+            continue
+        offset, rate = polynomial(factor, index, 1, inside)
+        need(exponent.denominator == 1 and is_nonzero(rate, context))
+        shift = div(offset, rate)
+        if is_positive(add(low, shift), context):
+            scale, least = rate, add(low, shift)
+        else:
+            scale, least = neg(rate), neg(add(high, shift))
+            need(is_positive(least, context))
+        rising = div(apply(Op.GAMMA, add(least, count)), apply(Op.GAMMA, least))
+        values.append(power(mul(power(scale, count), rising), number(exponent)))
+    return mul(*values)
