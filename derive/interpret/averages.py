@@ -1,0 +1,240 @@
+"""Expectations, variances and probabilities, with what they are conditioned on."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+from derive.interpret import fitting, names, relations, undeclared
+from derive.interpret.cursor import Cursor
+from derive.interpret.guesses import Choice, core_letter, is_capital, learn
+from derive.interpret.reader import Reader
+from derive.interpret.scripts import apply_scripts, is_label
+from derive.interpret.survey import is_atom
+from derive.interpret.words import FUNCTION_WORDS
+from derive.read.alphabet import BOLD, is_name, unbolded
+from derive.read.errors import ReadError
+from derive.read.syntax import (
+    Chain,
+    Level,
+    Node,
+    Scripted,
+    Sign,
+    head,
+    parts_of,
+    run_of,
+    scripted,
+    text_of,
+    written,
+)
+from derive.terms import build, notation
+from derive.terms.ops import AVERAGES, Op
+from derive.terms.size import SCALAR, UNIT
+from derive.terms.term import Apply, Symbol, Term
+from derive.terms.walk import apply, children, subterms
+
+_USUALLY_RANDOM = frozenset(r"x y z \epsilon \varepsilon \xi".split())
+_USUALLY_FIXED = frozenset(r"A B C N \Sigma \Lambda".split())
+
+
+def _covariance(left: Term, right: Term, *conditions: Term) -> Term:
+    return apply(Op.COVARIANCE, left, right, *conditions)
+
+
+_MOMENTS: dict[tuple[str, int], Callable[..., Term]] = {
+    ("E", 1): build.expectation,
+    ("Var", 1): notation.variance,
+    ("Cov", 1): notation.variance,
+    ("Cov", 2): _covariance,
+    ("sd", 1): notation.standard_deviation,
+    ("Corr", 2): notation.correlation,
+}
+
+
+def moment(reader: Reader, name: Scripted, cursor: Cursor) -> Term | None:
+    text = unbolded(text_of(name.base))
+    word = FUNCTION_WORDS[text]
+    following = cursor.peek()
+    if (
+        following is None
+        or isinstance(following, Sign)
+        or (text == "E" and _is_letter(reader, name, cursor))
+    ):
+        return None
+    inside, outer = _operand(reader, word, cursor)
+    subject, *given = parts_of(inside, Level.CONDITION)
+    bodies = [reader.term(node) for node in parts_of(subject, Level.COMMA)]
+    held = conditions(reader, given)
+    if name.lower is not None:
+        held += _held_fixed(reader, name.lower, bodies)
+    _note_randomness(reader, bodies)
+    term = _moment(reader, word, bodies, held, inside)
+    term = apply_scripts(reader, term, replace(name, lower=None))
+    return term if outer is None else apply_scripts(reader, term, outer)
+
+
+def _is_letter(reader: Reader, name: Scripted, cursor: Cursor) -> bool:
+    """Whether a plain `E` is a matrix or an error function, and not an expectation."""
+    group = cursor.brackets()
+    is_labelled = name.lower is not None and is_label(name.lower) | (
+        written(name.lower) in ("in", "out")
+    )
+    has_arguments = (
+        group is not None
+        and len(parts_of(parts_of(group.body, Level.CONDITION)[0], Level.SEMICOLON, Level.COMMA))
+        > 1
+    )
+    is_matrix = group is None and (name.upper is not None or BOLD in text_of(name.base))
+    return reader.knows("E") or is_labelled or has_arguments or is_matrix or bool(name.primes)
+
+
+def _operand(reader: Reader, word: str, cursor: Cursor) -> tuple[Node, Scripted | None]:
+    """`E(X)^2` squares the mean, but `E(X - m)^2` is the mean of a square."""
+    group = cursor.brackets()
+    if group is None:
+        return run_of(cursor.take_rest()), None
+    outer = scripted(cursor.rest[0])
+    is_sum = isinstance(group.body, Chain) and group.body.level == Level.SUM
+    after = Cursor(cursor.rest[1:]).brackets(("(",))
+    if word == "E" and group.opening == "(" and is_sum and (outer.upper or after):
+        is_square = text_of(outer.upper).isdigit() or text_of(outer.upper) in ("T", r"\top")
+        if is_square != reader.choose(Choice.POWER):
+            return run_of((cursor.take(), cursor.take()) if after else (cursor.take(),)), None
+    return cursor.take_brackets()
+
+
+def _moment(
+    reader: Reader, word: str, bodies: list[Term], conditions: list[Term], place: Node
+) -> Term:
+    if word == "median" and len(bodies) == 1 and not conditions and bodies[0].shape == SCALAR:
+        return apply(Op.MEDIAN, bodies[0])
+    if (word, len(bodies)) not in _MOMENTS:
+        raise ReadError(f"`{word}` of this is not understood", place)
+    for body in bodies if word != "E" else ():
+        fitting.agree(reader, body.shape.columns, UNIT)
+        if body.shape.columns != UNIT or (word in ("sd", "Corr") and body.shape != SCALAR):
+            raise ReadError(f"`{word}` of {body.shape} is not understood", place)
+    return _MOMENTS[word, len(bodies)](*bodies, *conditions)
+
+
+def conditions(reader: Reader, given: Sequence[Node]) -> list[Term]:
+    terms = []
+    for node in (item for part in given for item in parts_of(part, Level.SEMICOLON, Level.COMMA)):
+        if relations.is_event(node):
+            terms.append(relations.statement(reader, node))
+            _note_randomness(reader, terms[-1:])
+        else:
+            terms.append(random_term(reader, node))
+    return terms
+
+
+def random_term(reader: Reader, node: Node) -> Term:
+    """A term in a place where it must be random. A family goes by its bare letter."""
+    family = (
+        None if reader.knows(written(node)) else names.whole_family(reader, written(node) + "_#")
+    )
+    term = family or reader.term(node)
+    if not reader.givens.randomness(term):
+        keys = [
+            reader.guessed[symbol]
+            for symbol in term.free - reader.counts
+            if symbol in reader.guessed and symbol not in reader.free_indices
+        ]
+        learn(reader.guesses.random, *keys)
+    return term
+
+
+def _held_fixed(reader: Reader, subscript: Node, bodies: list[Term]) -> list[Term]:
+    """`E_X` averages over `X` alone, so it is conditioned on the other random symbols."""
+    subject = parts_of(subscript, Level.CONDITION)[0]
+    items = parts_of(subject, Level.COMMA)
+    present = frozenset[Symbol]().union(*(body.free for body in bodies))
+    if isinstance(subject, Chain) and subject.signs == (r"\sim",):
+        random_term(reader, subject.parts[0])
+    elif all(is_atom(item) and is_name(head(item)) for item in items):
+        terms = [
+            random_term(reader, item) if _may_be_random(reader, item, present) else None
+            for item in items
+        ]
+        if all(isinstance(term, Symbol) and term in reader.givens.random_symbols for term in terms):
+            others = frozenset[Symbol]().union(*map(reader.givens.randomness, bodies)) - set(terms)
+            return sorted(others, key=lambda symbol: symbol.name)
+    return [undeclared.measure(reader, subscript)]
+
+
+def _may_be_random(reader: Reader, node: Node, present: frozenset[Symbol]) -> bool:
+    key = written(node)
+    if reader.knows(key) or reader.knows(key + "_#"):
+        return True
+    return _looks_random(key) and any(reader.guessed.get(symbol) == key for symbol in present)
+
+
+def _note_randomness(reader: Reader, bodies: list[Term]) -> None:
+    is_fixed = not any(map(reader.givens.randomness, bodies))
+    symbols = frozenset[Symbol]().union(*(body.free for body in bodies))
+    is_averaged = not symbols.isdisjoint(reader.givens.random_symbols)
+    if is_fixed and not is_averaged and symbols and symbols.isdisjoint(reader.guessed):
+        reader.doubt("nothing in this average is declared random", opaque=True)
+
+
+def probability(reader: Reader, name: Scripted, cursor: Cursor) -> Term | None:
+    group = cursor.brackets()
+    if group is None or name.upper or name.primes:
+        return None
+    subject, *given = parts_of(group.body, Level.CONDITION)
+    is_named = all(relations.is_named_event(reader, node) for node in (subject, *given))
+    if not is_named and not relations.is_event(subject):
+        return None
+    _, outer = cursor.take_brackets()
+    event = relations.statement(reader, subject)
+    held = (
+        [relations.statement(reader, n) for n in given] if is_named else conditions(reader, given)
+    )
+    if name.lower is not None:
+        held += _held_fixed(reader, name.lower, [event])
+    _note_randomness(reader, [event])
+    return apply_scripts(reader, apply(Op.PROBABILITY, event, *held), outer)
+
+
+def _looks_random(key: str) -> bool:
+    letter = core_letter(key)
+    is_latin_capital = is_capital(key) and not letter.startswith("\\")
+    is_estimate = key.startswith((r"\hat", r"\bar", r"\tilde"))
+    return (
+        key.endswith(")")
+        or is_estimate
+        or letter in _USUALLY_RANDOM
+        or (is_latin_capital and letter not in _USUALLY_FIXED)
+    )
+
+
+def infer_randomness(reader: Reader, terms: list[Term]) -> None:
+    """An undeclared name in an average is random if it looks so and stands nowhere outside one."""
+    averages: list[Term] = []
+    outside: set[Term] = set()
+    waiting = list(terms)
+    while waiting:
+        term = waiting.pop()
+        if isinstance(term, Apply) and term.op in AVERAGES | {Op.MEDIAN}:
+            averages.append(term)
+        elif term not in outside:
+            outside.add(term)
+            waiting += children(term)
+    nested = (
+        p
+        for a in averages
+        for p in subterms(a)
+        if isinstance(p, Apply) and p.op in AVERAGES | {Op.MEDIAN}
+    )
+    for average in nested:
+        free = frozenset[Symbol]().union(
+            *(b.free for b in average.args[: 1 + (average.op == Op.COVARIANCE)])
+        )
+        open_ = {
+            s: key
+            for s, key in reader.guessed.items()
+            if s in free - reader.counts and s not in reader.free_indices
+        }
+        likely = [s for s, key in open_.items() if _looks_random(key)]
+        chosen = [s for s in likely if s not in outside]
+        if not chosen and free.isdisjoint(reader.givens.random_symbols):
+            chosen = likely or [s for s in open_ if s not in outside]
+        learn(reader.guesses.random, *(open_[symbol] for symbol in chosen))

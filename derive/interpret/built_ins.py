@@ -1,0 +1,59 @@
+"""What a name means when nothing declares it: the table of constants, functions and operators."""
+
+from collections.abc import Callable
+from functools import partial
+
+from derive.interpret import averages, derivatives, functions, laws, operators
+from derive.interpret.cursor import Cursor
+from derive.interpret.reader import Reader
+from derive.interpret.scripts import apply_scripts
+from derive.interpret.words import FUNCTION_WORDS, LAW_WORDS
+from derive.read.alphabet import BOLD, is_name, unbolded
+from derive.read.errors import ReadError
+from derive.read.syntax import Scripted, text_of
+from derive.terms import build, notation
+from derive.terms.term import Term
+
+Handler = Callable[[Reader, Scripted, Cursor], Term | None]  # None: not in its built-in sense here
+
+
+def _constant(value: Term, reader: Reader, name: Scripted, cursor: Cursor) -> Term | None:
+    is_called = cursor.brackets(("(",)) and text_of(name.base) in reader.survey.called
+    is_transposed = text_of(name.upper) in ("T", r"\top") and not reader.knows("T")
+    if name.lower or name.primes or is_transposed or text_of(name.upper) == "*":
+        return None
+    return None if is_called and not name.upper else apply_scripts(reader, value, name)
+
+
+_HANDLERS: dict[str, Handler] = {
+    **dict.fromkeys(LAW_WORDS, laws.density),
+    **dict.fromkeys(functions.OF_ONE_ARGUMENT, functions.of_one_argument),
+    **dict.fromkeys(("E", "Var", "Cov", "Corr", "sd", "median"), averages.moment),
+    **dict.fromkeys((r"\sum", r"\prod", "stack"), operators.indexed),
+    **dict.fromkeys(("min", "max", "inf", "sup", "argmin", "argmax"), operators.extreme),
+    **dict.fromkeys((BOLD + "1", BOLD + "0", r"\mathbb{1}"), functions.constant_array),
+    **dict.fromkeys(("I", r"\mathbb{I}", "Id"), functions.identity),
+    **dict.fromkeys(("KL", "D", r"\mathbb{KL}", r"\mathbb{K}"), laws.divergence),
+    "e": partial(_constant, notation.E),
+    r"\pi": partial(_constant, build.PI),
+    r"\infty": partial(_constant, build.INFINITY),
+    "P": averages.probability,
+    "B": functions.beta,
+    r"\delta": functions.delta,
+    r"\psi": functions.polygamma,
+    "lim": operators.limit,
+    r"\nabla": derivatives.nabla,
+    r"\partial": derivatives.partial,
+}
+
+
+def built_in(reader: Reader, name: Scripted, cursor: Cursor) -> Term | None:
+    text = text_of(name.base)
+    key = unbolded(text) if unbolded(text) in ("I", "E", "P") else text
+    handler = _HANDLERS.get(FUNCTION_WORDS.get(key, key))
+    is_overridden = reader.knows(text) and text not in ("P", "E")
+    if handler is not None and not is_overridden and (term := handler(reader, name, cursor)):
+        return term
+    if not is_name(text):
+        raise ReadError(f"`{text}` is not understood here", name)
+    return None

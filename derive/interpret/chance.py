@@ -1,0 +1,139 @@
+"""The facts in a given, and most of all in one that makes something random."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from derive.interpret import averages, claims, laws, ranges
+from derive.interpret.claims import Link
+from derive.interpret.reader import Reader
+from derive.interpret.scope import Scope
+from derive.read.errors import ReadError
+from derive.read.syntax import Level, Node, parts_of, written
+from derive.terms import build
+from derive.terms.givens import Givens
+from derive.terms.ops import Op
+from derive.terms.size import SCALAR, UNIT
+from derive.terms.term import Apply, Bind, Named, Symbol, Term
+from derive.terms.walk import apply, as_size, bind
+
+_MUCH = {r"\gg": ">", r"\ll": "<"}
+
+
+def array_of(term: Term) -> Symbol | None:
+    """The symbol that a term is, or is an entry, a row or a member of."""
+    match term:
+        case Symbol():
+            return term
+        case Apply(Op.ROW | Op.TRANSPOSE | Op.MEMBER, args):
+            return array_of(args[0])
+        case Named(template, body=body) if template.endswith("^{(#0)}"):
+            return array_of(body)
+    return None
+
+
+def as_drawn(term: Term) -> Term:
+    return build.transpose(term) if term.shape.rows == UNIT else term
+
+
+def facts(
+    reader: Reader, link: Link, subjects: Sequence[Node], found: ranges.Indices, visible: bool
+) -> tuple[list[Term], list[Term]]:
+    """What holds for each value of the indices, and what holds of them all together."""
+    if set(link.signs) == {r"\perp"}:
+        for side in link.sides:
+            term = averages.random_term(reader, side) if Level.COMMA not in _levels(side) else None
+            if term is not None and (not visible or term.shape == SCALAR):
+                _make_random(reader, term)
+        return [claims.independence(reader, link.sides)], []
+    is_iid = link.signs == (r"\iid",) or "iid" in link.adjectives
+    has_law = link.signs in ((r"\iid",), (r"\sim",))
+    if "independent" in link.adjectives and len(subjects) > 1:
+        return facts(reader, Link(tuple(subjects), (r"\perp",)), subjects, found, visible)
+    if not (is_iid or has_law or "random" in link.adjectives):
+        signs = tuple(_MUCH.get(sign, sign) for sign in link.signs)
+        return [claims.link_statement(reader, replace(link, signs=signs), rounds=False)], []
+    terms = [averages.random_term(reader, node) for node in subjects]
+    for term in terms:
+        _make_random(reader, term)
+    others = [word for word in link.adjectives if word not in ("random", "iid")]
+    each = [claims.has_property(reader, node, word) for node in subjects for word in others]
+    if has_law:
+        given = parts_of(link.sides[0], Level.CONDITION)[1:]
+        for condition in averages.conditions(reader, given):
+            _make_random(reader, condition)
+        law = laws.law(reader, link.sides[1], as_drawn(terms[0]).shape)
+        statements = [claims.law_statement(reader, term, law, given) for term in terms]
+        each += statements
+        if is_iid and (
+            len(statements[0].args) > 2 or not law.free.isdisjoint(found.names.values())
+        ):
+            return each, [_joint_normal(reader, statements, found, link.sides[1])]
+        terms = [statement.args[0] for statement in statements]
+    return each, _identical(reader, terms, found, has_law, subjects[0]) if is_iid else []
+
+
+def _levels(node: Node) -> list[Level]:
+    return [Level.COMMA] if "," in written(node) else []
+
+
+def _make_random(reader: Reader, term: Term) -> None:
+    if (symbol := array_of(term)) is not None:
+        reader.facts.append(apply(Op.RANDOM, symbol))
+
+
+def _identical(
+    reader: Reader, terms: list[Term], found: ranges.Indices, has_law: bool, place: Node
+) -> list[Term]:
+    """Independence and one law: along each index, and between the names that are listed."""
+    joint = []
+    for term in terms:
+        spans = [(index, ranges.bounds_of(reader, index)) for index in found.names.values()]
+        spans += [(i, span) for i, span in reader.free_indices.items() if isinstance(i, Symbol)]
+        spans = [(index, span) for index, span in spans if index in term.free]
+        if len(spans) > 2 or (not spans and not (has_law and len(terms) > 1)):
+            raise ReadError(r"`iid` needs a range, such as `i = 1, \dots, n`", place)
+        if len(spans) == 2:
+            (row, rows), (column, columns) = spans
+            joint.append(bind(Op.FOR_ALL, row, bind(Op.IID, column, term, *columns), *rows))
+            term = bind(Op.STACK, column, build.transpose(term), *columns)
+        joint += [bind(Op.IID, index, term, *span) for index, span in spans[:1]]
+    if len(terms) > 1:
+        joint.append(apply(Op.INDEPENDENT, *(array_of(term) or term for term in terms)))
+    return joint
+
+
+def _joint_normal(
+    reader: Reader, statements: list[Apply], found: ranges.Indices, place: Node
+) -> Term:
+    """Gaussian scalars that are independent given their parameters, which may differ."""
+    term, law, *conditions = statements[0].args
+    indices = list(found.names.values())
+    if len(statements) == len(indices) == 1 and isinstance(law, Apply) and law.op == Op.NORMAL_LAW:
+        low, high = ranges.bounds_of(reader, indices[0])
+        is_shared = all(indices[0] not in condition.free for condition in conditions)
+        if term.shape == SCALAR and low == build.ONE and is_shared and (size := as_size(high)):
+            draws, means, variances = (
+                build.stack(indices[0], size, part) for part in (term, *law.args)
+            )
+            joint = apply(Op.NORMAL_LAW, means, apply(Op.DIAGONAL_MATRIX, variances))
+            array = array_of(term)
+            whole = array if array is not None and array.shape == draws.shape else draws
+            return apply(Op.HAS_LAW, whole, joint, *conditions)
+    raise ReadError("`iid` with a law that varies is understood only for Gaussian scalars", place)
+
+
+def _subject_of_law(fact: Term) -> tuple[Symbol | None, tuple[Term, ...]] | None:
+    while isinstance(fact, Bind) and fact.op == Op.FOR_ALL:
+        fact = fact.body
+    if isinstance(fact, Apply) and fact.op == Op.HAS_LAW and isinstance(fact.args[0], Symbol):
+        return fact.args[0], fact.args[2:]
+    return None
+
+
+def without_replaced_laws(scope: Scope, new: Sequence[Term]) -> Scope:
+    """A second law for the same symbol replaces the first."""
+    subjects = set(filter(None, map(_subject_of_law, new)))
+    if not subjects:
+        return scope
+    kept = (fact for fact in scope.givens.facts if _subject_of_law(fact) not in subjects)
+    return replace(scope, givens=Givens(tuple(kept)))

@@ -1,0 +1,282 @@
+"""A relation or an implication, from its tokens to a statement."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from itertools import pairwise
+
+from derive.interpret import averages, fitting, laws, ranges, relations
+from derive.interpret.guesses import Rank
+from derive.interpret.passes import for_free_indices, parsed, parsed_range
+from derive.interpret.reader import Reader
+from derive.interpret.scope import Scope
+from derive.interpret.survey import mentions, subscripts
+from derive.interpret.words import ADJECTIVES, PROPERTIES
+from derive.read.alphabet import is_name
+from derive.read.errors import ReadError
+from derive.read.signs import IMPLICATIONS, RELATIONS, outer_positions, split, split_range
+from derive.read.syntax import (
+    Chain,
+    Command,
+    Group,
+    Level,
+    Node,
+    Numeral,
+    descendants,
+    factors_of,
+    head,
+    parts_of,
+    text_of,
+    written,
+)
+from derive.read.tokens import Token
+from derive.terms import build
+from derive.terms.ops import Op
+from derive.terms.size import SCALAR, UNIT
+from derive.terms.term import Apply, Number, Symbol, Term
+from derive.terms.walk import apply, bind
+
+_ADJECTIVE = "|".join(ADJECTIVES)
+_SENTENCE = re.compile(rf"(is|are|has|have)(of)?(({_ADJECTIVE})(,|and)*)+")
+
+
+@dataclass(frozen=True)
+class Link:
+    """Sides with the signs between them. For `A is symmetric`, one side and its adjectives."""
+
+    sides: tuple[Node, ...]
+    signs: tuple[str, ...]
+    adjectives: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Sentence:
+    """Clauses with implications between them; each clause holds links joined by "and"."""
+
+    clauses: tuple[tuple[Link, ...], ...]
+    implications: tuple[str, ...]
+    range: Node | None
+
+    @property
+    def nodes(self) -> list[Node]:
+        sides = [side for clause in self.clauses for link in clause for side in link.sides]
+        return [*sides, self.range] if self.range else sides
+
+
+def sentence(scope: Scope, tokens: Sequence[Token]) -> Sentence:
+    statement, trailing = split_range(tokens)
+    arrows = outer_positions(statement, IMPLICATIONS)
+    clauses = tuple(
+        tuple(_link(scope, part, tokens[0]) for part in _conjuncts(clause))
+        for clause in split(statement, arrows)
+    )
+    signs = tuple(statement[at].text for at in arrows)
+    return Sentence(clauses, signs, parsed_range(scope, trailing))
+
+
+def _conjuncts(tokens: Sequence[Token]) -> list[Sequence[Token]]:
+    r"""Cuts `a > 0, b > 0` at the comma, but not `a, b > 0`."""
+    signs = outer_positions(tokens, RELATIONS)
+    commas = outer_positions(tokens, {",", ";", "and", r"\land"})
+    cuts = (
+        next((at for at in commas if left < at < right), None) for left, right in pairwise(signs)
+    )
+    return split(tokens, [cut for cut in cuts if cut is not None])
+
+
+def _link(scope: Scope, tokens: Sequence[Token], beside: Token) -> Link:
+    signs = outer_positions(tokens, RELATIONS)
+    if signs:
+        sides = tuple(parsed(scope, side, tokens[signs[0]]) for side in split(tokens, signs))
+        return Link(sides, tuple(tokens[at].text for at in signs))
+    texts = [re.sub(r"\\text\{|[-.}]", "", token.text) for token in tokens]
+    for at in range(1, len(tokens)):
+        if texts[at][:1] in "iah" and _SENTENCE.fullmatch(predicate := "".join(texts[at:])):
+            subject = parsed(scope, tokens[:at], beside)
+            return Link((subject,), (), tuple(re.findall(_ADJECTIVE, predicate)))
+    raise ReadError("this is not a relation", tokens[0] if tokens else beside)
+
+
+def quantified(reader: Reader, found: ranges.Indices, statement: Term) -> Term:
+    if found.conditions:
+        tests = [relations.statement(reader, node) for node in found.conditions]
+        statement = apply(Op.IMPLIES, build.all_of(*tests), statement)
+    for index in reversed(found.names.values()):
+        if index in statement.free:
+            statement = bind(Op.FOR_ALL, index, statement, *ranges.bounds_of(reader, index))
+    return statement
+
+
+def claim(reader: Reader, said: Sentence, rounds: bool = True) -> Term:
+    """`rounds` says whether a lone decimal is taken as rounded, as it is in a claim."""
+    counted, premises = range_parts(said)
+    with ranges.indices(reader, counted) as found:
+        rounds &= not said.implications
+        clauses = [
+            build.all_of(*(link_statement(reader, link, rounds) for link in clause))
+            for clause in said.clauses
+        ]
+        steps = [
+            _implication(*pair, sign)
+            for pair, sign in zip(pairwise(clauses), said.implications, strict=True)
+        ]
+        statement = build.all_of(*steps) if steps else clauses[0]
+        if premises:
+            tests = [relations.statement(reader, node) for node in premises]
+            statement = apply(Op.IMPLIES, build.all_of(*tests), statement)
+        return for_free_indices(reader, quantified(reader, found, statement))
+
+
+def range_parts(said: Sentence) -> tuple[Node | None, list[Node]]:
+    r"""Parts a trailing range into what counts indices, and conditions such as `x > 0`."""
+    if said.range is None:
+        return None, []
+    items = parts_of(said.range, Level.CONDITION, Level.COMMA)
+    letters = subscripts(*said.nodes[:-1])
+    if (
+        any(text_of(part) == r"\dots" for part in descendants(said.range))
+        or mentions(items[0]) & letters
+        and not _is_inequality(items[0])
+    ):
+        return said.range, []
+    return None, [item for item in items if relations.is_event(item)]
+
+
+def _is_inequality(node: Node) -> bool:
+    return isinstance(node, Chain) and len(node.parts) == 2 and node.signs[0] not in ("=", r"\in")
+
+
+def _implication(left: Term, right: Term, sign: str) -> Term:
+    if sign == r"\iff":
+        return apply(Op.IFF, left, right)
+    return apply(Op.IMPLIES, *((left, right) if sign == r"\Rightarrow" else (right, left)))
+
+
+def link_statement(reader: Reader, link: Link, rounds: bool) -> Term:
+    if link.adjectives:
+        subjects = parts_of(link.sides[0], Level.COMMA, Level.BOTH)
+        return build.all_of(
+            *(has_property(reader, s, a) for s in subjects for a in link.adjectives)
+        )
+    if set(link.signs) == {r"\perp"}:
+        return independence(reader, link.sides)
+    pairs = zip(pairwise(link.sides), link.signs, strict=True)
+    return build.all_of(*(_relation(reader, a, sign, b, rounds) for (a, b), sign in pairs))
+
+
+def has_property(reader: Reader, subject: Node, adjective: str) -> Term:
+    if adjective not in PROPERTIES:
+        raise ReadError(f"`is {adjective}` can only be given", subject)
+    term = reader.term(subject)
+    fitting.widen(reader, term, Rank.MATRIX)
+    if PROPERTIES[adjective] != Op.FULL_COLUMN_RANK:
+        fitting.square(reader, term)
+    return apply(PROPERTIES[adjective], build.transpose(term) if "row" in adjective else term)
+
+
+def independence(reader: Reader, sides: Sequence[Node]) -> Term:
+    """Between vectors that are not random, the sign says that they are orthogonal."""
+    terms = [_joint(reader, side) for side in sides]
+    if (
+        len(terms) == 2
+        and not any(map(reader.givens.randomness, terms))
+        and terms[0].shape != SCALAR
+    ):
+        product = build.times(build.transpose(terms[0]), terms[1])
+        return build.eq(product, build.zeros(product.shape))
+    return apply(Op.INDEPENDENT, *terms)
+
+
+def _joint(reader: Reader, side: Node) -> Term:
+    items = parts_of(side.body if isinstance(side, Group) else side, Level.COMMA)
+    terms = [averages.random_term(reader, item) for item in items]
+    if len(terms) == 1:
+        return terms[0]
+    return apply(Op.ABOVE, *(t if t.shape.columns == UNIT else apply(Op.VEC, t) for t in terms))
+
+
+def _relation(reader: Reader, left: Node, sign: str, right: Node, rounds: bool) -> Term:
+    if sign == r"\sim":
+        return has_law(reader, left, right)
+    if sign == r"\propto":
+        return _proportional(reader, left, right)
+    if sign == r"\approx" or (sign == "=" and rounds):
+        for value, number in ((left, right), (right, left)):
+            if (rounded := _rounded(reader, number, sign == r"\approx")) is not None:
+                return apply(Op.ROUNDS_TO, fitting.scalar(reader, reader.term(value)), *rounded)
+    if sign == r"\approx":
+        return _asymptotic(reader, left, right)
+    subjects = parts_of(left, Level.COMMA)
+    objects = parts_of(right, Level.COMMA) if sign != "=" and len(subjects) == 1 else (right,)
+    return build.all_of(
+        *(relations.relation(reader, a, sign, b) for a in subjects for b in objects)
+    )
+
+
+def _rounded(reader: Reader, node: Node, is_approximate: bool) -> tuple[Number, Number] | None:
+    """A side that is one number with a decimal point, and the unit of its last digit."""
+    match node:
+        case Command(name="-", args=(inner,)) if found := _rounded(reader, inner, is_approximate):
+            return Number(-found[0].value), found[1]
+        case Numeral(text=text) if "." in text:
+            return Number(Fraction(text)), Number(Fraction(1, 10 ** len(text.partition(".")[2])))
+        case Numeral(text=text) if is_approximate and not reader.scope.growing:
+            reader.doubt(f"{text} is rounded to a whole number", opaque=True)
+            return Number(Fraction(text)), build.ONE
+    scale = re.fullmatch(
+        r"(\d*\.\d+)(?:(\\%)|\\(?:times|cdot)10\^\{?(-?\d{1,3})\}?)", written(node)
+    )
+    if scale is None:
+        return None
+    factor = Fraction(10) ** (-2 if scale[2] else int(scale[3]))
+    return Number(Fraction(scale[1]) * factor), Number(
+        factor / 10 ** len(scale[1].partition(".")[2])
+    )
+
+
+def _asymptotic(reader: Reader, left: Node, right: Node) -> Term:
+    sides = fitting.alike(reader, [reader.term(left), reader.term(right)])
+    present = sides[0].free | sides[1].free
+    tied = reader.givens.bearing_on(build.eq(*sides)).facts
+    growing = [symbol for symbol in reader.scope.growing if symbol in present]
+    growing = growing or [s for s in reader.scope.growing if any(s in fact.free for fact in tied)]
+    if not growing:
+        raise ReadError(r"`\approx` needs a limit: give one such as `N \to \infty`", right)
+    return apply(Op.ASYMPTOTIC, *sides, growing[-1])
+
+
+def _proportional(reader: Reader, left: Node, right: Node) -> Term:
+    sides = fitting.alike(reader, [reader.term(left), reader.term(right)])
+    factors = factors_of(left)
+    varying: frozenset[Symbol] = frozenset()
+    if len(factors) == 2 and isinstance(call := factors[1], Group) and is_name(head(factors[0])):
+        subject = parts_of(call.body, Level.CONDITION, Level.SEMICOLON)[0]
+        varying = varying.union(
+            *(reader.term(node).free for node in parts_of(subject, Level.COMMA))
+        )
+    if not varying:
+        varying = sides[1].free
+        reader.doubt("the constant of proportion is free of all that is on the right", opaque=True)
+    sizes = {letter for symbol in varying for letter in symbol.free - {symbol}}
+    return apply(Op.PROPORTIONAL, *sides, *sorted(varying - sizes, key=lambda symbol: symbol.name))
+
+
+def has_law(reader: Reader, left: Node, right: Node) -> Term:
+    subject, *given = parts_of(left, Level.CONDITION)
+    term = averages.random_term(reader, subject)
+    law = laws.law(
+        reader, right, term.shape if term.shape.columns == UNIT else term.shape.transposed
+    )
+    return law_statement(reader, term, law, given)
+
+
+def law_statement(reader: Reader, term: Term, law: Term, given: Sequence[Node]) -> Apply:
+    """A row may have the law of a column. A law with random parameters is conditional on them."""
+    if term.shape.rows == UNIT and law.shape.columns == UNIT:
+        term = build.transpose(term)
+    fitting.expect_shape(reader, term, law.shape)
+    conditions = averages.conditions(reader, given)
+    if not conditions:
+        conditions = sorted(reader.givens.randomness(law), key=lambda symbol: symbol.name)
+    return apply(Op.HAS_LAW, term, law, *conditions)

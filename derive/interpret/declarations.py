@@ -1,0 +1,292 @@
+"""Giving a name a shape, a signature or a definition."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+
+from derive.interpret import definitions, dots, names, ranges, sets
+from derive.interpret.passes import guessed_doubts, settle
+from derive.interpret.reader import Bounds, Reader
+from derive.interpret.scope import SLOT, Definition, Doubt, Meaning, Scope, Variable
+from derive.interpret.scripts import index_pieces
+from derive.interpret.survey import is_atom, mentions
+from derive.read.alphabet import ACCENTS, BOLD, is_name
+from derive.read.errors import Fault, ReadError
+from derive.read.syntax import (
+    Command,
+    Group,
+    Level,
+    Name,
+    Node,
+    Numeral,
+    Scripted,
+    Sign,
+    bare,
+    factors_of,
+    head,
+    parts_of,
+    scripted,
+    text_of,
+    written,
+)
+from derive.terms.size import SCALAR, UNIT, Shape
+from derive.terms.term import Symbol, Term
+from derive.terms.walk import as_size
+
+INDEX_LETTERS = frozenset("ijkn")
+
+
+@dataclass(frozen=True)
+class Subject:
+    """A name as it stands on the left of a given."""
+
+    name: Scripted
+    brackets: Group | None
+
+    @staticmethod
+    def of(node: Node) -> "Subject | None":
+        first, *rest = factors_of(node)
+        name = scripted(first)
+        is_accented = isinstance(name.base, Command) and name.base.name in ACCENTS
+        if not is_name(text_of(name.base)) and not is_accented:
+            return None
+        if text_of(name.upper) in ("T", r"\top", r"\dagger") and not rest:
+            return None
+        if len(rest) == 1 and isinstance(rest[0], Group) and rest[0].opening in ("(", "["):
+            return Subject(name, rest[0])
+        return None if rest else Subject(name, None)
+
+    def form(self, letters: Mapping[str, object]) -> names.Form:
+        """The key in which each of these letters is an index."""
+        for form in names.forms(self.name):
+            is_whole = bare(form.rest) is form.rest.base
+            indices = {text_of(node) for node in form.indices}
+            scripts = filter(None, (self.name.lower, self.name.upper))
+            wanted = set().union(*map(mentions, scripts)) & letters.keys()
+            if is_whole and indices == wanted:
+                return form
+        return next(names.forms(self.name))
+
+    def key(self, form: names.Form) -> str:
+        return form.key + (f"({written(self.brackets.body)})" if self.brackets else "")
+
+
+def adopted(scope: Scope, reader: Reader, provisional: bool, doubted: bool) -> Scope:
+    """The undeclared names of a given become symbols. A scalar is `doubted` only on request."""
+    meanings, doubts = dict(scope.meanings), dict(scope.doubts)
+    for symbol, key in reader.guessed.items():
+        if not symbol.parameters and symbol not in reader.free_indices and key not in meanings:
+            meanings[key] = Variable(symbol, provisional and symbol not in reader.counts)
+    for symbol, doubt in guessed_doubts(reader).items():
+        is_plain = symbol.shape == SCALAR or SLOT in reader.guessed.get(symbol, "")
+        if doubted or doubt.opaque or not is_plain or symbol.ranges:
+            doubts[symbol] = doubt
+    return replace(scope, meanings=meanings, doubts=doubts).assuming(reader.facts)
+
+
+def index_bounds(scope: Scope, counted: Node | None) -> tuple[Scope, dict[str, Bounds]]:
+    """The range of each index letter. One that has none runs to a size that is made up."""
+    bounds: dict[str, Bounds] = {}
+
+    def read(reader: Reader) -> list[Term]:
+        with ranges.indices(reader, counted) as found:
+            bounds.update({k: span for k, i in found.names.items() if (span := reader.ranges[i])})
+        return []
+
+    if counted is not None:
+        reader, _ = settle(scope, [counted], read)
+        scope = adopted(scope, reader, provisional=False, doubted=False)
+    return scope, bounds
+
+
+def unranged(scope: Scope, subject: Subject, bounds: Mapping[str, Bounds]) -> list[str]:
+    """The letters such as the `i` of `x_i` that look like indices, and have no range."""
+    upper = subject.name.upper
+    scripts = filter(None, (subject.name.lower, upper.body if isinstance(upper, Group) else None))
+    pieces = [text_of(piece) for script in scripts for piece in index_pieces(script)]
+    if not set(pieces) <= INDEX_LETTERS | bounds.keys():
+        return []
+    return [piece for piece in pieces if piece not in bounds and not scope.meaning(piece)]
+
+
+def renamed(scope: Scope, key: str, meaning: Meaning) -> Scope:
+    """Gives a key a new meaning. A vector and a family of scalars under one letter are one."""
+    if scope.meanings.get(key) == meaning:
+        return scope
+    old = scope.key_for(key)
+    is_other_font = old is not None and old != key
+    if is_other_font and isinstance(meaning, Definition) and not meaning.parameters:
+        scope = scope.forgetting(old or key)
+    is_array = isinstance(meaning, Definition) or meaning.symbol.shape != SCALAR
+    family = scope.meaning(key + "_#")
+    if is_array and isinstance(family, Variable) and not family.symbol.ranges:
+        is_scalar = isinstance(meaning, Definition) and (
+            not meaning.settled or meaning.settled[1].shape == SCALAR
+        )
+        if not is_scalar and BOLD not in key and family != meaning:
+            scope = scope.forgetting(key + "_#")
+    return scope.forgetting(key).naming(key, meaning)
+
+
+def declared(
+    scope: Scope, subject: Subject, shape: Shape, bounds: Mapping[str, Bounds], provisional: bool
+) -> Scope:
+    """A new symbol, or a new family over the ranges of its indices."""
+    form = subject.form(bounds)
+    spans = [
+        (as_size(low), as_size(high)) for low, high in (bounds[text_of(n)] for n in form.indices)
+    ]
+    limits = tuple((low, high) for low, high in spans if low is not None and high is not None)
+    if len(limits) < len(spans):
+        raise ReadError("a family needs a finite range of sizes", subject.name)
+    key = subject.key(form)
+    name = key
+    if form.indices:
+        is_labelled = "," in form.key.replace("#,#", "#") or subject.brackets is not None
+        name = (
+            key.replace(SLOT, r"\cdot")
+            if is_labelled
+            else re.sub(r"_#|_\{#(,#)*\}|\^\{\(#\)\}", "", key)
+        )
+    if (
+        shape == SCALAR
+        and 1 <= len(limits) <= 2
+        and all(low == UNIT != high for low, high in limits)
+    ):
+        symbol = Symbol(name, Shape(limits[0][1], limits[1][1] if len(limits) > 1 else UNIT))
+    else:
+        symbol = Symbol(name, shape, limits)
+    return renamed(scope, key, Variable(symbol, provisional))
+
+
+def function(scope: Scope, name: Node, source: Node, target: Node) -> Scope:
+    r"""`f: \mathbb{R}^d \to \mathbb{R}`."""
+    domains: list[sets.Domain] = []
+
+    def read(reader: Reader) -> list[Term]:
+        domains[:] = [sets.domain(reader, node) for node in (*sets.dimensions(source), target)]
+        return []
+
+    reader, _ = settle(scope, [source, target], read)
+    scope = adopted(scope, reader, provisional=False, doubted=False)
+    *parameters, value = domains
+    for node in parts_of(name, Level.COMMA):
+        label = written(node)
+        symbol = Symbol(label, value.shape, parameters=tuple(p.shape for p in parameters))
+        entries = parameters[0].shape.rows.constant if len(parameters) == 1 else None
+        scope = scope.forgetting(label)
+        for count in {len(parameters), min(entries or len(parameters), 9)}:
+            key = f"{label}({','.join(SLOT * count)})"
+            scope = renamed(scope, key, Variable(symbol))
+        if value.constraint(Symbol(label, value.shape)):
+            doubt = Doubt(f"the values of `{label}` are not restricted", opaque=True)
+            scope = replace(scope, doubts={**scope.doubts, symbol: doubt})
+    return scope
+
+
+def defined(scope: Scope, left: Node, source: Node, counted: Node | None) -> Scope:
+    subject = Subject.of(left)
+    if subject is None:
+        raise ReadError("the left side of a definition must be a name", left)
+    scope, bounds = index_bounds(scope, counted)
+    spans: dict[str, Bounds | None] = dict(bounds)
+    used = mentions(source)
+    spans |= dict.fromkeys(letter for letter in unranged(scope, subject, bounds) if letter in used)
+    letter = text_of(subject.name.lower)
+    if letter in used - spans.keys() and len(letter) == 1 and letter.islower():
+        if scope.meaning(letter) or subject.brackets is None:
+            scope = _defined(scope, subject, source, spans)
+        if scope.meaning(head(subject.name)) is not None:
+            return scope
+        spans[letter] = None
+    return _defined(scope, subject, source, spans)
+
+
+def _defined(
+    scope: Scope, subject: Subject, source: Node, spans: Mapping[str, Bounds | None]
+) -> Scope:
+    form, inside = subject.form(spans), subject.brackets.body if subject.brackets else None
+    arguments = parts_of(inside, *names.LISTS) if inside else ()
+    is_general = bool(arguments) and all(is_atom(n) and is_name(head(n)) for n in arguments)
+    is_general &= len(set(map(written, arguments))) == len(arguments)
+    keys = [subject.key(form)]
+    if inside is not None and is_general:
+        keys.append(form.key + names.call_pattern(inside))
+    definition = Definition(
+        template=names.numbered(keys[-1].replace("_#", "_{#}")),
+        parameters=(*form.indices, *(arguments if is_general else ())),
+        ranges=tuple(spans[text_of(node)] for node in form.indices),
+        arguments=inside if is_general else None,
+        source=source,
+        uses=frozenset(),
+        settled=None,
+    )
+    old = scope.meaning(keys[0])
+    if isinstance(old, Definition) and written(old.source) == written(source):
+        return scope
+    scope, definition = _tried(scope, keys[-1], definition)
+    if not definition.uses.isdisjoint(scope.key_for(key) or key for key in keys):
+        raise ReadError(f"`{keys[0]}` is defined in terms of itself", subject.name)
+    scope = renamed(scope, keys[0], definition)
+    return scope.naming(keys[-1], definition)
+
+
+def _tried(scope: Scope, key: str, definition: Definition) -> tuple[Scope, Definition]:
+    """Reads a definition once, to report its faults here, and to keep it if nothing is guessed."""
+    symbols: list[Symbol] = []
+
+    def read(reader: Reader) -> list[Term]:
+        pairs = zip(
+            definitions.declared_parameters(reader, definition), definition.parameters, strict=True
+        )
+        symbols[:] = [own or reader.fresh(written(node)) for own, node in pairs]
+        reader.ranges.update(zip(symbols, definition.ranges, strict=False))
+        return [
+            definitions.read_body(reader, "", definition.parameters, definition.source, symbols)
+        ]
+
+    try:
+        reader, (body,) = settle(scope, [definition.source], read)
+    except ReadError as error:
+        is_open = any(not scope.meaning(written(node)) for node in definition.parameters)
+        if error.reason == Fault.LIMIT or (error.reason == Fault.SHAPE and not is_open):
+            raise
+        reader, _ = settle(
+            scope, [definition.source], lambda r: [r.term(definition.source)], is_lenient=True
+        )
+        return scope, replace(definition, uses=frozenset(reader.uses))
+    is_certain = reader.counts.issuperset(reader.guessed) and not reader.guesses.invented
+    if not is_certain or reader.doubts or reader.choices:
+        return scope, replace(definition, uses=frozenset(reader.uses))
+    scope = adopted(scope, reader, provisional=False, doubted=False)
+    return scope, replace(definition, uses=frozenset(reader.uses), settled=(tuple(symbols), body))
+
+
+def with_open_range(
+    scope: Scope, node: Node, letters: list[str], counted: Node | None
+) -> tuple[Scope, Node]:
+    """Adds a range up to a size of its own for each of these letters."""
+    ends = {letter: Symbol(rf"\mathrm{{last}}_{letter}") for letter in letters}
+    items = [] if counted is None else [counted]
+    for letter, end in ends.items():
+        doubt = Doubt(f"`{letter}` runs from 1 to an unknown size", opaque=True)
+        scope = replace(scope.naming(end.name, Variable(end)), doubts={**scope.doubts, end: doubt})
+        first, last = Numeral(node.start, node.end, "1"), Name(node.start, node.end, end.name)
+        items.append(dots.counting(letter, first, last))
+    return scope, names.listed(items) or node
+
+
+def matrix_of_rows(
+    subject: Subject, shape: Shape | None, bounds: Mapping[str, Bounds]
+) -> tuple[Subject, Shape] | None:
+    """The matrix that `X_{i,:}` is a row of, or `X_{:,j}` a column of."""
+    pieces = index_pieces(subject.name.lower) if subject.name.lower else ()
+    marks = [isinstance(piece, Sign) for piece in pieces]
+    if len(pieces) != 2 or marks.count(True) != 1:
+        return None
+    span = bounds.get(text_of(pieces[marks.index(False)]))
+    count = as_size(span[1]) if span else None
+    if shape is None or count is None or UNIT not in shape:
+        raise ReadError("give the shape of the matrix first", subject.name)
+    whole = Shape(count, shape.rows * shape.columns)
+    return Subject(replace(subject.name, lower=None), None), whole.transposed if marks[0] else whole

@@ -1,0 +1,114 @@
+r"""Lists, sums and products written with `\dots`: the first and last items give the pattern."""
+
+from collections.abc import Sequence
+from dataclasses import fields, replace
+
+from derive.interpret import fitting
+from derive.interpret.reader import Reader
+from derive.read.errors import ReadError
+from derive.read.syntax import Chain, Level, Name, Node, Numeral, Sign, run_of, text_of, written
+from derive.terms import build
+from derive.terms.ops import Op
+from derive.terms.size import UNIT, Size
+from derive.terms.term import Symbol, Term
+from derive.terms.walk import as_size, bind
+
+_COUNTER = r"\iota"  # the name under which the pattern's index is bound
+
+
+def is_gap(node: Node) -> bool:
+    return text_of(node) in (r"\dots", r"\vdots")
+
+
+def _generalised(first: object, last: object, changes: list[tuple[Node, Node]]) -> object:
+    """The last item, with the counter wherever it differs from the first."""
+    if isinstance(first, tuple) and isinstance(last, tuple) and len(first) == len(last):
+        return tuple(_generalised(a, b, changes) for a, b in zip(first, last, strict=True))
+    if not isinstance(first, Node) or not isinstance(last, Node):
+        return last
+    if written(first) == written(last):
+        return last
+    if isinstance(first, Numeral | Name) or type(first) is not type(last):
+        changes.append((first, last))
+        return Name(last.start, last.end, _COUNTER)
+    parts = {f.name: (getattr(first, f.name), getattr(last, f.name)) for f in fields(last)}
+    return replace(last, **{name: _generalised(*pair, changes) for name, pair in parts.items()})
+
+
+def _at(pattern: Node, value: str) -> str:
+    text = written(pattern).replace(f"{{{_COUNTER}}}", value if len(value) == 1 else f"{{{value}}}")
+    return text.replace(_COUNTER + " ", value).replace(_COUNTER, value)
+
+
+def _pattern(items: Sequence[Node]) -> tuple[Node, Node, Node]:
+    """The general item, and the counter's first and last values. Every item shown must fit."""
+    gaps = [position for position, item in enumerate(items) if is_gap(item)]
+    changes: list[tuple[Node, Node]] = []
+    pattern = _generalised(items[0], items[-1], changes)
+    assert isinstance(pattern, Node)
+    ends = {(written(first), written(last)) for first, last in changes}
+    start = written(changes[0][0]) if changes else ""
+    if len(ends) != 1 or gaps != [len(items) - 2] or not start.isdigit():
+        raise ReadError("the pattern of these dots is not clear", items[gaps[0]])
+    for step, item in enumerate(items[:-2]):
+        if _at(pattern, str(int(start) + step)).replace(" ", "") != written(item).replace(" ", ""):
+            raise ReadError("the pattern of these dots is not clear", item)
+    return pattern, *changes[0]
+
+
+def progression(reader: Reader, items: Sequence[Node]) -> tuple[Symbol, Term, Term, Term]:
+    """The index, its bounds and the general item."""
+    pattern, *ends = _pattern(items)
+    low, high = (fitting.scalar(reader, reader.term(end)) for end in ends)
+    reader.count(high)
+    index = reader.fresh("i")
+    reader.ranges[index] = (low, high)
+    with reader.binding({_COUNTER: index}):
+        return index, low, high, reader.term(pattern)
+
+
+def series(reader: Reader, node: Chain) -> Term:
+    if "-" in node.signs:
+        raise ReadError("the pattern of these dots is not clear", node)
+    return build.summation(*progression(reader, node.parts))
+
+
+def long_product(reader: Reader, factors: Sequence[Node]) -> Term:
+    items = [factor for factor in factors if text_of(factor) not in (r"\cdot", r"\times")]
+    if any(isinstance(item, Sign) for item in items):
+        raise ReadError("the pattern of these dots is not clear", run_of(tuple(factors)))
+    index, low, high, body = progression(reader, items)
+    return bind(Op.PRODUCT, index, fitting.scalar(reader, body), low, high)
+
+
+def _stacked(reader: Reader, items: Sequence[Node], transposed: bool) -> Term:
+    index, low, high, body = progression(reader, items)
+    body = build.transpose(body) if transposed else body
+    size: Size | None = as_size(high)
+    if low != build.ONE or size is None or body.shape.rows != UNIT:
+        raise ReadError("these dots do not count rows or columns from 1", items[0])
+    return build.stack(index, size, body)
+
+
+def column_of(reader: Reader, items: Sequence[Node]) -> Term:
+    return _stacked(reader, items, transposed=False)
+
+
+def row_of(reader: Reader, items: Sequence[Node]) -> Term:
+    """Items side by side, as in `(a, b)` or `[x_1, \\dots, x_n]`."""
+    if any(is_gap(item) for item in items):
+        return build.transpose(_stacked(reader, items, transposed=True))
+    return fitting.blocks(reader, [[reader.term(item) for item in items]])
+
+
+def counting(letter: str, first: Node, last: Node) -> Node:
+    r"""The range `i = first, \dots, last`."""
+    start, end = first.start, last.end
+    opening = Chain(start, end, Level.RELATION, (Name(start, end, letter), first), ("=",))
+    return Chain(start, end, Level.COMMA, (opening, Name(start, end, r"\dots"), last), (",", ","))
+
+
+def as_range(items: Sequence[Node]) -> tuple[Node, Node]:
+    """The general item of a list, and the range that it runs over."""
+    pattern, first, last = _pattern(items)
+    return pattern, counting(_COUNTER, first, last)

@@ -1,0 +1,156 @@
+"""Arithmetic on terms whose shapes may still be open: `I`, `0`, and undeclared names."""
+
+from collections.abc import Sequence
+
+from derive.interpret.guesses import Rank, Retry, core_letter, holes, is_capital
+from derive.interpret.reader import Reader
+from derive.interpret.scope import SLOT
+from derive.terms import build
+from derive.terms.build import ONE, ZERO
+from derive.terms.ops import Op
+from derive.terms.size import SCALAR, UNIT, Shape, Size
+from derive.terms.term import Apply, Bind, Named, Symbol, Term
+from derive.terms.walk import apply
+
+# Letters that scale a vector far more often than they are one.
+_COEFFICIENTS = frozenset(r"\lambda \sigma \eta \gamma \tau \rho \alpha \pi c n N k m d".split())
+_SHAPED_BY_FIRST = (Op.EXPECTATION, Op.CALL, Op.MEMBER, Op.TRANSPOSE, Op.INVERSE)
+
+
+def open_names(reader: Reader, term: Term) -> list[str]:
+    """The undeclared names that the term takes its shape from, the likeliest first."""
+    match term:
+        case Symbol() if term in reader.guessed:
+            return [reader.guessed[term]]
+        case Named(body=body) | Bind(Op.SUM | Op.INTEGRAL, body=body):
+            return open_names(reader, body)
+        case Bind(Op.DERIVATIVE, args=(point,)):
+            return open_names(reader, point)
+        case Bind(Op.ARGMIN, variable):
+            return [key for key in reader.guessed.values() if key == variable.name]
+        case Apply(Op.ROW, (Symbol() as family, _)) if SLOT in reader.guessed.get(family, ""):
+            return [reader.guessed[family]]
+        case Apply(Op.ADD | Op.MUL, args):
+            keys = [key for arg in reversed(args) for key in open_names(reader, arg)]
+            return sorted(keys, key=lambda key: core_letter(key) in _COEFFICIENTS)
+        case Apply(Op.POWER, (base, build.MINUS_ONE)):
+            return open_names(reader, base)
+        case Apply(op, args) if op in _SHAPED_BY_FIRST:
+            return open_names(reader, args[0])
+    return []
+
+
+def widen(reader: Reader, term: Term, rank: Rank | None = None, eager: bool = True) -> None:
+    """If the term is a scalar only for want of a declaration, makes it a vector or a matrix."""
+    if term.shape != SCALAR or not reader.guessed:
+        return
+    for key in open_names(reader, term):
+        if reader.guesses.rank(key) is None and (eager or core_letter(key) not in _COEFFICIENTS):
+            usual = Rank.MATRIX if is_capital(key) else Rank.VECTOR
+            reader.guesses.widen(key, rank or usual)
+
+
+def scalar(reader: Reader, term: Term) -> Term:
+    """A term in a place that takes only a scalar, such as an exponent or a bound."""
+    if reader.guessed:
+        keys = [key for key in open_names(reader, term) if key not in reader.guesses.ranks]
+        reader.guesses.ranks.update(dict.fromkeys(keys, Rank.SCALAR))
+        if keys and term.shape != SCALAR:
+            raise Retry
+    expect_shape(reader, term, SCALAR)
+    return term
+
+
+def agree(reader: Reader, left: Size, right: Size) -> None:
+    if left != right:
+        reader.guesses.solve(left, right)
+
+
+def expect_shape(reader: Reader, term: Term, shape: Shape) -> None:
+    if term.shape != shape:
+        widen(reader, term, Rank.VECTOR if shape.columns == UNIT else Rank.MATRIX)
+        agree(reader, term.shape.rows, shape.rows)
+        agree(reader, term.shape.columns, shape.columns)
+
+
+def square(reader: Reader, term: Term) -> Term:
+    widen(reader, term, Rank.MATRIX)
+    agree(reader, *term.shape)
+    return term
+
+
+def alike(reader: Reader, terms: Sequence[Term]) -> list[Term]:
+    """The terms in one shape, as far as that is open. A `0` takes the shape of the others."""
+    shape = next((term.shape for term in terms if term.shape != SCALAR), SCALAR)
+    if shape == SCALAR:
+        return list(terms)
+    fitted = [build.zeros(shape) if term == ZERO else term for term in terms]
+    for term in fitted:
+        expect_shape(reader, term, shape)
+    return fitted
+
+
+def total(reader: Reader, terms: Sequence[Term]) -> Term:
+    """In `1 - p` for a vector `p`, the 1 is in each entry; beside a square matrix it is unclear."""
+    shape = next((term.shape for term in terms if not term.shape.is_square), None)
+    if shape is not None and not holes(shape.columns):
+        spread = {ONE: build.ones(shape), build.MINUS_ONE: build.neg(build.ones(shape))}
+        terms = [spread.get(term, term) for term in terms]
+    return build.add(*alike(reader, terms))
+
+
+def entrywise(reader: Reader, op: Op, *terms: Term) -> Term:
+    alike(reader, [term for term in terms if term.shape != SCALAR])
+    return apply(op, *terms)
+
+
+def product(reader: Reader, factors: Sequence[Term]) -> Term:
+    """Factors side by side. A part that is 1×1, like `x^T y` in `A x^T y`, scales the rest."""
+    pending: list[Term] = []
+    for position, factor in enumerate(factors):
+        is_closed = any(later.shape.columns == UNIT for later in factors[position + 1 :])
+        is_row = factor.shape.rows == UNIT and factor.shape != SCALAR
+        if not pending or (is_row and is_closed and pending[-1].shape.columns != UNIT):
+            pending.append(factor)
+        else:
+            pending[-1] = _times(reader, pending[-1], factor)
+        while len(pending) > 1 and pending[-1].shape == SCALAR:
+            pending[-2:] = [build.mul(*pending[-2:])]
+    return build.times(*pending)
+
+
+def _times(reader: Reader, left: Term, right: Term) -> Term:
+    if left.shape.columns != UNIT:
+        widen(reader, right, eager=left.shape.rows == UNIT)
+    if SCALAR not in (left.shape, right.shape):
+        agree(reader, left.shape.columns, right.shape.rows)
+    return build.times(left, right)
+
+
+def dotted(reader: Reader, left: Term, right: Term) -> Term:
+    r"""`\cdot` is the inner product between columns, and otherwise a plain product."""
+    if left.shape.columns == right.shape.columns == UNIT and SCALAR not in (
+        left.shape,
+        right.shape,
+    ):
+        left = build.transpose(left)
+    return _times(reader, left, right)
+
+
+def blocks(reader: Reader, rows: list[list[Term]]) -> Term:
+    """A matrix of blocks, in which a `0` is as high as its row and as wide as its column."""
+    is_regular = len({len(row) for row in rows}) == 1
+    for i, row in enumerate(rows):
+        for j, block in enumerate(row):
+            column = [other[j] for other in rows] if is_regular else []
+            if block == ZERO:
+                height = next((b.shape.rows for b in row if b != ZERO), UNIT)
+                width = next((b.shape.columns for b in column if b != ZERO), UNIT)
+                row[j] = build.zeros(Shape(height, width))
+    for row in rows:
+        for j, block in enumerate(row):
+            agree(reader, block.shape.rows, row[0].shape.rows)
+            if is_regular:
+                agree(reader, block.shape.columns, rows[0][j].shape.columns)
+    lines = [row[0] if len(row) == 1 else apply(Op.BESIDE, *row) for row in rows]
+    return lines[0] if len(lines) == 1 else apply(Op.ABOVE, *lines)

@@ -1,0 +1,336 @@
+"""Stating a given: from its tokens and a scope to the scope that follows it."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+
+from derive.interpret import chance, claims, declarations, dots, laws, names, ranges, sets
+from derive.interpret.claims import Link, Sentence, sentence
+from derive.interpret.cursor import Cursor
+from derive.interpret.declarations import Subject
+from derive.interpret.lexicon import declaring, prepared
+from derive.interpret.passes import for_free_indices, parsed, settle
+from derive.interpret.reader import Reader
+from derive.interpret.rewriting import pattern_of
+from derive.interpret.scope import Doubt, Scope, Variable
+from derive.interpret.scripts import is_label
+from derive.interpret.survey import is_atom
+from derive.interpret.words import FUNCTION_WORDS
+from derive.read.alphabet import BOLD, unbolded
+from derive.read.errors import Fault, ReadError
+from derive.read.syntax import (
+    Chain,
+    Level,
+    Node,
+    factors_of,
+    head,
+    parts_of,
+    scripted,
+    text_of,
+    written,
+)
+from derive.read.tokens import Token
+from derive.terms.ops import Op
+from derive.terms.size import SCALAR, Shape
+from derive.terms.term import Apply, Symbol, Term
+from derive.terms.walk import apply
+
+_MEANS = "means"
+_CONSTRAINTS = frozenset({"<", ">", r"\le", r"\ge", r"\ne", r"\in", r"\gg", r"\ll"})
+_LAWS = (r"\sim", r"\iid")
+
+
+def state(scope: Scope, tokens: Sequence[Token], *, visible: bool = False) -> Scope:
+    """The scope after one given. One in the `visible` maths has had `means` applied already."""
+    if not visible:
+        if "".join(token.text for token in tokens) == "reset":
+            return Scope()
+        if (at := _means(tokens)) is not None:
+            meant = tuple(token.text for token in tokens[at + len(_MEANS) :])
+            return replace(scope, rewrites={**scope.rewrites, pattern_of(tokens[:at]): meant})
+        tokens = scope.rewritten(tokens)
+    after = _stated(scope, prepared(tokens), visible)
+    for entry in scope.early:
+        if entry not in after.early and not entry[0] <= _symbols(after):
+            with suppress(ReadError):  # what no longer fits the new shape is dropped with the old
+                after = _stated(after, list(entry[1]), visible)
+    return after
+
+
+def define(scope: Scope, tokens: Sequence[Token]) -> Scope:
+    """Takes `left = right` as a definition."""
+    ready = prepared(tokens)
+    scope = declaring(scope, ready, visible=True)
+    said = sentence(scope, ready)
+    link = _only_link(said)
+    if link is None or len(link.sides) != 2:
+        raise ReadError("this is not of the form of a definition", ready[0])
+    return declarations.defined(scope, *link.sides, claims.range_parts(said)[0])
+
+
+def declares(scope: Scope, tokens: Sequence[Token]) -> bool:
+    """Whether a visible relation is, by its form, a declaration or a definition."""
+    try:
+        ready = prepared(tokens)
+        scope = declaring(scope, ready, visible=True)
+        link = _only_link(sentence(scope, ready))
+    except ReadError:
+        return False
+    if link is None or link.adjectives:
+        return link is not None
+    sign, subjects = link.signs[0], _subjects(link)
+    if sign in (":=", "=:", r"\perp", r"\to", r"\iid"):
+        return True
+    if sign not in (r"\in", r"\sim") or not all(map(Subject.of, subjects)):
+        return False
+    known = [_known(scope, node, None) for node in subjects]
+    if sign == r"\in":
+        return None in known or head(link.sides[1]) in sets.SPACES
+    return any(term is None or not scope.givens.randomness(term) for term in known)
+
+
+def new_name(scope: Scope, tokens: Sequence[Token]) -> str | None:
+    """The name, if one side of a relation is just a name that has no meaning yet."""
+    try:
+        ready = prepared(tokens)
+        scope = declaring(scope, ready, visible=True)
+        node = parsed(scope, ready, ready[0])
+    except ReadError:
+        return None
+    subject = Subject.of(node)
+    if subject is None or _known(scope, node, None) is not None:
+        return None
+    letter, upper = head(subject.name), subject.name.upper
+    is_built_in = letter in FUNCTION_WORDS or letter in (r"\Gamma", r"\Phi", r"\mathcal{N}")
+    if (
+        subject.brackets
+        and is_built_in
+        and not (
+            letter == "E"
+            and subject.name.lower
+            and len(written(subject.name.lower)) > 1
+            and written(subject.name.lower).isalpha()
+        )
+    ):
+        return None
+    is_power = upper is not None and not is_atom(subject.name) and not is_label(upper)
+    if is_power and (text_of(upper) != "2" or letter in ("e", r"\pi")):
+        return None
+    return None if subject.name.primes and subject.brackets else written(node)
+
+
+def _means(tokens: Sequence[Token]) -> int | None:
+    for at in range(1, len(tokens) - len(_MEANS)):
+        word = tokens[at : at + len(_MEANS)]
+        if word[0].text == "m" and "".join(token.text for token in word) == _MEANS:
+            if tokens[at - 1].end < word[0].start and word[-1].end - word[0].start == len(_MEANS):
+                return at
+    return None
+
+
+def _symbols(scope: Scope) -> set[Symbol]:
+    return {meaning.symbol for meaning in scope.meanings.values() if isinstance(meaning, Variable)}
+
+
+def _only_link(said: Sentence) -> Link | None:
+    return said.clauses[0][0] if len(said.clauses) == len(said.clauses[0]) == 1 else None
+
+
+def _subjects(link: Link) -> tuple[Node, ...]:
+    return parts_of(parts_of(link.sides[0], Level.CONDITION)[0], Level.COMMA, Level.BOTH)
+
+
+def _known(scope: Scope, node: Node, counted: Node | None) -> Term | None:
+    """What a name stands for already, if anything."""
+
+    def read(reader: Reader) -> list[Term]:
+        cursor = Cursor(factors_of(node))
+        with ranges.indices(reader, counted):
+            term = names.known(reader, scripted(cursor.take()), cursor)
+        return [term] if term is not None and cursor.peek() is None else []
+
+    subject = Subject.of(node)
+    if subject is None or not any(
+        text_of(subject.name.base).removeprefix(BOLD) in unbolded(key) for key in scope.meanings
+    ):
+        return None
+    try:
+        return next(iter(settle(scope, [node], read)[1]), None)
+    except ReadError:
+        return None
+
+
+def _stated(scope: Scope, tokens: list[Token], visible: bool) -> Scope:
+    scope = declaring(scope, tokens, visible)
+    said = sentence(scope, tokens)
+    if said.implications:
+        return _assumed(
+            scope, said, lambda reader: [claims.claim(reader, said, False)], tokens, visible
+        )
+    for link in said.clauses[0]:
+        scope = _linked(scope, listed_family(replace(said, clauses=((link,),))), tokens, visible)
+    return scope
+
+
+def listed_family(said: Sentence) -> Sentence:
+    r"""`x_1, \dots, x_n \in S` as `x_i \in S, i = 1, \dots, n`."""
+    link = said.clauses[0][0]
+    items = _subjects(link)
+    if said.range is not None or not any(map(dots.is_gap, items)):
+        return said
+    general, counted = dots.as_range(items)
+    return replace(
+        said, clauses=((replace(link, sides=(general, *link.sides[1:])),),), range=counted
+    )
+
+
+def _linked(scope: Scope, said: Sentence, tokens: list[Token], visible: bool) -> Scope:
+    link = said.clauses[0][0]
+    counted = claims.range_parts(said)[0]
+    sign = link.signs[0] if len(link.signs) == 1 else ""
+    if sign in (":=", "=:"):
+        left, right = link.sides if sign == ":=" else link.sides[::-1]
+        return declarations.defined(scope, left, right, counted)
+    if sign == r"\to":
+        return _arrow(scope, *link.sides, visible)
+    is_random = sign in _LAWS or not {"random", "iid"}.isdisjoint(link.adjectives)
+    if sign == r"\in" or is_random:
+        try:
+            scope, counted = _shaped(scope, link, counted, visible)
+        except ReadError as error:
+            if not visible or error.reason != Fault.UNREADABLE:
+                raise
+            return _unknown_kind(scope, link, is_random)
+        said = replace(said, range=counted or said.range)
+    return _assumed(scope, said, partial(_facts, said, visible), tokens, visible)
+
+
+def _unknown_kind(scope: Scope, link: Link, is_random: bool) -> Scope:
+    """After an unknown set or law, a counterexample may not meet it."""
+    doubt = Doubt(f"`{written(link.sides[-1])}` is not understood", opaque=True)
+    terms = filter(None, (_known(scope, node, None) for node in _subjects(link)))
+    symbols = [symbol for term in terms if (symbol := chance.array_of(term))]
+    scope = replace(scope, doubts={**scope.doubts, **dict.fromkeys(symbols, doubt)})
+    return scope.assuming(apply(Op.RANDOM, symbol) for symbol in symbols if is_random)
+
+
+def _arrow(scope: Scope, left: Node, right: Node, visible: bool) -> Scope:
+    if isinstance(left, Chain) and left.signs == (":",):
+        return declarations.function(scope, *left.parts, right)
+    if written(right).lstrip("+") != r"\infty":
+        if visible:
+            return scope
+        raise ReadError(r"only a limit `\to \infty` can be given", right)
+    reader, (symbol,) = settle(scope, [left], lambda reader: [reader.term(left)])
+    if not isinstance(symbol, Symbol) or symbol.shape != SCALAR:
+        raise ReadError("only a scalar symbol can grow without bound", left)
+    if symbol in reader.guessed and symbol.name in "nN":
+        reader.count(symbol)
+    scope = declarations.adopted(scope, reader, provisional=False, doubted=False)
+    return replace(scope, growing=(*scope.growing, symbol))
+
+
+def _shaped(
+    scope: Scope, link: Link, counted: Node | None, visible: bool
+) -> tuple[Scope, Node | None]:
+    """Declares each name on the left, unless it has the shape already."""
+    for node in _subjects(link):
+        subject = Subject.of(node)
+        if subject is None:
+            continue
+        scope, bounds = declarations.index_bounds(scope, counted)
+        known = _known(scope, node, counted)
+        if known is None and (letters := declarations.unranged(scope, subject, bounds)):
+            scope, counted = declarations.with_open_range(scope, node, letters, counted)
+            scope, bounds = declarations.index_bounds(scope, counted)
+        scope, shape = _shape(scope, link, known, counted, visible)
+        if known is not None and _stays(scope, link, known, shape):
+            scope = _confirmed(scope, known) if shape is not None else scope
+        elif (rows := declarations.matrix_of_rows(subject, shape, bounds)) is not None:
+            scope = declarations.declared(scope, *rows, {}, provisional=False)
+        else:
+            scope = declarations.declared(scope, subject, shape or SCALAR, bounds, shape is None)
+    return scope, counted
+
+
+def _shape(
+    scope: Scope, link: Link, known: Term | None, counted: Node | None, visible: bool
+) -> tuple[Scope, Shape | None]:
+    if link.adjectives:
+        return scope, None
+    right, shapes = link.sides[1], list[Shape]()
+
+    def read(reader: Reader) -> list[Term]:
+        with ranges.indices(reader, counted):
+            if link.signs[0] == r"\in":
+                shapes.append(sets.domain(reader, right).shape)
+                return []
+            law = laws.law(reader, right, known and chance.as_drawn(known).shape)
+            shapes.append(law.shape)
+            return [law]
+
+    reader, _ = settle(scope, [right], read)
+    return declarations.adopted(scope, reader, provisional=True, doubted=visible), shapes[-1]
+
+
+def _stays(scope: Scope, link: Link, known: Term, shape: Shape | None) -> bool:
+    """Whether a given adds to what a name is, and does not start a new symbol."""
+    is_law = not link.signs or link.signs[0] in _LAWS
+    if is_law and chance.array_of(known) is None and not scope.givens.randomness(known):
+        return False
+    return shape in (None, known.shape) or (is_law and shape == chance.as_drawn(known).shape)
+
+
+def _confirmed(scope: Scope, known: Term) -> Scope:
+    for key, meaning in scope.meanings.items():
+        if isinstance(meaning, Variable) and meaning.provisional and meaning.symbol == known:
+            early = tuple(entry for entry in scope.early if entry[0] != {known})
+            doubts = {symbol: doubt for symbol, doubt in scope.doubts.items() if symbol != known}
+            return replace(scope.naming(key, Variable(meaning.symbol)), early=early, doubts=doubts)
+    return scope
+
+
+def _facts(said: Sentence, visible: bool, reader: Reader) -> list[Term]:
+    link = said.clauses[0][0]
+    counted, premises = claims.range_parts(said)
+    if premises or (said.range is not None and counted is None):
+        raise ReadError("a given can only range over indices", said.range or link.sides[0])
+    with ranges.indices(reader, counted) as found:
+        facts, joint = chance.facts(reader, link, _subjects(link), found, visible)
+        each = [
+            claims.quantified(reader, found, part) for fact in facts for part in _conjuncts(fact)
+        ]
+    return [*joint, *(for_free_indices(reader, fact) for fact in each)]
+
+
+def _conjuncts(statement: Term) -> Iterator[Term]:
+    if isinstance(statement, Apply) and statement.op == Op.AND:
+        for part in statement.args:
+            yield from _conjuncts(part)
+    else:
+        yield statement
+
+
+def _assumed(
+    scope: Scope,
+    said: Sentence,
+    read: Callable[[Reader], list[Term]],
+    tokens: list[Token],
+    visible: bool,
+) -> Scope:
+    reader, facts = settle(scope, said.nodes, read)
+    provisional = _CONSTRAINTS.isdisjoint(said.clauses[0][0].signs)
+    scope = chance.without_replaced_laws(
+        declarations.adopted(scope, reader, provisional, visible), facts
+    )
+    symbols = frozenset[Symbol]().union(*(fact.free for fact in facts))
+    if doubts := [doubt for doubt in reader.doubts if doubt not in scope.doubts.values()]:
+        worst = max(doubts, key=lambda doubt: doubt.opaque)
+        scope = replace(
+            scope, doubts={**dict.fromkeys(symbols - reader.counts, worst), **scope.doubts}
+        )
+    meanings = (m for m in scope.meanings.values() if isinstance(m, Variable) and m.provisional)
+    if open_ := symbols.intersection(meaning.symbol for meaning in meanings):
+        scope = replace(scope, early=(*scope.early, (open_, tuple(tokens))))
+    return scope.assuming(facts)

@@ -1,0 +1,258 @@
+"""From a node to a term: sums, brackets and fractions, and runs of factors."""
+
+from dataclasses import replace
+from fractions import Fraction
+
+from derive.interpret import (
+    derivatives,
+    dots,
+    fitting,
+    functions,
+    names,
+    operators,
+    relations,
+    undeclared,
+)
+from derive.interpret.built_ins import built_in
+from derive.interpret.cursor import Cursor
+from derive.interpret.guesses import Choice
+from derive.interpret.magnitude import within_limit
+from derive.interpret.reader import Grammar, Reader
+from derive.interpret.scripts import apply_scripts
+from derive.read.alphabet import ACCENTS, BOLD
+from derive.read.errors import Fault, ReadError
+from derive.read.syntax import (
+    Chain,
+    Command,
+    Grid,
+    Group,
+    Integral,
+    Level,
+    Name,
+    Node,
+    Numeral,
+    Sign,
+    factors_of,
+    head,
+    parts_of,
+    run_of,
+    scripted,
+    text_of,
+    written,
+)
+from derive.terms import build, notation
+from derive.terms.ops import Op
+from derive.terms.size import SCALAR
+from derive.terms.term import Named, Number, Term
+from derive.terms.walk import apply
+
+_PLAIN_BRACKETS = {("(", ")"), ("[", "]"), ("{", "}"), (r"\{", r"\}"), (r"\left.", r"\right.")}
+_MATRICES = frozenset(
+    {"matrix", "pmatrix", "bmatrix", "Bmatrix", "smallmatrix", "array", "vmatrix"}
+)
+_HADAMARD = (r"\odot", r"\otimes", r"\oslash")
+
+
+def term(reader: Reader, node: Node) -> Term:
+    match node:
+        case Numeral(text=text):
+            return build.number(Fraction(text))
+        case Chain(level=Level.SUM):
+            return _sum(reader, node)
+        case Command(name="-", args=(operand,)):
+            return build.neg(reader.term(operand))
+        case Command(name="+", args=(operand,)):
+            return reader.term(operand)
+        case Chain() | Sign():
+            raise ReadError(f"`{written(node)}` stands where a term is expected", node)
+    return _run(reader, Cursor(factors_of(node)))
+
+
+def _sum(reader: Reader, node: Chain) -> Term:
+    if any(dots.is_gap(part) for part in node.parts):
+        return dots.series(reader, node)
+    terms = [reader.term(part) for part in node.parts]
+    signs = ("+", *node.signs)
+    return fitting.total(
+        reader, [t if sign == "+" else build.neg(t) for sign, t in zip(signs, terms, strict=True)]
+    )
+
+
+def _run(reader: Reader, cursor: Cursor) -> Term:
+    """Factors side by side bind tightest; the signs between them apply from the left."""
+    if any(dots.is_gap(factor) for factor in cursor.factors):
+        return dots.long_product(reader, cursor.factors)
+    total = _side_by_side(reader, cursor)
+    while cursor.peek() is not None:
+        sign = cursor.take()
+        if text_of(sign) == "/":
+            total = _side_by_side(reader, cursor, _divided(reader, cursor, total, sign))
+        else:
+            total = _combined(reader, total, text_of(sign), _side_by_side(reader, cursor))
+    return total
+
+
+def _side_by_side(reader: Reader, cursor: Cursor, *leading: Term) -> Term:
+    factors = list(leading)
+    while cursor.peek() is not None and not isinstance(cursor.peek(), Sign):
+        if isinstance(cursor.peek(), Numeral) and isinstance(cursor.peek(-1), Numeral) and factors:
+            raise ReadError("two numbers stand side by side", cursor.rest[0])
+        factors.append(reader.factor(cursor))
+    return factors[0] if len(factors) == 1 else fitting.product(reader, factors)
+
+
+def _combined(reader: Reader, left: Term, sign: str, right: Term) -> Term:
+    if sign == r"\otimes":
+        fitting.widen(reader, left)
+        fitting.widen(reader, right)
+        is_scaling = SCALAR in (left.shape, right.shape)
+        return build.mul(left, right) if is_scaling else apply(Op.KRONECKER, left, right)
+    if sign in _HADAMARD:
+        fitting.widen(reader, left, eager=False)
+        fitting.widen(reader, right, eager=False)
+        other = right if sign == r"\odot" else build.power(right, build.MINUS_ONE)
+        return fitting.entrywise(reader, Op.MUL, left, other)
+    if sign == r"\cdot":
+        return fitting.dotted(reader, left, right)
+    return fitting.product(reader, [left, right])
+
+
+def _divided(reader: Reader, cursor: Cursor, numerator: Term, slash: Node) -> Term:
+    """`x/2y` divides by `2y`, and `1/2 x` by 2; the other way is a second reading."""
+    is_ratio = isinstance(cursor.peek(-2), Numeral) and isinstance(cursor.peek(), Numeral)
+    divisors = [reader.factor(cursor)]
+    mark = cursor.position
+    while cursor.peek() is not None and not functions.ends_argument(reader, cursor.rest[0]):
+        divisors.append(reader.factor(cursor))
+    if len(divisors) > 1:
+        is_usual = not is_ratio and all(divisor.shape == SCALAR for divisor in divisors)
+        is_usual &= not isinstance(scripted(cursor.factors[mark]).base, Group)
+        if fitting.product(reader, divisors).shape != SCALAR or is_usual == reader.choose(
+            Choice.SLASH
+        ):
+            cursor.position, divisors = mark, divisors[:1]
+    return _quotient(reader, numerator, fitting.product(reader, divisors), slash)
+
+
+def _quotient(reader: Reader, numerator: Term, denominator: Term, place: Node) -> Term:
+    if reader.guessed:
+        fitting.scalar(reader, denominator)
+    if denominator.shape == SCALAR:
+        return build.div(numerator, denominator)
+    if denominator.shape.is_square:
+        raise ReadError("dividing by a matrix is ambiguous: write its inverse", place)
+    return fitting.entrywise(reader, Op.MUL, numerator, build.power(denominator, build.MINUS_ONE))
+
+
+def factor(reader: Reader, cursor: Cursor) -> Term:
+    """The next factor, with all that it applies to. What cannot be read is left opaque."""
+    start = cursor.position
+    try:
+        return _factor(reader, cursor)
+    except ReadError as error:
+        if error.reason != Fault.UNREADABLE or not reader.is_lenient:
+            raise
+        if cursor.position == start + 1 and cursor.brackets() and head(cursor.factors[start]):
+            cursor.take()
+        piece = run_of(cursor.factors[start : cursor.position])
+        return undeclared.opaque(reader, piece, error.message)
+
+
+def _factor(reader: Reader, cursor: Cursor) -> Term:
+    node = cursor.take()
+    parts = scripted(node)
+    if isinstance(parts.base, Name):
+        found = names.known(reader, parts, cursor) or built_in(reader, parts, cursor)
+        return found or undeclared.guessed(reader, parts, cursor)
+    is_accented = isinstance(parts.base, Command) and parts.base.name in ACCENTS
+    if is_accented and (found := names.known(reader, parts, cursor)):
+        return found
+    if derivatives.is_derivative(node):
+        return derivatives.leibniz(reader, node, cursor)
+    if functions.is_norm(parts.base):
+        return functions.norm(reader, parts)
+    if operators.is_evaluation(parts):
+        return operators.evaluated(reader, parts)
+    if text_of(parts.base) in ("0", "1") and functions.is_array(reader, parts, cursor):
+        bold = Name(node.start, node.end, BOLD + text_of(parts.base))
+        return functions.constant_array(reader, replace(parts, base=bold), cursor)
+    return apply_scripts(reader, _atom(reader, parts.base), parts)
+
+
+def _atom(reader: Reader, node: Node) -> Term:
+    match node:
+        case Group():
+            return _group(reader, node)
+        case Command(name=name) if name not in ("+", "-"):
+            return _command(reader, node)
+        case Grid():
+            return _grid(reader, node)
+        case Integral():
+            return operators.integral(reader, node)
+    return reader.term(node)
+
+
+def _group(reader: Reader, group: Group) -> Term:
+    body, items = group.body, parts_of(group.body, Level.COMMA)
+    match group.opening, group.closing:
+        case r"\left|", r"\right|":
+            return functions.between_bars(reader, reader.term(body))
+        case r"\lfloor", r"\rfloor":
+            return apply(Op.FLOOR, reader.term(body))
+        case r"\lceil", r"\rceil":
+            return notation.ceiling(reader.term(body))
+        case r"\langle", r"\rangle" if len(items) == 2:
+            pair = [reader.term(item) for item in items]
+            fitting.widen(reader, pair[0])
+            return notation.inner_product(*fitting.alike(reader, pair))
+        case r"\{", r"\right." if isinstance(body, Grid):
+            return _grid(reader, replace(body, environment="cases"))
+        case "[", "]" if relations.is_event(body):
+            return build.indicator(relations.statement(reader, body))
+        case ("(", ")") | ("[", "]") if len(items) > 1:
+            return dots.row_of(reader, items)
+        case brackets if brackets in _PLAIN_BRACKETS:
+            return reader.term(body)
+    raise ReadError(f"`{group.opening}` and `{group.closing}` enclose no term", group)
+
+
+def _command(reader: Reader, node: Command) -> Term:
+    if node.name not in (r"\frac", r"\sqrt", r"\binom", "!"):
+        raise ReadError(f"`{written(node)}` has not been defined", node)
+    first, *others = (reader.term(arg) for arg in node.args)
+    if node.name == r"\frac":
+        return _quotient(reader, first, others[0], node)
+    if node.name == r"\binom":
+        return apply(Op.BINOMIAL, fitting.scalar(reader, first), fitting.scalar(reader, others[0]))
+    if node.name == "!":
+        return within_limit(notation.factorial(fitting.scalar(reader, first)), node)
+    exponent = build.div(build.ONE, others[0]) if others else build.HALF
+    if first.shape != SCALAR and reader.guessed:
+        fitting.scalar(reader, first)
+    if first.shape.is_square and first.shape != SCALAR:
+        reader.doubt("the root of a matrix is taken entry by entry")
+    if others and isinstance(others[0], Number) and others[0].value % 2 == 1:
+        root = build.mul(apply(Op.SIGN, first), build.power(notation.absolute(first), exponent))
+        return Named(r"\sqrt[#1]{#0}", (first, others[0]), root)
+    return build.power(first, exponent)
+
+
+def _grid(reader: Reader, grid: Grid) -> Term:
+    if grid.environment in ("cases", "dcases"):
+        if any(len(row) != 2 for row in grid.rows):
+            raise ReadError("each case needs a value and a condition", grid)
+        values = fitting.alike(reader, [reader.term(value) for value, _ in grid.rows])
+        tests = [relations.statement(reader, test) for _, test in grid.rows]
+        return apply(Op.CASES, *(part for case in zip(values, tests, strict=True) for part in case))
+    if grid.environment not in _MATRICES:
+        raise ReadError(f"the environment `{grid.environment}` is not a term", grid)
+    if all(len(row) == 1 for row in grid.rows) and any(dots.is_gap(row[0]) for row in grid.rows):
+        return dots.column_of(reader, [row[0] for row in grid.rows])
+    if len(grid.rows) == 1:
+        matrix = dots.row_of(reader, grid.rows[0])
+    else:
+        matrix = fitting.blocks(reader, [[reader.term(cell) for cell in row] for row in grid.rows])
+    return build.determinant(matrix) if grid.environment == "vmatrix" else matrix
+
+
+GRAMMAR = Grammar(term, factor)

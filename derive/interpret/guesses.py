@@ -1,0 +1,126 @@
+"""What is inferred from use while one statement is read.
+
+A statement is read in passes. Each discovery (a size, a shape, a dependence) is recorded here and
+starts a new pass, so the last pass is consistent. Discoveries only accumulate, so passes end.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from enum import Enum, StrEnum, auto
+from typing import NoReturn
+
+from derive.read.alphabet import BOLD, unbolded
+from derive.read.syntax import Node
+from derive.terms.size import SCALAR, UNIT, Shape, Size
+
+_HOLE = "?"  # starts the letter of a size that is not known yet
+
+
+class Retry(Exception):
+    """Something was learnt that changes what has been read so far."""
+
+
+class Rank(Enum):
+    SCALAR = auto()
+    VECTOR = auto()
+    MATRIX = auto()
+
+
+class Choice(StrEnum):
+    """Notation with a second reading, in the words that describe it."""
+
+    NUMERATOR_LAYOUT = "derivatives are in numerator layout"
+    SLASH = "the reach of `/` is the less usual one"
+    ARGUMENT = "the reach of a function without brackets is the less usual one"
+    POWER = "a power after a function's brackets is read the less usual way"
+    OPERATOR = "an operator ends before the factors that follow it"
+    BARS = "single bars around a vector are its norm"
+    PRIME = "a prime makes a new symbol"
+    DOMAIN = "the optimum is taken over the declared values of its variable"
+
+
+def core_letter(key: str) -> str:
+    r"""The letter under the fonts, accents and scripts of a name: `\beta` in `\hat{\beta}_0`."""
+    stem = unbolded(key)
+    for mark in "_^('":
+        stem = stem.partition(mark)[0]
+    return stem.rpartition("{")[2].rstrip("}") if not stem.startswith(r"\math") else stem
+
+
+def is_capital(key: str) -> bool:
+    letter = core_letter(key)
+    return letter.lstrip("\\")[:1].isupper() and (len(letter) == 1 or letter[0] == "\\")
+
+
+def holes(size: Size) -> list[str]:
+    return sorted(letter for letter in size.letters if letter.startswith(_HOLE))
+
+
+@dataclass
+class Guesses:
+    """Undeclared names go by their keys: `x`, `x_#` for a family, `f(#)` for a function."""
+
+    sizes: dict[str, Size] = field(default_factory=dict)
+    ranks: dict[str, Rank] = field(default_factory=dict)
+    has_matrices: bool = False
+    families: set[str] = field(default_factory=set)
+    sequences: set[str] = field(default_factory=set)  # families with no one range
+    free_letters: set[str] = field(default_factory=set)
+    random: set[str] = field(default_factory=set)
+    depends: dict[str, tuple[Node, ...]] = field(default_factory=dict)
+    invented: list[str] = field(default_factory=list)  # letters for sizes that nothing fixes
+
+    def size(self, label: str) -> Size:
+        letter = _HOLE + label
+        return self.sizes.get(letter) or Size.of(letter)
+
+    def solve(self, left: Size, right: Size) -> None:
+        """Starts again if some unknown size can make these equal."""
+        difference = left - right
+        for letter in holes(difference):
+            for sign in (1, -1):
+                value = Size.of(letter) + difference * Size.of(sign)
+                if letter not in value.letters and _may_be_positive(value):
+                    self.fix({letter: value})
+
+    def fix(self, values: dict[str, Size]) -> NoReturn:
+        self.sizes = {hole: size.replaced(values) for hole, size in self.sizes.items()} | values
+        raise Retry
+
+    def rank(self, key: str) -> Rank | None:
+        """None for a name that is a scalar only until its use shows otherwise."""
+        if key in self.ranks:
+            return self.ranks[key]
+        is_bold = BOLD in key.partition("(")[0].partition("_")[0]
+        if not is_capital(key):
+            return Rank.VECTOR if is_bold else None
+        is_plain = not key.endswith(")") and "#" not in key and core_letter(key) != "N"
+        return Rank.MATRIX if is_bold or (self.has_matrices and is_plain) else None
+
+    def shape(self, key: str) -> Shape:
+        rank = self.rank(key)
+        if rank in (None, Rank.SCALAR):
+            return SCALAR
+        columns = self.size(key + " columns") if rank == Rank.MATRIX else UNIT
+        return Shape(self.size(key + " rows"), columns)
+
+    def widen(self, key: str, rank: Rank) -> NoReturn:
+        self.ranks[key] = rank
+        self.has_matrices = True
+        raise Retry
+
+    def expect_matrices(self) -> None:
+        if not self.has_matrices:
+            self.has_matrices = True
+            raise Retry
+
+
+def learn(known: set[str], *keys: str) -> None:
+    if not known.issuperset(keys):
+        known.update(keys)
+        raise Retry
+
+
+def _may_be_positive(size: Size) -> bool:
+    return any(coefficient > 0 for _, coefficient in size.parts)

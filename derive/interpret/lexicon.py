@@ -1,0 +1,164 @@
+"""The words that have a meaning without being declared, and letters joined into words."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import pairwise, takewhile
+
+from derive.interpret.scope import Scope, Variable
+from derive.interpret.words import FUNCTION_WORDS, LAW_WORDS
+from derive.read.alphabet import ACCENTS, BOLD, LETTERS, unbolded
+from derive.read.errors import MAX_TOKENS, Fault, ReadError
+from derive.read.signs import RELATIONS, outer_positions, split, unbalanced
+from derive.read.spelling import canonical
+from derive.read.syntax import joined
+from derive.read.tokens import Token
+from derive.terms.size import SCALAR
+
+_LAYOUT = frozenset({"&", "\\\\", r"\quad"})
+_ROW_ENVIRONMENTS = frozenset(
+    f"\\{side}{{{name}}}" for side in ("begin", "end") for name in ("aligned", "split", "gathered")
+)
+_TAKE_ONE_TOKEN = ACCENTS | {"^", "_", r"\frac", r"\sqrt"}
+_AFTER_A_FUNCTION = frozenset({"(", "[", "{", r"\{", "_", "^", r"\left|"})
+
+
+def prepared(tokens: Sequence[Token]) -> list[Token]:
+    """Canonical tokens whose brackets balance, without final punctuation."""
+    if len(tokens) > MAX_TOKENS:
+        raise ReadError(f"longer than {MAX_TOKENS} tokens", tokens[0], Fault.LIMIT)
+    done = canonical(tokens)
+    while done and done[-1].text in {",", ".", ";"} | _LAYOUT:
+        done.pop()
+    if not done:
+        raise ReadError("there is nothing to read", tokens[0] if tokens else Token("", 0, 0))
+    if (bracket := unbalanced(done)) is not None:
+        raise ReadError(f"`{bracket.text}` has no partner", bracket, Fault.UNBALANCED)
+    return done
+
+
+def without_layout(tokens: Sequence[Token]) -> list[Token]:
+    """Drops alignment marks, but for those that part the cells of a matrix."""
+    depth, kept = 0, []
+    for token in tokens:
+        if token.text in _ROW_ENVIRONMENTS:
+            continue
+        depth += token.text.startswith("\\begin{") - token.text.startswith("\\end{")
+        if token.text not in _LAYOUT or (depth and token.text != r"\quad"):
+            kept.append(token)
+    return kept
+
+
+def with_words(scope: Scope, tokens: Sequence[Token]) -> list[Token]:
+    """Joins the letters of a declared name such as `noise`, or of a word such as `trace`."""
+    done, position = list[Token](), 0
+    while position < len(tokens):
+        token, length = tokens[position], 1
+        follows_script = position > 0 and tokens[position - 1].text in _TAKE_ONE_TOKEN
+        if unbolded(token.text) in LETTERS and not follows_script:
+            length = _word_length(scope, tokens, position)
+        if length > 1:
+            letters = tokens[position : position + length]
+            token = Token(_spelt(letters), token.start, letters[-1].end)
+        done.append(token)
+        position += length
+    return done
+
+
+def _spelt(letters: Sequence[Token]) -> str:
+    return joined(unbolded(letter.text) for letter in letters)
+
+
+def _word_length(scope: Scope, tokens: Sequence[Token], start: int) -> int:
+    end = start + 1
+    while end < min(len(tokens), start + 24) and unbolded(tokens[end].text) in LETTERS:
+        end += 1
+    if tokens[start].text == r"\Delta" and end > start + 1 and not scope.meaning(r"\Delta"):
+        return 2
+    for stop in range(end, start + 1, -1):
+        letters = tokens[start:stop]
+        word = _spelt(letters)
+        if word in scope.words:
+            return stop - start
+        following = tokens[stop].text if stop < len(tokens) else ""
+        is_applied = following in _AFTER_A_FUNCTION
+        if not _touch(letters) or not word.isalpha():
+            continue
+        if word in FUNCTION_WORDS or word in LAW_WORDS:
+            is_product = all(_is_scalar(scope, letter.text) for letter in letters)
+            if not is_product and (following in ("(", "[") or (len(word) > 2 and following)):
+                is_short_law = word in LAW_WORDS and len(word) < 4
+                if is_applied or not is_short_law:
+                    return stop - start
+        elif stop == end and _is_unknown_word(scope, letters, following):
+            return stop - start
+    return 1
+
+
+def _is_unknown_word(scope: Scope, letters: Sequence[Token], following: str) -> bool:
+    """`RSS(w)` and `loss(y)` are calls; `AXB(x + y)` and `Xw` are products."""
+    if len(letters) < 3 or any(letter.text not in LETTERS for letter in letters):
+        return False
+    word = _spelt(letters)
+    if any(word.endswith(known) for known in FUNCTION_WORDS if len(known) > 1):
+        return False
+    if all(scope.meaning(letter) for letter in word):
+        return False
+    if word.isupper():
+        return word in _ACRONYMS
+    has_vowel = not set(word).isdisjoint("aeiou") and word[1:].islower()
+    return has_vowel and (len(word) > 4 or (following == "(" and word not in "abcdefghijk"))
+
+
+_ACRONYMS = frozenset("RSS SSE SSR SST TSS ESS MSE RMSE MAE EPE NLL ELBO AIC BIC SNR".split())
+
+
+def _touch(letters: Sequence[Token]) -> bool:
+    return all(first.end >= second.start for first, second in pairwise(letters))
+
+
+def _is_scalar(scope: Scope, letter: str) -> bool:
+    meaning = scope.meaning(letter)
+    return isinstance(meaning, Variable) and meaning.symbol.shape == SCALAR
+
+
+def declaring(scope: Scope, tokens: Sequence[Token], visible: bool) -> Scope:
+    """The scope, knowing as words the names of several letters on the left of this given."""
+    signs = outer_positions(tokens, RELATIONS | {":"})
+    texts = [unbolded(token.text) for token in tokens]
+    sign = texts[signs[0]] if signs else ""
+    end = signs[0] if signs else _verb(tokens)
+    if sign not in ("", ":", "=", ":=", r"\in", r"\sim", r"\iid") or (sign == "=" and not visible):
+        return scope
+    words = set()
+    for name in split(tokens[:end], outer_positions(tokens[:end], {",", r"\mid"})):
+        letters = list(takewhile(lambda token: unbolded(token.text) in LETTERS, name))
+        rest = name[len(letters) :]
+        after = [
+            rest[at].text
+            for at in outer_positions(rest, LETTERS | {"+", "-"})
+            if at == 0 or rest[at - 1].text not in "_^"
+        ]
+        if len(letters) > 1 and not after and _is_new_word(scope, letters, sign, visible):
+            words.add(_spelt(letters))
+    return replace(scope, words=scope.words | words) if words else scope
+
+
+def _verb(tokens: Sequence[Token]) -> int:
+    """Where ` is ` or ` are ` starts."""
+    for at in range(1, len(tokens)):
+        text = "".join(token.text for token in tokens[at : at + 3])
+        if tokens[at - 1].end < tokens[at].start and text.startswith(("is", "are", "has")):
+            return at
+    return len(tokens)
+
+
+def _is_new_word(scope: Scope, letters: Sequence[Token], sign: str, visible: bool) -> bool:
+    known = [scope.meaning(letter.text) is not None for letter in letters]
+    is_difference = letters[0].text in (r"\Delta", r"\delta") and len(letters) == 2
+    if is_difference or sign == ":=":
+        return not known[0] or sign == ":="
+    if any(BOLD in letter.text or len(letter.text) > 1 for letter in letters):
+        return False
+    if visible:
+        return _is_unknown_word(scope, letters, "(") and _touch(letters)
+    return not all(known) and (len(letters) > 2 or not any(known))

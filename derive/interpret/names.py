@@ -1,0 +1,286 @@
+"""Names that a given has declared or defined, with their indices and arguments."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import count, product
+
+from derive.interpret import definitions
+from derive.interpret.cursor import Cursor
+from derive.interpret.guesses import Choice
+from derive.interpret.reader import Bounds, Reader
+from derive.interpret.scope import SLOT, Definition, Meaning, Variable
+from derive.interpret.scripts import apply_scripts, counting_to, index, index_pieces, is_label
+from derive.interpret.survey import is_atom, mentions
+from derive.read.alphabet import LETTERS
+from derive.read.errors import ReadError
+from derive.read.syntax import (
+    Chain,
+    Group,
+    Level,
+    Node,
+    Numeral,
+    Scripted,
+    Sign,
+    factors_of,
+    parts_of,
+    scripted,
+    text_of,
+    written,
+)
+from derive.terms import build
+from derive.terms.ops import Op
+from derive.terms.size import SCALAR, UNIT
+from derive.terms.term import Named, Symbol, Term
+from derive.terms.walk import apply, children
+
+LISTS = (Level.CONDITION, Level.SEMICOLON, Level.COMMA)
+
+
+@dataclass(frozen=True)
+class Form:
+    """One way to part a name with scripts into a key, its indices, and scripts that act on it."""
+
+    key: str
+    indices: tuple[Node, ...]
+    rest: Scripted
+
+
+def listed(nodes: Sequence[Node]) -> Node | None:
+    if len(nodes) < 2:
+        return nodes[0] if nodes else None
+    signs = (",",) * (len(nodes) - 1)
+    return Chain(nodes[0].start, nodes[-1].end, Level.COMMA, tuple(nodes), signs)
+
+
+def _slot(node: Node) -> Node:
+    return Sign(node.start, node.end, SLOT)
+
+
+_Split = tuple[Node | None, tuple[Node, ...], Node | None]  # in the key, indices, left over
+
+
+def _lower_splits(lower: Node | None) -> Iterator[_Split]:
+    yield lower, (), None
+    if lower is None:
+        return
+    pieces = index_pieces(lower)
+    if 2 <= len(pieces) <= 3:
+        for mask in list(product((False, True), repeat=len(pieces)))[1:]:
+            marked = list(zip(pieces, mask, strict=True))
+            key = listed([_slot(piece) if is_index else piece for piece, is_index in marked])
+            yield key, tuple(piece for piece, is_index in marked if is_index), None
+    is_product = isinstance(factors_of(lower)[0], Numeral)
+    if len(pieces) > 1 and not is_product:
+        yield _slot(lower), pieces[:1], listed(pieces[1:])
+    elif not isinstance(lower, Group):
+        yield _slot(lower), (lower,), None
+    yield None, (), lower
+
+
+def _upper_splits(upper: Node | None) -> Iterator[_Split]:
+    yield upper, (), None
+    if isinstance(upper, Group):
+        yield replace(upper, body=_slot(upper)), (upper.body,), None
+    if upper is not None:
+        yield None, (), upper
+
+
+def forms(name: Scripted) -> Iterator[Form]:
+    """The most literal first: `s_p^2`, then `s_p`, `s_#^2`, `s_#`, `s^2`, `s`."""
+    start, end, base = name.start, name.end, name.base
+    for lower, low_indices, low_rest in _lower_splits(name.lower):
+        for upper, high_indices, high_rest in _upper_splits(name.upper):
+            for primes in dict.fromkeys((name.primes, 0)):
+                key = written(Scripted(start, end, base, lower, upper, primes))
+                rest = Scripted(start, end, base, low_rest, high_rest, name.primes - primes)
+                yield Form(key, (*high_indices, *low_indices), rest)
+
+
+def call_pattern(inside: Node) -> str:
+    """`(#;#)` for the brackets of `f(x; D)`."""
+
+    def pattern(node: Node) -> str:
+        if not isinstance(node, Chain) or node.level not in LISTS:
+            return SLOT
+        pieces = zip(("", *node.signs), map(pattern, node.parts), strict=True)
+        return "".join(text for piece in pieces for text in piece)
+
+    return f"({pattern(inside)})"
+
+
+def numbered(pattern: str) -> str:
+    """A key as a template: `f(#0;#1)` for `f(#;#)`."""
+    positions = count()
+    return re.sub(SLOT, lambda _: f"#{next(positions)}", pattern)
+
+
+def known(reader: Reader, name: Scripted, cursor: Cursor) -> Term | None:
+    """The term for a bound, declared or defined name; it takes the brackets of a call."""
+    group = cursor.brackets(("(", "["))
+    for form in forms(name):
+        if group is not None and (term := _call(reader, form, group, cursor)) is not None:
+            return term
+        meaning = reader.local(form.key) or reader.meaning(form.key)
+        if meaning is None or _shadowed(reader, form, name):
+            continue
+        if (term := _value(reader, form, meaning)) is not None and _takes(reader, term, form.rest):
+            if group is not None and _is_called(term, group, form.rest, cursor):
+                return None
+            return apply_scripts(reader, term, form.rest)
+    return _whole_family(reader, name)
+
+
+def _shadowed(reader: Reader, form: Form, name: Scripted) -> bool:
+    """Inside a sum over `k`, `a_k` is not the `a_k` that was named for a free `k`."""
+    if form.indices or form.rest.lower or name.lower is None or reader.local(form.key):
+        return False
+    is_bound = any(reader.local(letter) in reader.ranges for letter in mentions(name.lower))
+    return is_bound and is_atom(name.lower)
+
+
+def _is_called(term: Term, group: Group, rest: Scripted, cursor: Cursor) -> bool:
+    """`p(x)` and `p(x \\mid y)` are no products, even where `p` is also a size."""
+    if rest.upper or group.opening != "(":
+        return False
+    if isinstance(group.body, Chain) and group.body.level < Level.SUM:
+        return group.body.level != Level.COMMA or not scripted(cursor.rest[0]).upper
+    return is_atom(group.body) and not isinstance(group.body, Numeral) and term.shape == SCALAR
+
+
+def _value(reader: Reader, form: Form, meaning: Meaning | Term) -> Term | None:
+    if not isinstance(meaning, Variable | Definition):
+        return meaning
+    reader.use(form.key)
+    if isinstance(meaning, Definition):
+        return definitions.expand(reader, form.key, meaning, form.indices)
+    if meaning.symbol.parameters:
+        return None
+    if not form.indices:
+        return meaning.symbol
+    if not all(is_index_node(reader, node) for node in form.indices):
+        return None
+    term = member(reader, meaning.symbol, form.indices)
+    if form.key.endswith("^{(#)}") and len(form.indices) == 1:
+        return Named(form.key.replace(SLOT, "#0"), children(term)[1:], term)
+    return term
+
+
+def family_bounds(family: Symbol) -> list[Bounds]:
+    if family.ranges:
+        return [(build.size_term(low), build.size_term(high)) for low, high in family.ranges]
+    return [counting_to(size) for size in family.shape if size != UNIT] or [counting_to(UNIT)]
+
+
+def member(reader: Reader, family: Symbol, nodes: Sequence[Node]) -> Term:
+    bounds = family_bounds(family)
+    if len(bounds) != len(nodes):
+        raise ReadError(f"`{family.name}` takes {len(bounds)} indices", nodes[0])
+    indices = [index(reader, node, span) for node, span in zip(nodes, bounds, strict=True)]
+    if family.ranges:
+        return apply(Op.MEMBER, family, *indices)
+    return build.entry(family, indices[0], indices[-1])
+
+
+def is_index_node(reader: Reader, node: Node) -> bool:
+    """`D` in `y_D` and `new` in `x_{new}` are labels, unless they are known to be numbers."""
+    return isinstance(node, Sign) or all(
+        _is_integer_letter(reader, letter) for letter in mentions(node)
+    )
+
+
+def _is_integer_letter(reader: Reader, letter: str) -> bool:
+    meaning = reader.meaning(letter)
+    if reader.local(letter) is not None or isinstance(meaning, Definition):
+        return True
+    if isinstance(meaning, Variable):
+        return meaning.symbol.shape == SCALAR
+    return letter in LETTERS and (letter in "abcdijklmnpqrst" or Symbol(letter) in reader.guessed)
+
+
+def _takes(reader: Reader, term: Term, rest: Scripted) -> bool:
+    """Whether the scripts act on the term, and do not make a new name of it."""
+    is_plain = isinstance(term, Symbol) or (isinstance(term, Named) and not term.args)
+    if is_label(rest.upper) and not mentions(rest.upper or rest) <= _known_letters(reader, rest):
+        return False
+    if text_of(rest.upper) == "*" or (isinstance(rest.upper, Group) and term.shape != SCALAR):
+        return False
+    if rest.primes and (isinstance(term, Symbol) and term.shape == SCALAR):
+        return False
+    if rest.primes and is_plain and term.shape != SCALAR and reader.choose(Choice.PRIME):
+        return False
+    if rest.lower is None:
+        return True
+    pieces = (rest.lower,) if isinstance(factors_of(rest.lower)[0], Numeral) else None
+    given = len(pieces if pieces and UNIT in term.shape else index_pieces(rest.lower))
+    has_all = any(isinstance(piece, Sign) for piece in index_pieces(rest.lower))
+    needed = sum(size != UNIT for size in term.shape)
+    is_entry = term.shape != SCALAR and (given == needed or has_all)
+    return is_entry and text_of(rest.lower) != "0" and is_index_node(reader, rest.lower)
+
+
+def _known_letters(reader: Reader, node: Node) -> set[str]:
+    return {letter for letter in mentions(node) if reader.knows(letter)}
+
+
+def _whole_family(reader: Reader, name: Scripted) -> Term | None:
+    """A family of scalars under its bare letter, or one of its order statistics."""
+    if name.lower is not None and not isinstance(name.lower, Group):
+        return None
+    for pattern in ("_#", "_{#,#}", "^{(#)}"):
+        key = text_of(name.base) + pattern
+        whole = whole_family(reader, key)
+        if whole is not None and not (isinstance(whole, Symbol) and whole.ranges):
+            return apply_scripts(reader, whole, name) if _takes(reader, whole, name) else None
+    return None
+
+
+def whole_family(reader: Reader, key: str) -> Term | None:
+    meaning = reader.meaning(key)
+    if meaning is not None:
+        reader.use(key)
+    if isinstance(meaning, Definition):
+        return definitions.stacked(reader, key, meaning)
+    return None if meaning is None else meaning.symbol
+
+
+def _call(reader: Reader, form: Form, group: Group, cursor: Cursor) -> Term | None:
+    if text_of(form.rest.upper) == "*":
+        return None
+    arguments = parts_of(group.body, *LISTS)
+    literal, pattern = f"{form.key}({written(group.body)})", form.key + call_pattern(group.body)
+    is_bound = any(reader.local(letter) is not None for letter in mentions(group.body))
+    keys = (pattern, literal) if is_bound or form.rest.primes else (literal, pattern)
+    key = next((key for key in keys if reader.meaning(key) is not None), None)
+    if key is None:
+        return None
+    meaning, rest = reader.meaning(key), form.rest
+    reader.use(key)
+    primes = rest.primes
+    if isinstance(rest.upper, Group) and text_of(rest.upper.body).isdigit():
+        primes, rest = min(int(text_of(rest.upper.body)), 9), replace(rest, upper=None)
+    if isinstance(rest.upper, Group) or (rest.upper and written(rest.upper) == "-1"):
+        return None
+    outer = scripted(cursor.take())
+    if isinstance(meaning, Definition):
+        nodes = (*form.indices, *(arguments if meaning.arguments else ()))
+        term = definitions.expand(reader, key, meaning, nodes, primes)
+    else:
+        assert meaning is not None
+        term = _applied(reader, meaning.symbol, form.indices, arguments, primes)
+    return apply_scripts(reader, apply_scripts(reader, term, replace(rest, primes=0)), outer)
+
+
+def _applied(
+    reader: Reader, symbol: Symbol, indices: Sequence[Node], nodes: Sequence[Node], primes: int
+) -> Term:
+    """An arbitrary function at its arguments, or a symbol that is merely written like a call."""
+    if not symbol.parameters:
+        held = (reader.local(name) for node in nodes for name in mentions(node))
+        if primes or any(term in reader.ranges for term in held):
+            raise ReadError(f"`{symbol.name}` is declared as one symbol, not a function", nodes[0])
+        return member(reader, symbol, indices) if indices else symbol
+    arguments = [reader.term(node) for node in nodes]
+    if len(symbol.parameters) == 1 and len(arguments) > 1:
+        arguments = [apply(Op.ABOVE, *arguments)]
+    return definitions.call(reader, symbol, arguments, primes, nodes[0])

@@ -1,0 +1,122 @@
+"""Reads one statement again and again until nothing more is learnt about its undeclared names."""
+
+from collections.abc import Callable, Iterator, Sequence
+from itertools import count
+
+from derive.interpret.averages import infer_randomness
+from derive.interpret.grammar import GRAMMAR
+from derive.interpret.guesses import Choice, Guesses, Retry, core_letter, holes
+from derive.interpret.lexicon import with_words, without_layout
+from derive.interpret.reader import Reader
+from derive.interpret.scope import Doubt, Scope
+from derive.interpret.survey import Survey, mentions
+from derive.read.errors import Fault, ReadError, Spanned
+from derive.read.parser import parse
+from derive.read.signs import SEPARATORS
+from derive.read.syntax import Node
+from derive.read.tokens import Token
+from derive.terms.latex import to_latex
+from derive.terms.ops import Op
+from derive.terms.shapes import ShapeError
+from derive.terms.size import SCALAR, Size
+from derive.terms.term import Symbol, Term
+from derive.terms.walk import bind
+
+MAX_PASSES = 150
+
+
+def parsed(scope: Scope, tokens: Sequence[Token], beside: Spanned) -> Node:
+    kept = with_words(scope, without_layout(tokens))
+    if not kept:
+        raise ReadError("a side is missing here", beside)
+    return parse(kept)
+
+
+def parsed_range(scope: Scope, tokens: Sequence[Token]) -> Node | None:
+    """A trailing range as one list, whatever words and spaces part its items."""
+    items: list[Token] = []
+    for token in tokens:
+        if token.text not in SEPARATORS | {"and"}:
+            items.append(token)
+        elif items and items[-1].text != ",":
+            items.append(token._replace(text=","))
+    return parsed(scope, items, tokens[0]) if tokens else None
+
+
+def settle(
+    scope: Scope,
+    nodes: Sequence[Node],
+    read: Callable[[Reader], list[Term]],
+    alternatives: frozenset[Choice] = frozenset(),
+    is_lenient: bool = False,
+    choices: set[Choice] | None = None,
+) -> tuple[Reader, list[Term]]:
+    """The last pass and its terms. `choices` collects the points that have a second reading."""
+    guesses, survey = Guesses(), Survey(tuple(nodes))
+    for _ in range(MAX_PASSES):
+        reader = Reader(scope, guesses, survey, GRAMMAR, alternatives, is_lenient)
+        try:
+            terms = read(reader)
+            if reader.guessed:
+                infer_randomness(reader, terms)
+            _name_open_sizes(reader, terms)
+        except Retry:
+            continue
+        except ShapeError as error:
+            raise reader.clash(error, nodes[0]) from None
+        except RecursionError:
+            raise ReadError(
+                "its definitions are nested too deeply", nodes[0], Fault.LIMIT
+            ) from None
+        finally:
+            if choices is not None:
+                choices |= reader.choices
+        return reader, terms
+    raise ReadError("too much is undeclared here: give the shapes", nodes[0], Fault.LIMIT)
+
+
+def for_free_indices(reader: Reader, statement: Term) -> Term:
+    """A statement with a free index is about every value of it."""
+    for index, bounds in reversed(reader.free_indices.items()):
+        if isinstance(index, Symbol) and index in statement.free:
+            statement = bind(Op.FOR_ALL, index, statement, *bounds)
+    return statement
+
+
+def _name_open_sizes(reader: Reader, terms: list[Term]) -> None:
+    free = {symbol.name for term in terms for symbol in term.free}
+    unknown = holes(Size(tuple(((name,), 1) for name in free)))
+    if unknown:
+        used = free.union(*map(mentions, reader.survey.nodes), reader.scope.meanings)
+        letters = (letter for letter in _size_letters() if letter not in used)
+        values = {hole: Size.of(letter) for hole, letter in zip(unknown, letters, strict=False)}
+        reader.guesses.invented += map(str, values.values())
+        reader.guesses.fix(values)
+    for letter in reader.guesses.invented:
+        reader.count(Symbol(letter))
+
+
+def _size_letters() -> Iterator[str]:
+    return (f"n_{{{number}}}" if number > 9 else f"n_{number}" for number in count(1))
+
+
+def guessed_doubts(reader: Reader) -> dict[Symbol, Doubt]:
+    """What was assumed of each undeclared symbol."""
+    doubts = {}
+    scalars = [s for s in reader.guessed if s.shape == SCALAR and s not in reader.counts]
+    for symbol, key in reader.guessed.items():
+        if symbol in reader.counts or symbol in reader.free_indices:
+            continue
+        name = f"`{to_latex(symbol)}`"
+        if symbol.parameters or key.endswith((")", " end")):
+            doubts[symbol] = Doubt(f"{name} is an unknown function", opaque=True)
+            continue
+        chance = ", and random" if key in reader.guesses.random else ""
+        subject = f"each member of {name}" if symbol.ranges else name
+        doubts[symbol] = Doubt(f"{subject} is {symbol.shape}{chance}")
+    for letter in reader.guesses.invented:
+        # A letter of the author's may well be this size, so a counterexample shows nothing.
+        is_own = any(Symbol(letter) in symbol.free for symbol in reader.guessed)
+        may_be_named = any(core_letter(s.name) in "nNdDpmMkK" for s in scalars)
+        doubts[Symbol(letter)] = Doubt(f"`{letter}` is any size", may_be_named or not is_own)
+    return doubts

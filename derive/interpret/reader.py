@@ -1,0 +1,137 @@
+"""One pass over one statement: the names in force, and what the pass has had to assume."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from itertools import count
+from typing import NamedTuple
+
+from derive.interpret.cursor import Cursor
+from derive.interpret.guesses import Choice, Guesses
+from derive.interpret.scope import Doubt, Meaning, Scope, Variable
+from derive.interpret.survey import Survey
+from derive.read.alphabet import unbolded
+from derive.read.errors import Fault, ReadError, Spanned
+from derive.read.syntax import Node
+from derive.terms import build
+from derive.terms.givens import Givens
+from derive.terms.ops import Op
+from derive.terms.shapes import ShapeError
+from derive.terms.size import SCALAR, Shape
+from derive.terms.term import Symbol, Term
+from derive.terms.walk import apply
+
+Bounds = tuple[Term, Term]
+
+MAX_WORK = 20_000  # nodes read in one pass, definitions included
+
+
+class Grammar(NamedTuple):
+    """The parts of the grammar call each other through these, so that none imports the whole."""
+
+    term: Callable[[Reader, Node], Term]
+    factor: Callable[[Reader, Cursor], Term]
+
+
+@dataclass
+class Reader:
+    scope: Scope
+    guesses: Guesses
+    survey: Survey
+    grammar: Grammar
+    alternatives: frozenset[Choice] = frozenset()
+    is_lenient: bool = False  # a factor that cannot be read becomes an opaque symbol
+    locals: Mapping[str, Term] = field(default_factory=dict)
+    ranges: dict[Term, Bounds | None] = field(default_factory=dict)  # of the bound indices
+    free_indices: dict[Term, Bounds] = field(default_factory=dict)
+    guessed: dict[Symbol, str] = field(default_factory=dict)  # each undeclared symbol's key
+    counts: set[Symbol] = field(default_factory=set)  # letters that stand for positive integers
+    presumed_bound: set[str] = field(default_factory=set)  # the j of a sum over `i \ne j`
+    facts: list[Term] = field(default_factory=list)
+    doubts: list[Doubt] = field(default_factory=list)
+    choices: set[Choice] = field(default_factory=set)
+    uses: set[str] = field(default_factory=set)
+    expanding: tuple[str, ...] = ()  # the definitions that are being read, outermost first
+    work: int = 0
+    _visits: Counter[str] = field(default_factory=Counter)
+    _serials: Iterator[int] = field(default_factory=lambda: count(1))
+
+    def term(self, node: Node) -> Term:
+        self.work += 1
+        if self.work > MAX_WORK:
+            raise ReadError("too long, once its definitions are written out", node, Fault.LIMIT)
+        try:
+            return self.grammar.term(self, node)
+        except ShapeError as error:
+            raise self.clash(error, node) from None
+
+    def factor(self, cursor: Cursor) -> Term:
+        return self.grammar.factor(self, cursor)
+
+    def clash(self, error: ShapeError, place: Spanned) -> ReadError:
+        reason = Fault.GUESSED_SHAPE if self.guessed or self.doubts else Fault.SHAPE
+        if any(doubt.opaque for doubt in self.doubts):
+            reason = Fault.UNREADABLE
+        return ReadError(re.sub(r"\?[^?×]*?(rows|columns|size)", "any", str(error)), place, reason)
+
+    def meaning(self, written: str) -> Meaning | None:
+        key = self.scope.key_for(written)
+        if key is None or key in self.expanding:
+            return None
+        return self.scope.meanings[key]
+
+    def use(self, written: str) -> None:
+        key = self.scope.key_for(written) or written
+        self.uses.add(key)
+        meaning = self.scope.meanings.get(key)
+        if isinstance(meaning, Variable) and meaning.symbol in self.scope.doubts:
+            self.doubts.append(self.scope.doubts[meaning.symbol])
+
+    def local(self, written: str) -> Term | None:
+        return self.locals.get(written) or self.locals.get(unbolded(written))
+
+    def knows(self, written: str) -> bool:
+        return self.local(written) is not None or self.meaning(written) is not None
+
+    def choose(self, choice: Choice) -> bool:
+        """Whether this reading takes the second way at a point where the notation has two."""
+        self.choices.add(choice)
+        return choice in self.alternatives
+
+    def doubt(self, text: str, opaque: bool = False) -> None:
+        self.doubts.append(Doubt(text, opaque))
+
+    def fresh(self, name: str, shape: Shape = SCALAR) -> Symbol:
+        """A symbol to bind or to substitute for. It differs from all that are free."""
+        return Symbol(name, shape, serial=next(self._serials))
+
+    def place(self, node: Node) -> str:
+        """A label for this reading of this node that is the same in every pass."""
+        label = f"{'/'.join(self.expanding)}@{node.start}"
+        self._visits[label] += 1
+        return f"{label}.{self._visits[label]}"
+
+    @contextmanager
+    def binding(self, names: Mapping[str, Term], alone: bool = False) -> Iterator[None]:
+        outer = self.locals
+        self.locals = names if alone else {**outer, **names}
+        try:
+            yield
+        finally:
+            self.locals = outer
+
+    def count(self, term: Term, only_undeclared: bool = False) -> None:
+        """Records that the letters of a size or a range are positive integers."""
+        for symbol in sorted(term.free - self.counts, key=lambda symbol: symbol.name):
+            is_meant = symbol in self.guessed or not only_undeclared
+            if is_meant and symbol == Symbol(symbol.name) and symbol not in self.free_indices:
+                self.counts.add(symbol)
+                self.facts += [apply(Op.INTEGER, symbol), build.le(build.ONE, symbol)]
+
+    @property
+    def givens(self) -> Givens:
+        return self.scope.givens.plus(*self.facts) if self.facts else self.scope.givens

@@ -1,0 +1,89 @@
+"""The candidate readings of one step."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+from functools import partial
+
+from derive.interpret.claims import Sentence, claim, sentence
+from derive.interpret.guesses import Choice
+from derive.interpret.lexicon import prepared
+from derive.interpret.passes import guessed_doubts, settle
+from derive.interpret.reader import Reader
+from derive.interpret.scope import Doubt, Scope
+from derive.interpret.sizes import with_equal_sizes
+from derive.read.errors import Fault, ReadError
+from derive.read.tokens import Token
+from derive.terms.givens import Problem
+from derive.terms.term import Term
+
+MAX_READINGS = 6
+
+
+class Layout(StrEnum):
+    DENOMINATOR = "denominator"
+    NUMERATOR = "numerator"
+
+
+@dataclass(frozen=True)
+class Reading:
+    problem: Problem
+    guesses: tuple[str, ...] = ()  # with any of these, a refutation is only a suspicion
+    layout: Layout | None = None  # of its derivatives, where that matters
+    opaque: bool = False  # it holds an unknown piece, so a refutation is no evidence
+
+
+def readings(scope: Scope, tokens: Sequence[Token]) -> tuple[Reading, ...]:
+    """One or more, the likeliest first. Raises `ReadError` if there is none."""
+    said = sentence(scope, prepared(tokens))
+    try:
+        return _readings(scope, said, is_lenient=False)
+    except ReadError as error:
+        if error.reason == Fault.SHAPE and (merged := with_equal_sizes(scope)) is not None:
+            return _readings(merged, said, is_lenient=False)
+        if error.reason != Fault.UNREADABLE:
+            raise
+        try:
+            return _readings(scope, said, is_lenient=True)
+        except ReadError:
+            raise error from None
+
+
+def _readings(scope: Scope, said: Sentence, is_lenient: bool) -> tuple[Reading, ...]:
+    found: list[Reading] = []
+    errors: list[ReadError] = []
+    candidates = [frozenset[Choice]()]
+    for alternatives in candidates:
+        choices: set[Choice] = set()
+        try:
+            read = partial(_statement, said)
+            reader, (statement,) = settle(
+                scope, said.nodes, read, alternatives, is_lenient, choices
+            )
+            found.append(_reading(reader, statement))
+        except ReadError as error:
+            errors.append(error)
+        others = (alternatives | {choice} for choice in sorted(choices))
+        candidates += [other for other in others if other not in candidates]
+        del candidates[MAX_READINGS:]
+    if not found:
+        raise errors[0]
+    return tuple(dict.fromkeys(found))
+
+
+def _statement(said: Sentence, reader: Reader) -> list[Term]:
+    return [claim(reader, said)]
+
+
+def _reading(reader: Reader, statement: Term) -> Reading:
+    givens = reader.givens.bearing_on(statement)
+    symbols = statement.free.union(*(fact.free for fact in givens.facts))
+    of_symbols = {**reader.scope.doubts, **guessed_doubts(reader)}
+    doubts = [*reader.doubts, *(doubt for symbol, doubt in of_symbols.items() if symbol in symbols)]
+    doubts += [Doubt(choice) for choice in sorted(reader.alternatives - {Choice.NUMERATOR_LAYOUT})]
+    layout = None
+    if Choice.NUMERATOR_LAYOUT in reader.choices:
+        is_numerator = Choice.NUMERATOR_LAYOUT in reader.alternatives
+        layout = Layout.NUMERATOR if is_numerator else Layout.DENOMINATOR
+    guesses = tuple(dict.fromkeys(str(doubt.text) for doubt in doubts))
+    return Reading(Problem(statement, givens), guesses, layout, any(d.opaque for d in doubts))

@@ -1,0 +1,110 @@
+"""What a document has said so far: the meaning of each name, and the facts."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import TypeAlias
+
+from derive.interpret.rewriting import Rewriter
+from derive.read.alphabet import BOLD, unbolded
+from derive.read.syntax import Node
+from derive.read.tokens import Token
+from derive.terms.givens import Givens
+from derive.terms.term import Symbol, Term
+
+SLOT = "#"  # in a key, stands for an index or an argument: `x_#`, `f(#;#)`
+
+
+@dataclass(frozen=True)
+class Doubt:
+    """A guess, in words. If it is `opaque`, a counterexample that rests on it shows nothing."""
+
+    text: str
+    opaque: bool = False
+
+
+@dataclass(frozen=True)
+class Variable:
+    symbol: Symbol
+    provisional: bool = False  # no given has stated its shape
+
+
+@dataclass(frozen=True)
+class Definition:
+    """Kept as syntax, since the shapes in it may depend on the arguments or on later givens."""
+
+    template: str  # the left side, with #0, #1, ... for the parameters
+    parameters: tuple[Node, ...]  # the indices, then the arguments
+    ranges: tuple[tuple[Term, Term] | None, ...]  # of each index
+    arguments: Node | None  # as they stood in the brackets
+    source: Node
+    uses: frozenset[str]  # the keys that its reading looked up
+    settled: tuple[tuple[Symbol, ...], Term] | None  # parameters and body, if nothing was guessed
+
+
+Meaning: TypeAlias = Variable | Definition
+
+
+@dataclass(frozen=True)
+class Scope:
+    meanings: Mapping[str, Meaning] = field(default_factory=dict)  # by the name as written
+    givens: Givens = field(default_factory=Givens)
+    doubts: Mapping[Symbol, Doubt] = field(default_factory=dict)
+    words: frozenset[str] = frozenset()  # declared names of several letters
+    rewrites: Mapping[tuple[str, ...], tuple[str, ...]] = field(default_factory=dict)
+    growing: tuple[Symbol, ...] = ()  # from `N \to \infty`
+    early: tuple[tuple[frozenset[Symbol], tuple[Token, ...]], ...] = ()  # said before a shape was
+
+    def key_for(self, written: str) -> str | None:
+        """The key that a name goes by: a bold and a plain letter are one, unless both are known."""
+        if written in self.meanings:
+            return written
+        plain = unbolded(written)
+        return plain if plain in self.meanings else self._bold_keys.get(plain)
+
+    @cached_property
+    def _bold_keys(self) -> dict[str, str]:
+        return {unbolded(key): key for key in self.meanings if BOLD in key}
+
+    def meaning(self, written: str) -> Meaning | None:
+        key = self.key_for(written)
+        return None if key is None else self.meanings[key]
+
+    def assuming(self, facts: Iterable[Term]) -> Scope:
+        return replace(self, givens=self.givens.plus(*facts))
+
+    def naming(self, key: str, meaning: Meaning) -> Scope:
+        return replace(self, meanings={**self.meanings, key: meaning})
+
+    def forgetting(self, key: str) -> Scope:
+        """Drops a name, with the facts and definitions that rest on it."""
+        old = self.meanings.get(key)
+        if old is None:
+            return self
+        symbol = old.symbol if isinstance(old, Variable) else None
+
+        def survives(name: str, meaning: Meaning) -> bool:
+            if isinstance(meaning, Variable):
+                return symbol not in meaning.symbol.free
+            is_settled_on_it = meaning.settled is not None and symbol in meaning.settled[1].free
+            return name != key and key not in meaning.uses and not is_settled_on_it
+
+        meanings = {name: kept for name, kept in self.meanings.items() if survives(name, kept)}
+        return replace(
+            self,
+            meanings=meanings,
+            givens=Givens(tuple(fact for fact in self.givens.facts if symbol not in fact.free)),
+            doubts={other: doubt for other, doubt in self.doubts.items() if other != symbol},
+            growing=tuple(other for other in self.growing if other != symbol),
+            early=tuple(entry for entry in self.early if symbol not in entry[0]),
+        )
+
+    def rewritten(self, tokens: Sequence[Token]) -> list[Token]:
+        """Applies `means` once, to tokens as typed. The longest match wins, declared names too."""
+        return self._rewriter.rewritten(tokens) if self.rewrites else list(tokens)
+
+    @cached_property
+    def _rewriter(self) -> Rewriter:
+        return Rewriter(self.rewrites, (key.partition(SLOT)[0] for key in self.meanings))

@@ -1,0 +1,74 @@
+"""How each name is used across a whole statement, which tells a call from a product."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+
+from derive.read.alphabet import unbolded
+from derive.read.syntax import (
+    Group,
+    Name,
+    Node,
+    Numeral,
+    Run,
+    Scripted,
+    descendants,
+    scripted,
+    written,
+)
+
+
+def is_atom(node: Node) -> bool:
+    """A number or a name, perhaps with a subscript: nobody brackets one to multiply by it."""
+    parts = scripted(node)
+    is_label = parts.upper is None or written(parts.upper)[0] in "*("
+    return isinstance(parts.base, Name | Numeral) and is_label
+
+
+def mentions(node: Node) -> set[str]:
+    return {unbolded(part.text) for part in descendants(node) if isinstance(part, Name)}
+
+
+def subscripts(*nodes: Node) -> set[str]:
+    """The letters that index something in these nodes."""
+    found: set[str] = set()
+    for part in (part for node in nodes for part in descendants(node)):
+        if isinstance(part, Scripted):
+            raised = part.upper if isinstance(part.upper, Group) else None
+            found.update(*(mentions(script) for script in (part.lower, raised) if script))
+    return found
+
+
+@dataclass(frozen=True)
+class Survey:
+    nodes: tuple[Node, ...]
+
+    @cached_property
+    def _parts(self) -> list[Node]:
+        return [part for node in self.nodes for part in descendants(node)]
+
+    @cached_property
+    def _calls(self) -> list[tuple[Node, Group]]:
+        runs = (part for part in self._parts if isinstance(part, Run))
+        pairs = ((a, scripted(b).base) for run in runs for a, b in pairwise(run.factors))
+        return [
+            (scripted(a).base, b) for a, b in pairs if isinstance(b, Group) and b.opening == "("
+        ]
+
+    @cached_property
+    def called(self) -> set[str]:
+        """Names that are somewhere applied to a lone name or number."""
+        return {unbolded(written(name)) for name, group in self._calls if is_atom(group.body)}
+
+    @cached_property
+    def standing(self) -> set[str]:
+        """Names that are somewhere not followed by brackets."""
+        followed = {id(name) for name, _ in self._calls}
+        names = (part for part in self._parts if isinstance(part, Name))
+        return {unbolded(name.text) for name in names if id(name) not in followed}
+
+    @cached_property
+    def whole(self) -> set[str]:
+        """Names, in their own fonts, that somewhere have no subscript."""
+        lowered = {id(p.base) for p in self._parts if isinstance(p, Scripted) and p.lower}
+        return {p.text for p in self._parts if isinstance(p, Name) and id(p) not in lowered}

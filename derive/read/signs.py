@@ -1,0 +1,85 @@
+"""Relation signs and brackets, in the spelling that `canonical` gives them."""
+
+from collections.abc import Container, Sequence
+
+from derive.read.alphabet import commands, is_name
+from derive.read.tokens import Token
+
+RELATIONS = frozenset({"=", "<", ">", ":=", "=:"}) | commands(
+    "ne le ge approx equiv propto succ succeq prec preceq sim iid in notin perp to gets mapsto"
+    " gg ll subset subseteq supset supseteq doteq cong asymp lesssim gtrsim downarrow uparrow"
+)
+IMPLICATIONS = commands("Rightarrow Leftarrow iff")
+OPENING = frozenset("([{") | commands(r"{ langle lfloor lceil left. left| left\|")
+CLOSING = frozenset(")]}") | commands(r"} rangle rfloor rceil right. right| right\|")
+QUANTIFIERS = frozenset({r"\forall", "for", "forall", "forany", "foreach", "forevery"})
+SEPARATORS = frozenset({",", ";", r"\quad", "where", "with"}) | QUANTIFIERS
+
+
+def nesting(text: str) -> int:
+    if text in OPENING or text.startswith("\\begin{"):
+        return 1
+    return -1 if text in CLOSING or text.startswith("\\end{") else 0
+
+
+def outer_positions(tokens: Sequence[Token], texts: Container[str]) -> list[int]:
+    """Where the tokens with these texts stand outside all brackets."""
+    depth, found = 0, []
+    for position, token in enumerate(tokens):
+        if depth == 0 and token.text in texts:
+            found.append(position)
+        depth += nesting(token.text)
+    return found
+
+
+def split(tokens: Sequence[Token], positions: Sequence[int]) -> list[Sequence[Token]]:
+    """The runs between the tokens at these positions."""
+    bounds = zip((-1, *positions), (*positions, len(tokens)), strict=True)
+    return [tokens[before + 1 : after] for before, after in bounds]
+
+
+def unbalanced(tokens: Sequence[Token]) -> Token | None:
+    """A bracket without a partner. Kinds may differ, as in `[0, 1)`, but for TeX's own braces."""
+    opened: list[Token] = []
+    for token in tokens:
+        step = nesting(token.text)
+        if step > 0:
+            opened.append(token)
+        elif step < 0:
+            if not opened or (opened[-1].text == "{" and token.text != "}"):
+                return token
+            if (partner := opened.pop()).text != "{" and token.text == "}":
+                return partner
+    return opened[-1] if opened else None
+
+
+def split_range(tokens: Sequence[Token]) -> tuple[Sequence[Token], Sequence[Token]]:
+    r"""Parts a statement from what follows it, such as `, i = 1, \dots, N` or `\forall i`."""
+    for position in outer_positions(tokens, SEPARATORS):
+        if position and _starts_range(tokens[position:]) and not _lists_names(tokens[:position]):
+            return tokens[:position], tokens[position:]
+    return tokens, ()
+
+
+def _lists_names(tokens: Sequence[Token]) -> bool:
+    r"""In `x, k \in \{1, \dots, K\}` the comma lists names; in `x is iid, k ...` it does not."""
+    is_sentence = "is" in (text := "".join(token.text for token in tokens)) or "are" in text
+    return not is_sentence and not outer_positions(tokens, RELATIONS)
+
+
+def _starts_range(tail: Sequence[Token]) -> bool:
+    texts = [token.text for token in tail]
+    words = [text for text in texts if text not in SEPARATORS]
+    if not words:
+        return False
+    quantified = not QUANTIFIERS.isdisjoint(texts[: texts.index(words[0])])
+    if quantified or words[:2] == ["1", r"\le"] or words[:2] == ["0", r"\le"]:
+        return quantified or (words.count(r"\le") >= 2 and words[2] in "ijklmnt")
+    if words[1:2] == [r"\ne"] and len(words) == 3:
+        return words[0] in "ijklmn" and words[2] in "ijklmn"
+    signs = [position for position, text in enumerate(words) if not is_name(text)]
+    if not signs or not 1 <= signs[0] <= 3:
+        return False
+    sign, first = words[signs[0]], "".join(words[signs[0] + 1 : signs[0] + 3])
+    counts = r"\dots" in words or ":" in words
+    return counts and ((sign == "=" and first[:1].isalnum()) or first in (r"\{0", r"\{1"))

@@ -1,0 +1,201 @@
+"""The syntax tree: what stands where. What it means is for `derive.interpret` to say."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from enum import IntEnum, auto
+from typing import TypeAlias
+
+
+class Level(IntEnum):
+    """How tightly an infix sign binds, the loosest first."""
+
+    OVER = auto()
+    IMPLICATION = auto()
+    CONDITION = auto()
+    SEMICOLON = auto()
+    COMMA = auto()
+    EITHER = auto()
+    BOTH = auto()
+    RELATION = auto()
+    SUM = auto()
+
+
+@dataclass(frozen=True, slots=True)
+class _Node:
+    start: int
+    end: int
+
+
+@dataclass(frozen=True, slots=True)
+class Numeral(_Node):
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class Name(_Node):
+    r"""A letter with its font and accents, a word, or a command such as `\sum` or `\infty`."""
+
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class Sign(_Node):
+    r"""A sign between factors, such as `\cdot`, or one that stands alone, as in `A^+`."""
+
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class Scripted(_Node):
+    base: Node
+    lower: Node | None = None
+    upper: Node | None = None
+    primes: int = 0
+
+
+@dataclass(frozen=True, slots=True)
+class Group(_Node):
+    opening: str
+    body: Node
+    closing: str
+
+
+@dataclass(frozen=True, slots=True)
+class Command(_Node):
+    r"""`\frac`, `\sqrt`, `\binom`, an accent, a leading `-` or a trailing `!`."""
+
+    name: str
+    args: tuple[Node, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Run(_Node):
+    r"""Factors side by side. Functions and operators such as `\sum` are factors too."""
+
+    factors: tuple[Node, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Chain(_Node):
+    level: Level
+    parts: tuple[Node, ...]
+    signs: tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Grid(_Node):
+    environment: str
+    rows: tuple[tuple[Node, ...], ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Integral(_Node):
+    sign: Node  # with its bounds as scripts
+    body: Node
+    variable: Node
+
+
+Node: TypeAlias = Numeral | Name | Sign | Scripted | Group | Command | Run | Chain | Grid | Integral
+
+
+def scripted(node: Node) -> Scripted:
+    """Any node, seen as a base with scripts that may be absent."""
+    return node if isinstance(node, Scripted) else Scripted(node.start, node.end, node)
+
+
+def bare(node: Scripted) -> Node:
+    """The node, or its base if no script is left on it."""
+    return node if node.lower or node.upper or node.primes else node.base
+
+
+def text_of(node: Node | None) -> str:
+    """The text of a leaf; of anything else, the empty string."""
+    return node.text if isinstance(node, Name | Numeral | Sign) else ""
+
+
+def head(node: Node) -> str:
+    """The text of a leaf under any scripts."""
+    return text_of(node.base if isinstance(node, Scripted) else node)
+
+
+def factors_of(node: Node) -> tuple[Node, ...]:
+    return node.factors if isinstance(node, Run) else (node,)
+
+
+def run_of(factors: tuple[Node, ...]) -> Node:
+    return factors[0] if len(factors) == 1 else Run(factors[0].start, factors[-1].end, factors)
+
+
+def parts_of(node: Node, *levels: Level) -> tuple[Node, ...]:
+    """The items of a list whose signs are of these levels; anything else is a list of one."""
+    if isinstance(node, Chain) and node.level in levels:
+        return tuple(item for part in node.parts for item in parts_of(part, *levels))
+    return (node,)
+
+
+def branches(node: Node) -> Iterable[Node]:
+    match node:
+        case Scripted():
+            return filter(None, (node.base, node.lower, node.upper))
+        case Group():
+            return (node.body,)
+        case Command(args=parts) | Run(factors=parts) | Chain(parts=parts):
+            return parts
+        case Grid():
+            return (cell for row in node.rows for cell in row)
+        case Integral():
+            return (node.sign, node.body, node.variable)
+    return ()
+
+
+def descendants(node: Node) -> Iterator[Node]:
+    yield node
+    for branch in branches(node):
+        yield from descendants(branch)
+
+
+def written(node: Node) -> str:
+    """LaTeX in one fixed spelling, so that equal notation gives equal text."""
+    match node:
+        case Name() | Numeral() | Sign():
+            return node.text
+        case Scripted(base=base, lower=lower, upper=upper):
+            inner = f"{{{written(base)}}}" if isinstance(base, Scripted) else written(base)
+            return inner + "'" * node.primes + _script("_", lower) + _script("^", upper)
+        case Group():
+            return joined((node.opening, written(node.body), node.closing))
+        case Command(name="-" | "+" as sign, args=(operand,)):
+            return sign + written(operand)
+        case Command(name="!", args=(operand,)):
+            return written(operand) + "!"
+        case Command():
+            return node.name + "".join(f"{{{written(arg)}}}" for arg in node.args)
+        case Run():
+            return joined(map(written, node.factors))
+        case Chain():
+            pairs = zip(("", *node.signs), map(written, node.parts), strict=True)
+            return joined(text for pair in pairs for text in pair)
+        case Grid():
+            rows = r" \\ ".join(" & ".join(map(written, row)) for row in node.rows)
+            return f"\\begin{{{node.environment}}} {rows} \\end{{{node.environment}}}"
+    return joined((written(node.sign), written(node.body), r"\,d", written(node.variable)))
+
+
+def _script(mark: str, script: Node | None) -> str:
+    if script is None:
+        return ""
+    text = written(script)
+    return mark + (text if len(text) == 1 else f"{{{text}}}")
+
+
+_ENDS_IN_COMMAND = re.compile(r"\\[A-Za-z]+$")
+
+
+def joined(texts: Iterable[str]) -> str:
+    whole = ""
+    for text in texts:
+        whole += " " + text if text[:1].isalpha() and _ENDS_IN_COMMAND.search(whole) else text
+    return whole
