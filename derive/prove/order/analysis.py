@@ -1,0 +1,177 @@
+"""One-variable calculus: a function is least where it stops falling and starts to rise."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+from derive.prove.order.formula import (
+    leaves,
+    parts,
+    replaced,
+    smoothness_conditions,
+)
+from derive.prove.order.goal import Goal, signed
+from derive.prove.order.ranges import Bound, Interval, interval_of
+from derive.prove.order.solving import solutions
+from derive.prove.order.statements import nonzero, positive
+from derive.terms.build import INFINITY, ONE, ZERO, derivative, neg, sub
+from derive.terms.ops import Op
+from derive.terms.term import Symbol, Term
+from derive.terms.walk import bind, operations, substitute
+
+_MOST_VARIABLES = 3
+_DEEPEST = 9
+
+
+@dataclass(frozen=True)
+class Curve:
+    """A scalar as a function of one of its leaves, with all others held fixed."""
+
+    body: Term
+    variable: Symbol
+    goal: Goal
+
+    @staticmethod
+    def along(leaf: Term, scalar: Term, goal: Goal) -> Curve:
+        variable = goal.context.fresh("t")
+        return Curve(replaced(scalar, {leaf: variable}), variable, goal)
+
+    @cached_property
+    def conditions(self) -> list[Term] | None:
+        return smoothness_conditions(self.body, self.variable)
+
+    @cached_property
+    def slope(self) -> Curve:
+        body = self.goal.context.simplify(derivative(self.body, self.variable))
+        return Curve(body, self.variable, self.goal)
+
+    def at(self, point: Term) -> Term:
+        return replaced(self.body, {self.variable: point})
+
+    def is_defined_at(self, point: Term) -> bool:
+        """Then it is continuous there too, as an elementary function is wherever it is defined."""
+        weakened = smoothness_conditions(self.body, self.variable, edges=True) or []
+        return all(
+            self.goal.shows_statement(substitute(condition, {self.variable: point}))
+            for condition in weakened
+        )
+
+    def within(self, bounds: list[Bound]) -> Goal | None:
+        """The goal with the variable strictly inside the bounds, if the curve is smooth there."""
+        case = self.goal.assuming(*(positive(bound.gap(self.variable)) for bound in bounds))
+        smooth = self.conditions is not None and all(map(case.shows_statement, self.conditions))
+        return case if smooth else None
+
+    def bends(self, direction: int, interval: Interval) -> bool:
+        """Whether it is convex (1) or concave (-1) on the interval."""
+        case = self.within(list(interval.bounds))
+        return case is not None and case.shows(signed(direction, self.slope.slope.body))
+
+
+def by_calculus(goal: Goal) -> bool:
+    """Follows the goal's slope in one leaf from a point where its sign is known."""
+    scalar = goal.polynomial.term
+    if len(goal.above) > _DEEPEST:
+        return False
+    candidates = sorted(leaves(scalar), key=lambda leaf: _awkwardness(leaf, goal))
+    for leaf in candidates[:_MOST_VARIABLES]:
+        curve = Curve.along(leaf, scalar, goal)
+        if curve.conditions is not None and _along(curve, leaf, interval_of(leaf, goal)):
+            return True
+    return False
+
+
+def _awkwardness(leaf: Term, goal: Goal) -> tuple[bool, bool, int]:
+    """The variable of the calculus above comes first, and integers last."""
+    nested = sum(leaf in parts(atom) for atom in goal.polynomial.atoms if atom != leaf)
+    followed = any(leaf in above.term.free for above in goal.above[:1])
+    return (followed, goal.known.is_integer(leaf), not nested)
+
+
+def _along(curve: Curve, leaf: Term, interval: Interval) -> bool:
+    anchors = list(dict.fromkeys(_anchors(curve, interval)))
+    exact = [a for a in anchors if curve.is_defined_at(a) and _vanishes(curve.at(a), curve.goal)]
+    if any(_rises_from(anchor, curve, leaf, interval, curve.goal.strict) for anchor in exact):
+        return True
+    for anchor in [*(bound.value for bound in interval.bounds), *_turning_points(curve)]:
+        if (
+            anchor not in exact
+            and curve.is_defined_at(anchor)
+            and curve.goal.follows_from(curve.at(anchor))
+            and _rises_from(anchor, curve, leaf, interval, strictly=False)
+        ):
+            return True
+    return _between_ends(curve, interval) or _from_a_limit(curve, interval)
+
+
+def _vanishes(scalar: Term, goal: Goal) -> bool:
+    return not goal.known.polynomial(scalar)
+
+
+def _anchors(curve: Curve, interval: Interval) -> Iterator[Term]:
+    """Where textbook inequalities tend to be tight."""
+    others = [leaf for leaf in leaves(curve.body) if leaf != curve.variable]
+    yield from others
+    yield from (bound.value for bound in interval.bounds)
+    yield from (ZERO, ONE)
+    yield from map(neg, others)
+
+
+def _turning_points(curve: Curve) -> list[Term]:
+    """Guesses only, but each is defined."""
+    context = curve.goal.context
+    guesses = solutions(curve.slope.body, curve.variable, context) or []
+    return [context.simplify(guess) for guess in guesses if _is_defined(guess, curve.goal)]
+
+
+def _is_defined(scalar: Term, goal: Goal) -> bool:
+    conditions = smoothness_conditions(scalar, None)
+    return conditions is not None and all(map(goal.shows_statement, conditions))
+
+
+def _rises_from(anchor: Term, curve: Curve, leaf: Term, interval: Interval, strictly: bool) -> bool:
+    """Whether the curve rises on the way from the anchor to the leaf, whichever side that is on."""
+    goal = curve.goal
+    if strictly and not goal.shows_statement(nonzero(sub(leaf, anchor))):
+        return False
+    for side in (1, -1):
+        if goal.known.is_positive(signed(side, sub(anchor, leaf)), strict=False):
+            continue
+        behind = [b for b in interval.on_side(side) if goal.known.is_positive(b.gap(anchor), False)]
+        case = curve.within([Bound(anchor, side, True), *behind, *interval.on_side(-side)])
+        if case is None or not case.shows(signed(side, curve.slope.body), strictly):
+            return False
+    return True
+
+
+def _between_ends(curve: Curve, interval: Interval) -> bool:
+    """A concave function is least at an end."""
+    sides = (interval.on_side(1), interval.on_side(-1))
+    if not all(sides):
+        return False
+    ends = (sides[0][-1], sides[1][-1])
+    return (
+        all(curve.is_defined_at(end.value) for end in ends)
+        and all(curve.goal.follows_from(curve.at(end.value)) for end in ends)
+        and curve.bends(-1, Interval(ends))
+    )
+
+
+def _from_a_limit(curve: Curve, interval: Interval) -> bool:
+    """A function that falls towards an open end stays above its limit there."""
+    goal = curve.goal
+    case = curve.within(list(interval.bounds))
+    if case is None or not (side := case.sign_of(curve.slope.body, goal.strict)):
+        return False
+    ends = [bound for bound in interval.on_side(side) if bound.strict]
+    if not interval.on_side(side):
+        limit = bind(Op.LIMIT, curve.variable, curve.body, signed(-side, INFINITY))
+    elif len(interval.on_side(side)) == len(ends) == 1 and not curve.is_defined_at(ends[0].value):
+        op = Op.LIMIT_FROM_ABOVE if side > 0 else Op.LIMIT_FROM_BELOW
+        limit = bind(op, curve.variable, curve.body, ends[0].value)
+    else:
+        return False
+    value = goal.context.simplify(limit)
+    return operations(value).isdisjoint({limit.op, Op.INFINITY}) and goal.shows(value)

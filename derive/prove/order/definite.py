@@ -1,0 +1,302 @@
+"""Positive definite and semidefinite matrices, by their structure."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import combinations
+
+from derive.prove.context import Context, Sign
+from derive.prove.order.formula import has_head
+from derive.prove.order.statements import any_index, conjuncts, positive
+from derive.prove.order.words import Addend, Word, addends, congruences, joined, mirrors, transposed
+from derive.terms.build import (
+    ONE,
+    add,
+    determinant,
+    div,
+    entry,
+    inverse,
+    le,
+    mul,
+    neg,
+    number,
+    sub,
+    times,
+    transpose,
+)
+from derive.terms.ops import Op
+from derive.terms.size import SCALAR, Size
+from derive.terms.term import Apply, Bind, Number, Term
+from derive.terms.walk import apply
+
+_MOST_MOVES = 3
+_LARGEST_BY_MINORS = 4
+_DEFINITE = (Op.POSITIVE_DEFINITE, Op.POSITIVE_SEMIDEFINITE)
+
+
+def definite(matrix: Term, strict: bool) -> Term:
+    return apply(Op.POSITIVE_DEFINITE if strict else Op.POSITIVE_SEMIDEFINITE, matrix)
+
+
+def definite_givens(context: Context) -> list[tuple[Term, bool]]:
+    """The matrices that are given to be semidefinite, each with whether it is definite."""
+    return [
+        (fact.args[0], fact.op == Op.POSITIVE_DEFINITE)
+        for fact in conjuncts(*context.givens.facts)
+        if isinstance(fact, Apply) and fact.op in _DEFINITE
+    ]
+
+
+def is_definite(matrix: Term, strict: bool, context: Context) -> bool:
+    return _Question(strict, context).of(matrix)
+
+
+@dataclass(frozen=True)
+class _Question:
+    """Is a matrix symmetric and semidefinite, or definite if strict?"""
+
+    strict: bool
+    context: Context
+    moves: int = _MOST_MOVES  # how often the question may yet be traded for one of another matrix
+
+    @property
+    def weak(self) -> _Question:
+        return replace(self, strict=False)
+
+    @property
+    def strong(self) -> _Question:
+        return replace(self, strict=True)
+
+    @property
+    def moved(self) -> _Question:
+        return replace(self, moves=self.moves - 1)
+
+    def of(self, matrix: Term) -> bool:
+        self.context.spend()
+        if matrix.shape == SCALAR:
+            return self.context.holds(positive(matrix, self.strict))
+        if self._by_parts(matrix):
+            return True
+        normal = self.context.simplify(matrix)
+        if normal != matrix and self._by_parts(normal):
+            return True
+        if self.moves <= 0 or not self.context.equal(normal, transpose(normal)):
+            return False
+        methods = (self._as_a_projection, self._inside_a_congruence, self._beyond_a_given)
+        return (
+            any(method(normal) for method in methods)
+            or any(map(self._by_schur_complement, dict.fromkeys((matrix, normal))))
+            or self._by_minors(matrix)
+            or self._by_blocks(matrix)
+        )
+
+    def _by_parts(self, matrix: Term) -> bool:
+        """A sum of semidefinite terms, one of them definite if need be."""
+        if self._is_given(matrix):
+            return True
+        terms, size = addends(matrix), matrix.shape.rows
+        if len(terms) == 1:
+            return self._addend(terms[0], size)
+        if not all(self.weak._addend(term, size) for term in terms):
+            return False
+        if not self.strict or any(self._addend(term, size) for term in terms):
+            return True
+        return self._is_given_invertible(matrix) or self._has_a_positive_share(terms, size)
+
+    def _has_a_positive_share(self, terms: list[Addend], size: Size) -> bool:
+        """Nonnegative weights on definite matrices are not all 0, as in a convex combination."""
+        shares = [t.coefficient for t in terms if self._word(t.word, size)]
+        return len(shares) > 1 and self.context.holds(positive(add(*shares)))
+
+    def _is_given(self, matrix: Term) -> bool:
+        for given, strict in definite_givens(self.context):
+            same = given.shape == matrix.shape and self.context.equal(given, matrix)
+            if same and (strict or not self.strict or self._is_given_invertible(matrix)):
+                return True
+        return False
+
+    def _is_given_invertible(self, matrix: Term) -> bool:
+        return any(
+            isinstance(fact, Apply)
+            and fact.op == Op.INVERTIBLE
+            and mirrors(fact.args[0], matrix, self.context)
+            for fact in conjuncts(*self.context.givens.facts)
+        )
+
+    def _addend(self, term: Addend, size: Size) -> bool:
+        if self.context.sign(term.coefficient) in Sign.NEGATIVE:
+            return False
+        scale = positive(term.coefficient, self.strict)
+        return self._word(term.word, size) and self.context.holds(scale)
+
+    def _word(self, word: Word, size: Size) -> bool:
+        if len(word) < 2:
+            return not word or self._letter(word[0])
+        for middle, outer in reversed(congruences(word, self.context)[1:]):
+            inner = replace(self, moves=min(self.moves, 1))
+            if middle and not inner.of(joined(middle)):
+                continue
+            if not self.strict or self.context.holds(apply(Op.FULL_COLUMN_RANK, joined(outer))):
+                return True
+            return self._is_given_invertible(joined(word))
+        return self._is_given(joined(word)) or self._commuting_product(word, size)
+
+    def _commuting_product(self, word: Word, size: Size) -> bool:
+        """A symmetric product of two semidefinite matrices is semidefinite."""
+        halves = (
+            (word[:cut], word[cut:])
+            for cut in range(1, len(word))
+            if (word[cut].shape.rows == size and word[cut].shape.is_square) or cut == len(word) - 1
+        )
+        return mirrors(joined(word), joined(word), self.context) and any(
+            all(joined(half).shape.is_square and self._word(half, size) for half in pair)
+            for pair in halves
+        )
+
+    def _letter(self, letter: Term) -> bool:
+        match letter:
+            case Apply(Op.INVERSE | Op.TRANSPOSE as op, (inner,)):
+                # What has an inverse is definite as soon as it is semidefinite.
+                return (self.weak if op == Op.INVERSE else self).of(inner)
+            case Apply(Op.PSEUDO_INVERSE, (inner,)):
+                return self.of(inner)
+            case Apply(Op.MATRIX_POWER, (inner, Number(exponent))) if exponent % 2 == 0:
+                return self.of(times(transpose(inner), inner)) and mirrors(
+                    inner, inner, self.context
+                )
+            case Apply(Op.MATRIX_POWER, (inner, _)):
+                return self.of(inner)
+            case Apply(Op.ADD):
+                return self.of(letter)
+            case Apply(Op.MUL | Op.KRONECKER, factors):
+                return all(factor.shape.is_square and self.of(factor) for factor in factors)
+            case Apply(Op.DIAGONAL_MATRIX, (diagonal,)):
+                return self.context.holds(positive(diagonal, self.strict))
+            case Apply(Op.ONES):
+                return not self.strict
+            case Apply(Op.COVARIANCE, (left, right, *_)) if not self.strict:
+                return left.shape == right.shape and self.context.equal(left, right)
+            case Apply(Op.EXPECTATION, (body, *_)):
+                return self._is_given(letter) or self.of(body)
+            case Bind(Op.SUM, _, _, (low, high)) if not self._is_given(letter):
+                _, body, within = self.context.inside(letter)
+                if not replace(self.weak, context=within).of(body):
+                    return False
+                occupied = self.context.holds(le(low, high))
+                return not self.strict or (occupied and replace(self, context=within).of(body))
+        if has_head(letter, Op.MEMBER) and self.context.holds(definite(letter, self.strict)):
+            return True
+        return self._is_given(letter) or self._is_diagonal_and_positive(letter)
+
+    def _is_diagonal_and_positive(self, letter: Term) -> bool:
+        if apply(Op.DIAGONAL, letter) not in self.context.givens.facts:
+            return False
+        index, within = any_index(letter.shape.rows, self.context)
+        return within.holds(positive(entry(letter, index, index), self.strict))
+
+    def _as_a_projection(self, matrix: Term) -> bool:
+        """A symmetric M with M M = c M, for some c > 0, is M^T M / c."""
+        if self.strict:
+            return False
+        square = self.context.simplify(times(matrix, matrix))
+        scales: list[Term] = [ONE]
+        for term in addends(square)[:1]:
+            scales += [div(term.coefficient, t.coefficient) for t in _like(term, addends(matrix))]
+        return any(
+            self.context.sign(scale) in Sign.POSITIVE
+            and self.context.equal(square, mul(scale, matrix))
+            for scale in scales
+        )
+
+    def _inside_a_congruence(self, matrix: Term) -> bool:
+        """B^T M B, with the B that all terms share multiplied in."""
+        terms = addends(matrix)
+        if len(terms) < 2 or any(len(term.word) < 2 for term in terms):
+            return False
+        outer = terms[0].word[-1]
+        if not all(t.word[-1] == outer and mirrors(t.word[0], outer, self.context) for t in terms):
+            return False
+        middle = add(*(Addend(t.coefficient, t.word[1:-1]).term(outer.shape.rows) for t in terms))
+        injective = not self.strict or self.context.holds(apply(Op.FULL_COLUMN_RANK, outer))
+        return injective and self.of(middle)
+
+    def _beyond_a_given(self, matrix: Term) -> bool:
+        """Takes off the multiple c B^T G B of a given G that cancels a term."""
+        for given, strict in definite_givens(self.context):
+            for outer, scale in self._matches(addends(self.context.simplify(given)), matrix):
+                if self.context.sign(scale) not in Sign.POSITIVE:
+                    continue
+                taken = mul(scale, joined((*transposed(outer), given, *outer)))
+                question = self.weak if strict and not outer else self
+                if taken.shape == matrix.shape and question.moved.of(sub(matrix, taken)):
+                    return True
+        return False
+
+    def _matches(self, given: list[Addend], matrix: Term) -> Iterator[tuple[Word, Term]]:
+        if len(given) < 2:
+            return
+        for term in addends(matrix):
+            for middle, outer in congruences(term.word, self.context):
+                for like in _like(Addend(ONE, middle), given):
+                    fits = (
+                        not outer
+                        or not like.word
+                        or like.word[-1].shape.columns == outer[0].shape.rows
+                    )
+                    if fits and self.context.sign(like.coefficient) in Sign.NONZERO:
+                        yield outer, div(term.coefficient, like.coefficient)
+
+    def _by_schur_complement(self, matrix: Term) -> bool:
+        """For definite C and S, C - B^T S B and S^-1 - B C^-1 B^T are both so or neither is."""
+        terms, size = addends(matrix), matrix.shape.rows
+        for term in terms:
+            scale = neg(term.coefficient)
+            if self.context.sign(scale) not in Sign.POSITIVE:
+                continue
+            rest = add(*(other.term(size) for other in terms if other is not term))
+            middle, outer = congruences(term.word, self.context)[-1]
+            core = joined(middle, outer[0].shape.rows if outer else size)
+            last = replace(self.strong, moves=0)
+            if len(terms) < 2 or not (last.of(core) and last.of(rest)):
+                continue
+            flipped = joined((*outer, inverse(rest), *transposed(outer)))
+            if self.moved.of(sub(inverse(core), mul(scale, flipped))):
+                return True
+        return False
+
+    def _by_blocks(self, matrix: Term) -> bool:
+        """One diagonal block is definite, and its Schur complement decides."""
+        match matrix:
+            case Apply(Op.ABOVE, (Apply(Op.BESIDE, (a, b)), Apply(Op.BESIDE, (c, d)))):
+                return b.shape == c.shape.transposed and any(
+                    pivot.shape.is_square
+                    and self.strong.of(pivot)
+                    and self.of(sub(other, times(left, inverse(pivot), right)))
+                    for pivot, other, left, right in ((a, d, c, b), (d, a, b, c))
+                )
+        return False
+
+    def _by_minors(self, matrix: Term) -> bool:
+        """The leading minors decide whether it is definite; all principal ones, semidefinite."""
+        order = matrix.shape.rows.constant
+        if order is None or order > _LARGEST_BY_MINORS:
+            return False
+        choices = (
+            rows
+            for count in range(1, order + 1)
+            for rows in combinations(range(1, order + 1), count)
+            if not self.strict or rows[-1] == count
+        )
+        return all(self.context.holds(positive(_minor(matrix, r), self.strict)) for r in choices)
+
+
+def _like(term: Addend, others: list[Addend]) -> list[Addend]:
+    return [other for other in others if other.word == term.word]
+
+
+def _minor(matrix: Term, rows: tuple[int, ...]) -> Term:
+    entries = [[entry(matrix, number(i), number(j)) for j in rows] for i in rows]
+    if len(rows) == 1:
+        return entries[0][0]
+    return determinant(apply(Op.ABOVE, *(apply(Op.BESIDE, *line) for line in entries)))

@@ -1,0 +1,126 @@
+"""Applying an increasing function to both sides, to get rid of a root, a log or an exponential."""
+
+from collections.abc import Iterator
+from fractions import Fraction
+from itertools import permutations
+
+from derive.prove.order.formula import has_head, parts, replaced
+from derive.prove.order.goal import Goal, signed
+from derive.prove.order.polynomial import Monomial, Polynomial, monomial, product_of
+from derive.prove.order.statements import positive
+from derive.terms.build import div, exp, log, mul, neg, number, power, sub
+from derive.terms.ops import Op
+from derive.terms.term import Apply, Number, Term
+
+_WEAKLY_INCREASING = (Op.FLOOR, Op.SIGN)
+_INCREASING = (Op.NORMAL_CDF, Op.NORMAL_QUANTILE, Op.ARCTAN, Op.ARCSIN, Op.LOG, Op.EXP)
+
+
+def raise_to_a_power(goal: Goal) -> bool:
+    """Puts a root or an absolute value on one side, and raises both to the power that ends it."""
+    roots = [f for f in goal.polynomial.factors if f[1].denominator > 1 and not _is_exponential(f)]
+    roots.sort(key=lambda factor: (not factor[0].free, len(goal.known.polynomial(factor[0])) == 1))
+    for atom, exponent in roots[:2]:
+        degree = exponent.denominator
+        keys = [key for key in goal.polynomial.coefficients if dict(key).get(atom, 0) % 1]
+        rest = goal.polynomial.without(*keys)
+        side = goal.polynomial.without(*rest.coefficients)
+        if _compare_powers(side, rest.term, degree, atom, goal):
+            return True
+    return False
+
+
+def _compare_powers(side: Polynomial, rest: Term, degree: int, root: Term, goal: Goal) -> bool:
+    if len({exponent % 1 for exponent in side.in_powers_of(root)}) > 1:
+        return False
+    sign = goal.sign_of(side.term)
+    if sign is None:
+        return False
+    raised = power(signed(sign, side.term), number(degree))
+    return _compare(sign, rest, raised, power(signed(-sign, rest), number(degree)), goal)
+
+
+def _compare(sign: int, rest: Term, side_image: Term, rest_image: Term, goal: Goal) -> bool:
+    """Shows side + rest >= 0 from the images of |side| and |rest| under an increasing map."""
+    if sign > 0:
+        doubtful = positive(neg(rest), strict=not goal.strict)
+        return goal.assuming(doubtful).follows_from(sub(side_image, rest_image))
+    return goal.follows_from(rest) and goal.follows_from(sub(rest_image, side_image))
+
+
+def take_logarithms(goal: Goal) -> bool:
+    """Puts a product with an exponential in it on one side, and takes the log of both."""
+    for side, rest in _multiplicative_sides(goal):
+        sign = goal.sign_of(side, strict=True)
+        if sign is None or not goal.shows(signed(-sign, rest), strict=True):
+            continue
+        case = goal.assuming(positive(signed(sign, side)), positive(signed(-sign, rest)))
+        gap = sub(_logarithm(signed(sign, side), case), _logarithm(signed(-sign, rest), case))
+        if case.follows_from(signed(sign, gap)):
+            return True
+    return False
+
+
+def _multiplicative_sides(goal: Goal) -> Iterator[tuple[Term, Term]]:
+    """A term whose sign no other term shares, and the others."""
+    polynomial = goal.polynomial
+    for sign in (1, -1):
+        keys = [key for key, value in polynomial.coefficients.items() if value * sign > 0]
+        if len(keys) == 1 and any(map(_is_exponential, keys[0])):
+            yield polynomial.part(keys[0]), polynomial.without(keys[0]).term
+            return
+
+
+def _is_exponential(factor: tuple[Term, Fraction]) -> bool:
+    atom = factor[0]
+    if isinstance(atom, Apply) and atom.op == Op.POWER:
+        return not isinstance(atom.args[1], Number)
+    return has_head(atom, Op.EXP, Op.PRODUCT, Op.DETERMINANT, Op.GAMMA)
+
+
+def _logarithm(scalar: Term, goal: Goal) -> Term:
+    return log(goal.context.simplify(scalar))
+
+
+def exponentiate(goal: Goal) -> bool:
+    """Where the logarithms have coefficients in rational proportion, takes exp of both sides."""
+    scales = {
+        _beside_logarithm(key)
+        for key in goal.polynomial.coefficients
+        if any(has_head(atom, Op.LOG) and atom.free for atom, _ in key)
+    }
+    if len(scales) != 1 or (scale := scales.pop()) is None:
+        return False
+    if not goal.known.is_positive(product_of(scale)):
+        return False
+    scaled = goal.known.polynomial(div(goal.term, product_of(scale)))
+    logs = [key for key in scaled.coefficients if _beside_logarithm(key) == frozenset()]
+    unit = min((abs(scaled.coefficients[key]) for key in logs), default=Fraction(1))
+    gains = [key for key in scaled.coefficients if scaled.coefficients[key] > 0]
+    sides = (scaled.without(*scaled.without(*gains).coefficients), -scaled.without(*gains))
+    left, right = (exp(mul(number(1 / unit), side.term)) for side in sides)
+    return goal.follows_from(sub(left, right))
+
+
+def _beside_logarithm(key: Monomial) -> Monomial | None:
+    """The coefficient, if the monomial is linear in one logarithm."""
+    logs = [factor for factor in key if has_head(factor[0], Op.LOG) and factor[0].free]
+    return monomial(key - {*logs}) if [exponent for _, exponent in logs] == [1] else None
+
+
+def compare_arguments(goal: Goal) -> bool:
+    """Replaces f(u) by f(v), for an increasing f, where that cancels it and u is beyond v."""
+    ops = _INCREASING if goal.strict else (*_INCREASING, *_WEAKLY_INCREASING)
+    calls = [atom for atom in goal.polynomial.atoms if isinstance(atom, Apply) and atom.op in ops]
+    for call, other in permutations(calls, 2):
+        line = goal.polynomial.linear_in(call)
+        if call.op != other.op or line is None or any(call in parts(part) for part in line):
+            continue
+        rest = replaced(goal.polynomial.term, {call: other})
+        if (
+            goal.known.is_positive(line[0], goal.strict)
+            and goal.known.is_positive(rest, strict=False)
+            and goal.follows_from(sub(call.args[0], other.args[0]))
+        ):
+            return True
+    return False

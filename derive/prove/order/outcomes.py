@@ -1,0 +1,97 @@
+"""Random quantities: reasoning at one outcome, and bounding a tail by a moment."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from derive.prove.probability.existence import has_mean
+
+from derive.prove.context import Context, Sign
+from derive.prove.order.formula import leaves, replaced
+from derive.prove.order.goal import Goal
+from derive.prove.order.statements import conjuncts, negation, positive
+from derive.terms.build import ONE, TWO, add, div, expectation, neg, power, sub
+from derive.terms.ops import AVERAGES, Op
+from derive.terms.size import SCALAR
+from derive.terms.term import Apply, Symbol, Term
+from derive.terms.walk import map_children, operations
+
+_ABOUT_LAWS = frozenset({Op.RANDOM, Op.HAS_LAW, Op.INDEPENDENT, Op.IID})
+
+
+def frozen(term: Term, context: Context) -> tuple[Term, list[Term]] | None:
+    """The term at one outcome, in new symbols that are not random, and the givens about those.
+
+    A case that is assumed of these says nothing about any expectation.
+    """
+    givens = context.givens
+    twins: dict[Term, Term] = {}
+
+    def freeze(part: Term) -> Term:
+        if not givens.randomness(part):
+            return part
+        if isinstance(part, Symbol) and part not in twins:
+            fresh = context.fresh(part.name)
+            twins[part] = replace(part, name=fresh.name, serial=fresh.serial)
+        elif isinstance(part, Apply) and part.op in AVERAGES and part not in twins:
+            if not part.free <= term.free | given_symbols:
+                return part
+            twins[part] = context.fresh("m", part.shape)
+        return twins[part] if part in twins else map_children(part, freeze)
+
+    sure = [s for s in conjuncts(*givens.facts) if _ABOUT_LAWS.isdisjoint(operations(s))]
+    given_symbols = frozenset[Symbol]().union(*(statement.free for statement in sure))
+    result = freeze(term)
+    if givens.randomness(result):
+        return None
+    facts = [freeze(statement) for statement in sure if givens.randomness(statement)]
+    for leaf in leaves(term) if term.shape == SCALAR else ():
+        if givens.randomness(leaf) and (sign := context.sign(leaf)) in Sign.NONNEGATIVE:
+            facts.append(positive(freeze(leaf), sign in Sign.POSITIVE))
+    return result, facts
+
+
+def at_one_outcome(goal: Goal) -> bool:
+    found = frozen(goal.polynomial.term, goal.context)
+    return found is not None and goal.assuming(*found[1]).follows_from(found[0])
+
+
+def bound_a_tail(goal: Goal) -> bool:
+    """Markov's inequality, with those of Chebyshev and Cantelli as its cases."""
+    for leaf in leaves(goal.term):
+        if not (isinstance(leaf, Apply) and leaf.op == Op.PROBABILITY and len(leaf.args) == 1):
+            continue
+        chance = goal.context.fresh("p")
+        line = goal.known.polynomial(replaced(goal.term, {leaf: chance})).linear_in(chance)
+        if line is None or any(chance in part.free for part in line):
+            continue
+        if goal.known.is_positive(neg(line[0]), strict=False):
+            bounds = _tail_bounds(leaf.args[0], goal)
+        elif goal.known.is_positive(line[0], strict=False):
+            bounds = (sub(ONE, bound) for bound in _tail_bounds(negation(leaf.args[0]), goal))
+        else:
+            continue
+        if any(goal.follows_from(replaced(goal.term, {leaf: bound})) for bound in bounds):
+            return True
+    return False
+
+
+def _tail_bounds(event: Term, goal: Goal) -> Iterator[Term]:
+    if not (isinstance(event, Apply) and event.op in (Op.LT, Op.LE)):
+        return
+    level, quantity = event.args
+    if level.shape != SCALAR:
+        return
+    if goal.known.is_random(level):
+        level, quantity = neg(quantity), neg(level)
+    if goal.known.is_random(level) or not has_mean(quantity, goal.context):
+        return
+    squarable = has_mean(power(quantity, TWO), goal.context)
+    if goal.shows(level, strict=True):
+        if goal.shows(quantity):
+            yield div(expectation(quantity), level)
+        if squarable:
+            yield div(expectation(power(quantity, TWO)), power(level, TWO))
+    mean = expectation(quantity)
+    if squarable and goal.shows(sub(level, mean), strict=True):
+        variance = expectation(power(sub(quantity, mean), TWO))
+        yield div(variance, add(variance, power(sub(level, mean), TWO)))

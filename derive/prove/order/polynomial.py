@@ -1,0 +1,102 @@
+"""A scalar's normal form, seen as a sum of monomials in atoms."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property
+from typing import TypeAlias
+
+from derive.prove.context import Context
+from derive.terms.build import add, mul, number, power, summation
+from derive.terms.term import Term
+
+Monomial: TypeAlias = frozenset[tuple[Term, Fraction]]  # (atom, exponent), any rational but 0
+CONSTANT: Monomial = frozenset()
+
+
+def monomial(factors: Iterable[tuple[Term, Fraction]]) -> Monomial:
+    exponents: dict[Term, Fraction] = {}
+    for atom, exponent in factors:
+        exponents[atom] = exponents[atom] + exponent if atom in exponents else exponent
+    return frozenset(factor for factor in exponents.items() if factor[1])
+
+
+def quotient(numerator: Monomial, denominator: Monomial) -> Monomial:
+    return monomial([*numerator, *((atom, -exponent) for atom, exponent in denominator)])
+
+
+def product_of(factors: Iterable[tuple[Term, Fraction]]) -> Term:
+    return mul(*(power(atom, number(exponent)) for atom, exponent in factors))
+
+
+@dataclass(frozen=True)
+class Polynomial:
+    coefficients: Mapping[Monomial, Fraction]
+
+    @staticmethod
+    def of(scalar: Term, context: Context) -> Polynomial:
+        parts = []
+        for summand in context.summands(scalar):
+            factors = summand.factors
+            for index, low, high in reversed(summand.indices):
+                factors = ((summation(index, low, high, product_of(factors)), Fraction(1)),)
+            parts.append((monomial(factors), summand.coefficient))
+        return Polynomial.summing(parts)
+
+    @staticmethod
+    def summing(parts: Iterable[tuple[Monomial, Fraction]]) -> Polynomial:
+        totals: dict[Monomial, Fraction] = {}
+        for key, coefficient in parts:
+            totals[key] = totals[key] + coefficient if key in totals else coefficient
+        return Polynomial({key: total for key, total in totals.items() if total})
+
+    def __hash__(self) -> int:
+        return hash(frozenset(self.coefficients))
+
+    def __len__(self) -> int:
+        return len(self.coefficients)
+
+    def __neg__(self) -> Polynomial:
+        return Polynomial({key: -coefficient for key, coefficient in self.coefficients.items()})
+
+    def __mul__(self, other: Polynomial) -> Polynomial:
+        """The formal product, which may have left the normal form."""
+        return Polynomial.summing(
+            (monomial([*left, *right]), a * b)
+            for left, a in self.coefficients.items()
+            for right, b in other.coefficients.items()
+        )
+
+    @cached_property
+    def term(self) -> Term:
+        return add(*map(self.part, self.coefficients))
+
+    @cached_property
+    def factors(self) -> tuple[tuple[Term, Fraction], ...]:
+        return tuple(dict.fromkeys(factor for key in self.coefficients for factor in key))
+
+    @cached_property
+    def atoms(self) -> tuple[Term, ...]:
+        return tuple(dict.fromkeys(atom for atom, _ in self.factors))
+
+    def part(self, key: Monomial) -> Term:
+        return mul(number(self.coefficients[key]), product_of(key))
+
+    def without(self, *keys: Monomial) -> Polynomial:
+        return Polynomial({key: c for key, c in self.coefficients.items() if key not in keys})
+
+    def in_powers_of(self, atom: Term) -> dict[Fraction, Polynomial]:
+        """The coefficient of each power. Other atoms may still hold `atom` inside them."""
+        groups: dict[Fraction, dict[Monomial, Fraction]] = {}
+        for key, coefficient in self.coefficients.items():
+            exponent = dict(key).get(atom, Fraction(0))
+            groups.setdefault(exponent, {})[key - {(atom, exponent)}] = coefficient
+        return {exponent: Polynomial(group) for exponent, group in groups.items()}
+
+    def linear_in(self, atom: Term) -> tuple[Term, Term] | None:
+        """(a, b), if this is a * atom + b."""
+        powers = self.in_powers_of(atom)
+        slope, offset = powers.pop(Fraction(1), None), powers.pop(Fraction(0), Polynomial({}))
+        return None if powers or slope is None else (slope.term, offset.term)
