@@ -44,7 +44,12 @@ class Context(Protocol):
     @property
     def givens(self) -> Givens: ...
 
-    def assuming(self, *facts: Term) -> Context: ...
+    @property
+    def depth(self) -> int:
+        """How many other attempts are open: 0 for the claim itself, more for a side condition."""
+
+    def assuming(self, *facts: Term) -> Context:
+        """Facts about random symbols count as almost sure, so an event is no fact to assume."""
 
     def fresh(self, name: str, shape: Shape = SCALAR) -> Symbol:
         """A symbol that is in no term so far."""

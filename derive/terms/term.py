@@ -53,6 +53,10 @@ class Symbol:
     def __hash__(self) -> int:
         return self._hash
 
+    def __reduce__(self) -> tuple[type[Symbol], tuple[object, ...]]:
+        """Leaves out `free`, a set that holds the symbol itself and so cannot be unpickled."""
+        return Symbol, (self.name, self.shape, self.ranges, self.parameters, self.serial)
+
 
 @dataclass(frozen=True)
 class Apply:

@@ -1,0 +1,150 @@
+"""The normal form under one set of givens: what they say is loaded into its parts."""
+
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from functools import cached_property
+from typing import Protocol
+
+from derive.prove.algebra import matrices
+from derive.prove.algebra.bounds import Bounds
+from derive.prove.algebra.core import Algebra
+from derive.prove.algebra.laws import LAWS
+from derive.prove.algebra.matrices import Matrix
+from derive.prove.algebra.polynomial import ONE, Atom, Poly, Undefined
+from derive.prove.algebra.quantified import Quantified
+from derive.prove.algebra.readback import Reader
+from derive.prove.algebra.relations import Relations
+from derive.prove.algebra.symbols import Names, Symbols
+from derive.prove.algebra.translate import Host, Translator
+from derive.prove.context import Sign
+from derive.prove.facts import Fact, as_equations, structure, unquantified
+from derive.terms import build
+from derive.terms.ops import AVERAGES, Op
+from derive.terms.size import SCALAR
+from derive.terms.term import Apply, Number, Symbol, Term
+from derive.terms.walk import apply, operations
+
+_MARGINS = {Op.LT: Sign.POSITIVE, Op.LE: Sign.NONNEGATIVE, Op.NE: Sign.NONZERO}
+
+
+class Oracle(Host, Protocol):
+    def shows_aside(self, statement: Term) -> bool:
+        """Like `holds`, for a question that the normal form has in passing."""
+
+
+class NormalForm:
+    def __init__(
+        self, host: Oracle, names: Names, spend: Callable[[int], None], *, explicit: bool
+    ) -> None:
+        self._host = host
+        self._facts = [fact for given in host.givens.facts for fact in unquantified(given, host)]
+        self.algebra = Algebra(LAWS, spend, explicit)
+        self.algebra.knowledge = self
+        self.bounds = Bounds(self.algebra)
+        self.sign, self.is_integer = self.bounds.sign, self.bounds.is_integer
+        symbols = Symbols(self.algebra, names, structure(self._facts))
+        self.translator = Translator(self.algebra, symbols)
+        self.reader = Reader(self.algebra, symbols)
+        self._relations: Relations | None = None
+        self._properties: dict[tuple[Op, Atom], bool] = {}
+
+    def load_bounds(self) -> None:
+        """Plain bounds first, since the normal forms of the others depend on signs."""
+        wanted = (*_MARGINS, Op.INTEGER, Op.ONE_OF, Op.EQ)
+        facts = [fact for fact in self._facts if fact.statement.op in wanted]
+        for fact in sorted(facts, key=_intricacy):
+            with suppress(Undefined):
+                self._load_bound(fact)
+        self.translator.forget()
+        self._properties.clear()
+
+    def _load_bound(self, fact: Fact) -> None:
+        match fact.statement:
+            case Apply(Op.INTEGER, (value,)):
+                self.bounds.add_integer(*self._entry(fact.indices, value))
+            case Apply(Op.ONE_OF, (value, *options)):
+                numbers = [option.value for option in options if isinstance(option, Number)]
+                if numbers and len(numbers) == len(options):
+                    self._load_options(
+                        *self._entry(fact.indices, value), list(map(Poly.of, numbers))
+                    )
+            case Apply(Op.NE, (left, right)) if left.shape != SCALAR:
+                gap = build.sub(left, right)
+                self.note(
+                    fact.indices, build.trace(build.times(build.transpose(gap), gap)), Sign.POSITIVE
+                )
+            case Apply(Op.EQ, (left, right)):
+                if left.shape == SCALAR and AVERAGES.isdisjoint(operations(fact.statement)):
+                    for low, high in ((left, right), (right, left)):
+                        self.note(fact.indices, build.sub(high, low), Sign.NONNEGATIVE)
+            case Apply(op, (left, right)):
+                self.note(fact.indices, build.sub(right, left), _MARGINS[op])
+
+    def _load_options(self, indices: tuple[Atom, ...], value: Poly, options: list[Poly]) -> None:
+        options.sort(key=lambda option: option.offset)
+        if all(map(self.is_integer, options)):
+            self.bounds.add_integer(indices, value)
+        if all(options):
+            self.bounds.add(indices, value, Sign.NONZERO)
+        self.bounds.add(indices, value - options[0], Sign.NONNEGATIVE)
+        self.bounds.add(indices, options[-1] - value, Sign.NONNEGATIVE)
+
+    def note(self, indices: tuple[Symbol, ...], term: Term, sign: Sign) -> None:
+        self.bounds.add(*self._entry(indices, term), sign)
+
+    def _entry(self, indices: tuple[Symbol, ...], term: Term) -> tuple[tuple[Atom, ...], Poly]:
+        """Any entry of the term, and the indices that it is to be taken for."""
+        matrix = self.translator.matrix(term, self._host)
+        axes = (axis for axis in (matrix.row, matrix.column) if axis.poly != ONE)
+        return (*self._atoms(indices, matrix.entries), *axes), matrix.entries
+
+    def _atoms(self, indices: tuple[Symbol, ...], poly: Poly) -> tuple[Atom, ...]:
+        """An index that is not used only says that its range is not empty."""
+        atoms = [self.translator.index(index, self._host) for index in indices]
+        used = poly.free.union(*(end.free for atom in atoms for end in atom.args))
+        return tuple(
+            atom
+            for atom in atoms
+            if atom in used or self.sign(atom.args[1] - atom.args[0]) not in Sign.NONNEGATIVE
+        )
+
+    @property
+    def relations(self) -> Relations:
+        if self._relations is None:
+            self._relations = Relations(self.algebra)
+            self._relations.add_all(list(self._equations()))
+            self._relations.rewriter.two_valued = list(self._two_valued())
+            self._relations.rewriter.forget()
+        return self._relations
+
+    def _equations(self) -> Iterator[tuple[tuple[Atom, ...], Matrix]]:
+        for fact in self._facts:
+            for left, right in as_equations(fact.statement):
+                with suppress(Undefined):
+                    zero = self.translator.matrix(build.sub(left, right), self._host)
+                    yield self._atoms(fact.indices, zero.entries), zero
+
+    def _two_valued(self) -> Iterator[tuple[Quantified, Poly, Poly]]:
+        for fact in self._facts:
+            match fact.statement:
+                case Apply(Op.ONE_OF, (value, Number(first), Number(second))) if first != second:
+                    indices, entry = self._entry(fact.indices, value)
+                    assert self._relations
+                    self._relations.rewriter.cut_sizes.update(index.args[1] for index in indices)
+                    yield Quantified(indices, entry), Poly.of(first), Poly.of(second)
+
+    @cached_property
+    def has_equations(self) -> bool:
+        return any(as_equations(fact.statement) for fact in self._facts)
+
+    def has_property(self, op: Op, table: Atom) -> bool:
+        if (op, table) not in self._properties:
+            self._properties[op, table] = False  # the answer to a question that asks itself
+            statement = apply(op, self.reader.matrix(matrices.of_table(table)))
+            self._properties[op, table] = self._host.shows_aside(statement)
+        return self._properties[op, table]
+
+
+def _intricacy(fact: Fact) -> tuple[bool, bool, bool]:
+    is_plain = all(isinstance(arg, Number | Symbol) for arg in fact.statement.args)
+    return fact.statement.op != Op.INTEGER, not is_plain, bool(fact.indices)

@@ -1,0 +1,39 @@
+"""Facts that hold for every value of some indices, and their instances."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import product
+
+from derive.prove.algebra.core import Algebra
+from derive.prove.algebra.polynomial import Atom, Kind, Poly, Undefined
+from derive.prove.algebra.ranges import is_nonnegative
+
+
+def unknowns(parts: frozenset[Atom]) -> frozenset[object]:
+    """The names of the matrices and families among the parts."""
+    return frozenset(part.label for part in parts if part.kind == Kind.LETTER)
+
+
+@dataclass(frozen=True)
+class Quantified:
+    indices: tuple[Atom, ...]
+    poly: Poly
+
+    def instances(self, algebra: Algebra, atom: Atom) -> Iterator[Poly]:
+        """The polynomial at the subscripts that the atom has, where these are in range."""
+        if unknowns(self.poly.parts).isdisjoint(unknowns(atom.parts)):
+            return
+        offsets = {at.offset for part in self.poly.atoms for at in part.positions if at.free} or {0}
+        choices = [at - Poly.of(offset) for at in atom.positions for offset in sorted(offsets)]
+        for choice in product(choices, repeat=len(self.indices)):
+            values = dict(zip(self.indices, choice, strict=True))
+            if all(_is_in_range(algebra, index, values) for index in self.indices):
+                try:
+                    yield algebra.substitute(self.poly, values)
+                except Undefined:
+                    continue
+
+
+def _is_in_range(algebra: Algebra, index: Atom, values: dict[Atom, Poly]) -> bool:
+    low, high = (algebra.substitute(end, values) for end in index.args)
+    return is_nonnegative(algebra, values[index] - low, high - values[index])

@@ -1,0 +1,97 @@
+"""Where a statement is defined. A claim is about those points alone, so a proof may assume them."""
+
+from collections.abc import Iterator
+from math import prod
+
+from derive.terms import build
+from derive.terms.ops import AVERAGES, Op
+from derive.terms.size import SCALAR
+from derive.terms.term import Apply, Bind, Number, Symbol, Term, is_statement
+from derive.terms.walk import apply, substitute
+
+_OVER_EVERY_INDEX = (Op.SUM, Op.PRODUCT, Op.SMALLEST, Op.LARGEST, Op.STACK, Op.FOR_ALL)
+
+
+def domain(statement: Term) -> tuple[Term, ...]:
+    found: dict[Term, tuple[Term, ...]] = {}
+
+    def visit(term: Term) -> tuple[Term, ...]:
+        if term not in found:
+            found[term] = tuple(dict.fromkeys(needs(term)))
+        return found[term]
+
+    def needs(term: Term) -> Iterator[Term]:
+        if isinstance(term, Bind):
+            yield from (fact for arg in term.args for fact in visit(arg))
+            yield from _through_binder(term, visit(term.body))
+        elif isinstance(term, Apply):
+            yield from (fact for arg in _always_evaluated(term) for fact in visit(arg))
+            yield from (fact for fact in _of_operation(term) if fact.free)
+
+    return visit(statement)
+
+
+def _always_evaluated(term: Apply) -> tuple[Term, ...]:
+    if term.op == Op.CASES:
+        return term.args[1:2]
+    if term.op in (Op.AND, Op.OR) and len(term.args) > 1:  # one part may guard another
+        return ()
+    if term.op in AVERAGES or term.op == Op.HAS_LAW:
+        return () if any(map(is_statement, term.args)) else term.args
+    return term.args
+
+
+def _through_binder(binder: Bind, facts: tuple[Term, ...]) -> Iterator[Term]:
+    for fact in facts:
+        if binder.op in _OVER_EVERY_INDEX:
+            if not _is_about_subscript(fact, binder.variable):
+                yield Bind(Op.FOR_ALL, binder.variable, fact, binder.args, SCALAR)
+        elif binder.op == Op.DERIVATIVE:
+            yield substitute(fact, {binder.variable: binder.args[0]})
+        elif binder.variable not in fact.free and binder.op != Op.INTEGRAL:
+            yield fact
+
+
+def _is_about_subscript(fact: Term, index: Symbol) -> bool:
+    """That a bound index is in range tells a proof nothing new, and is no condition to report."""
+    return isinstance(fact, Apply) and fact.op == Op.AND and index in fact.free
+
+
+def _of_operation(term: Apply) -> list[Term]:
+    match term:
+        case Apply(Op.POWER, (base, Number(value))) if value.denominator > 1:
+            return [(build.lt if value < 0 else build.le)(build.zeros(base.shape), base)]
+        case Apply(Op.POWER, (base, Number(value))) if value < 0 and base.shape == SCALAR:
+            return [apply(Op.NE, base, build.ZERO)]
+        case Apply(Op.POWER, (base, exponent)) if (value_of := _fraction(exponent)) is not None:
+            return _of_operation(Apply(Op.POWER, (base, value_of), term.shape))
+        case Apply(Op.LOG, (operand,)):
+            return [build.lt(build.zeros(operand.shape), operand)]
+        case Apply(Op.INVERSE, (matrix,)):
+            return [apply(Op.INVERTIBLE, matrix)]
+        case Apply(Op.MATRIX_POWER, (matrix, Number(value))) if value < 0:
+            return [apply(Op.INVERTIBLE, matrix)]
+        case Apply(Op.ROW, (matrix, index)) if index.free:
+            return [_in_range(index, build.ONE, build.size_term(matrix.shape.rows))]
+        case Apply(Op.MEMBER, (Symbol(ranges=ranges), *indices)):
+            pairs = zip(indices, ranges, strict=True)
+            return [_in_range(at, *map(build.size_term, ends)) for at, ends in pairs if at.free]
+    return []
+
+
+def _fraction(term: Term) -> Number | None:
+    """The value of a product or a quotient of numbers, such as the exponent 1/2."""
+    match term:
+        case Apply(Op.POWER, (Number(base), Number(exponent))) if base and exponent == -1:
+            return Number(1 / base)
+        case Apply(Op.MUL, factors):
+            values = [
+                factor if isinstance(factor, Number) else _fraction(factor) for factor in factors
+            ]
+            numbers = [value.value for value in values if value is not None]
+            return build.number(prod(numbers)) if len(numbers) == len(values) else None
+    return None
+
+
+def _in_range(index: Term, low: Term, high: Term) -> Term:
+    return build.all_of(apply(Op.INTEGER, index), build.le(low, index), build.le(index, high))

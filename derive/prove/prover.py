@@ -1,0 +1,280 @@
+"""The prover under a set of givens, and `prove`, its one entry for a whole step."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from contextlib import nullcontext, suppress
+from dataclasses import dataclass, field
+from fractions import Fraction
+from typing import TypeVar
+
+from derive.prove import basics, calculus, matrices, order, probability
+from derive.prove.algebra import matrices as tables
+from derive.prove.algebra.exposing import exposed
+from derive.prove.algebra.form import NormalForm
+from derive.prove.algebra.fractions import factor
+from derive.prove.algebra.matrices import Matrix
+from derive.prove.algebra.polynomial import Poly, Undefined
+from derive.prove.context import OutOfBudget, Rule, Sign, Strategy, Summand
+from derive.prove.domain import domain
+from derive.prove.session import Session
+from derive.prove.signs import written_sign
+from derive.terms import build
+from derive.terms.givens import Givens, Problem
+from derive.terms.ops import INDEX_BINDERS, Op
+from derive.terms.size import SCALAR, Shape
+from derive.terms.term import Apply, Bind, Symbol, Term
+from derive.terms.walk import apply, instance
+
+_DEEPEST_ATTEMPT = 24
+_STRICT = (Sign.POSITIVE, Sign.NEGATIVE, Sign.ZERO)
+Entry = TypeVar("Entry", Rule, Strategy)
+# A goal shown under an index that it does not mention may rest on the range not being empty.
+Goal = tuple[Term, frozenset[Symbol]]
+
+
+def _by_head(entries: Iterable[Entry]) -> dict[Op, list[Entry]]:
+    table: dict[Op, list[Entry]] = {}
+    for entry in entries:
+        for op in entry.ops:
+            table.setdefault(op, []).append(entry)
+    return table
+
+
+_SUBJECTS = (matrices, calculus, probability, order)
+_RULES = _by_head(rule for subject in _SUBJECTS for rule in subject.RULES)
+_STRATEGIES = _by_head(each for subject in (basics, *_SUBJECTS) for each in subject.STRATEGIES)
+
+
+@dataclass
+class _Memory:
+    """What has been worked out under one set of givens. It also holds under an index binder."""
+
+    root: Prover
+    forms: dict[bool, NormalForm] = field(default_factory=dict)
+    shown: set[Goal] = field(default_factory=set)
+    failed: dict[Goal, int] = field(default_factory=dict)  # the least depth at which it was tried
+    signs: dict[Term, Sign] = field(default_factory=dict)
+    rewriting: set[Term] = field(default_factory=set)
+    extensions: dict[Givens, Prover] = field(default_factory=dict)
+
+
+class Prover:
+    """The `Context` that rules see. All its methods may raise `OutOfBudget` and `TimedOut`."""
+
+    def __init__(
+        self, givens: Givens, session: Session | None = None, memory: _Memory | None = None
+    ) -> None:
+        if memory is None and givens.random_symbols:
+            givens = givens.plus(*probability.implied_facts(givens))
+        self.givens = givens
+        self.session = session or Session()
+        self._memory = memory or _Memory(self)
+        self._indices = frozenset[Symbol]()
+
+    @property
+    def depth(self) -> int:
+        return max(self.session.open_attempts - 1, 0)
+
+    def fresh(self, name: str, shape: Shape = SCALAR) -> Symbol:
+        return self.session.fresh(name, shape)
+
+    def spend(self, work: int = 1) -> None:
+        self.session.spend(work)
+
+    def require(self, condition: str) -> None:
+        self.session.conditions.append(condition)
+
+    def assuming(self, *facts: Term) -> Prover:
+        givens, known = self.givens.plus(*facts), self._memory.extensions
+        if len(givens.facts) == len(self.givens.facts):
+            return self
+        if givens not in known:
+            self.spend(len(givens.facts))
+            known[givens] = Prover(givens, self.session)
+        return known[givens]
+
+    def inside(self, binder: Bind) -> tuple[Symbol, Term, Prover]:
+        variable = self.fresh(binder.variable.name, binder.variable.shape)
+        body = instance(binder, variable)
+        if binder.op not in INDEX_BINDERS:
+            return variable, body, self
+        low, high = binder.args
+        self.session.ranges[variable] = (low, high)
+        ends = [build.le(low, variable), build.le(variable, high)]
+        finite = (end for end in ends if not _ENDLESS.intersection(end.args))
+        givens = Givens((*self.givens.facts, apply(Op.INTEGER, variable), *finite))
+        inner = Prover(givens, self.session, self._memory)
+        inner._indices = self._indices | {variable}
+        return variable, body, inner
+
+    def _form(self, *, explicit: bool = False) -> NormalForm:
+        forms = self._memory.forms
+        if explicit not in forms:
+            forms[explicit] = NormalForm(
+                self._memory.root, self.session, self.spend, explicit=explicit
+            )
+            with self.session.attempt():
+                forms[explicit].load_bounds()
+            self._memory.failed.clear()
+            self._memory.signs.clear()
+        return forms[explicit]
+
+    def _matrix(self, term: Term) -> Matrix:
+        form = self._form()
+        matrix = form.translator.matrix(term, self)
+        return matrix.holding(form.relations.rewriter.reduce(matrix.entries))
+
+    def rewritten(self, term: Apply | Bind) -> Term | None:
+        rules, rewriting = _RULES.get(term.op), self._memory.rewriting
+        if not rules or term in rewriting or self.session.open_attempts > _DEEPEST_ATTEMPT:
+            return None
+        self.spend()
+        rewriting.add(term)
+        try:
+            for rule in rules:
+                with self.session.attempt(), suppress(Undefined):
+                    result = rule.rewrite(term, self)
+                    if result is not None and result != term:
+                        self.session.rules.append(rule.name)
+                        return result
+        finally:
+            rewriting.discard(term)
+        return None
+
+    def holds(self, statement: Term) -> bool:
+        memory, depth = self._memory, self.session.open_attempts
+        goal = (statement, self._indices - statement.free)
+        if goal in memory.shown or statement in self.givens.facts:
+            return True
+        if not isinstance(statement, Apply | Bind) or depth > _DEEPEST_ATTEMPT:
+            return False
+        if memory.failed.get(goal, depth + 1) <= depth:
+            return False
+        self.spend(5)
+        memory.failed[goal] = 0  # while it is open
+        if self._shows(statement):
+            memory.shown.add(goal)
+        memory.failed[goal] = depth
+        return goal in memory.shown
+
+    def _shows(self, statement: Apply | Bind) -> bool:
+        if isinstance(statement, Apply) and statement.op == Op.INTEGER:
+            with suppress(Undefined):
+                form = self._form()
+                if form.is_integer(form.translator.scalar(statement.args[0], self)):
+                    return True
+        for strategy in _STRATEGIES.get(statement.op, ()):
+            is_basic = strategy in basics.STRATEGIES
+            with nullcontext() if is_basic else self.session.attempt(), suppress(Undefined):
+                if strategy.shows(statement, self):
+                    self.session.rules.append(strategy.name)
+                    return True
+        return False
+
+    def shows_aside(self, statement: Term) -> bool:
+        with self.session.attempt():
+            return self.holds(statement)
+
+    def equal(self, left: Term, right: Term) -> bool:
+        if left.shape != right.shape:
+            return False
+        difference = build.sub(left, right)
+        with suppress(Undefined):
+            if self._vanishes(difference, self._form()):
+                return True
+            if self._form().algebra.has_offsets:
+                return self._vanishes(difference, self._form(explicit=True))
+        return False
+
+    def _vanishes(self, term: Term, form: NormalForm) -> bool:
+        matrix = form.translator.matrix(term, self)
+        if not matrix.entries:
+            return True
+        entries = tables.grid(form.algebra, matrix) or [[matrix.entries]]
+        return all(form.relations.vanishes(entry) for line in entries for entry in line)
+
+    def sign(self, term: Term) -> Sign:
+        form, known = self._form(), self._memory.signs
+        if term not in known:
+            known[term] = sign = Sign.ANY
+            with suppress(Undefined):
+                sign = form.sign(form.translator.scalar(term, self))
+                if sign not in _STRICT:
+                    sign &= written_sign(term, self)
+                if sign not in _STRICT and not isinstance(term, Symbol):
+                    sign &= form.sign(self._matrix(term).entries)
+            known[term] = sign or Sign.ANY
+        return known[term]
+
+    def note_sign(self, term: Term) -> None:
+        form = self._form()
+        if form.sign(form.translator.scalar(term, self)) in Sign.NONNEGATIVE:
+            return
+        sign = written_sign(term, self)
+        if sign in Sign.NONNEGATIVE:
+            indices = sorted(term.free & self.session.ranges.keys(), key=lambda index: index.serial)
+            form.note(tuple(indices), term, sign | Sign.POSITIVE)
+
+    def read(self, poly: Poly) -> Term:
+        return self._form().reader.scalar(poly)
+
+    def simplify(self, term: Term) -> Term:
+        try:
+            return self._form().reader.matrix(self._matrix(term))
+        except Undefined:
+            return term
+
+    def summands(self, scalar: Term, exposing: frozenset[Symbol] = frozenset()) -> list[Summand]:
+        form, found = self._form(), []
+        for own, indices, monomial in exposed(form.algebra, self._matrix(scalar).entries, exposing):
+            sign, factors = form.reader.factors(monomial)
+            ranges = tuple(map(form.reader.index, indices))
+            found.append(Summand(Fraction(own * sign), ranges, tuple(factors)))
+        return found
+
+    def factors(self, scalar: Term) -> list[tuple[Term, Fraction]]:
+        form = self._form()
+        coefficient, monomial = factor(form.algebra, self._matrix(scalar).entries)
+        sign, factors = form.reader.factors(monomial)
+        scale = build.number(coefficient * sign)
+        return factors if scale == build.ONE else [(scale, Fraction(1)), *factors]
+
+
+_ENDLESS = frozenset({build.INFINITY, build.neg(build.INFINITY)})
+
+
+@dataclass(frozen=True)
+class Proof:
+    conditions: tuple[str, ...]  # beyond the givens, in words or LaTeX
+    rules: tuple[str, ...]
+
+
+def prove(problem: Problem) -> Proof | None:
+    """A proof of an unfolded problem, if the budget allows one. May raise `TimedOut`."""
+    session = Session()
+    with suppress(OutOfBudget, RecursionError):
+        prover = Prover(problem.givens, session)
+        needed = _not_given(problem.statement, prover)
+        prover = prover.assuming(*needed)
+        if prover.holds(problem.statement) or _holds_by_lemmas(problem, prover):
+            from derive.terms.latex import to_latex
+
+            conditions = (*map(to_latex, needed), *session.conditions)
+            return Proof(tuple(dict.fromkeys(conditions)), tuple(dict.fromkeys(session.rules)))
+    return None
+
+
+def _not_given(statement: Term, prover: Prover) -> list[Term]:
+    """What must be so for the statement to be defined, beyond what the givens show at once."""
+    with prover.session.attempt():
+        return [fact for fact in domain(statement) if not prover.shows_aside(fact)]
+
+
+def _holds_by_lemmas(problem: Problem, prover: Prover) -> bool:
+    """A lemma was proved only where it is defined, so it serves only if that is so here."""
+    bearing = (
+        lemma for lemma in problem.lemmas if not lemma.free.isdisjoint(problem.statement.free)
+    )
+    usable = [lemma for lemma in bearing if not _not_given(lemma, prover)]
+    return bool(usable) and prover.assuming(*usable).holds(problem.statement)

@@ -1,0 +1,39 @@
+"""What all the contexts of one proof share: the budget, fresh names and the record."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import count
+
+from derive.prove.context import OutOfBudget
+from derive.terms.size import SCALAR, Shape
+from derive.terms.term import Symbol, Term
+
+BUDGET = 150_000  # about one unit for each monomial that is made
+_FIRST_FRESH_SERIAL = 1_000_000
+_SERIAL_GAP = 1_000  # binding takes the next serial up, which must not be a fresh symbol's
+
+
+class Session:
+    def __init__(self) -> None:
+        self.ranges: dict[Symbol, tuple[Term, Term]] = {}
+        self.conditions: list[str] = []
+        self.rules: list[str] = []
+        self.open_attempts = 0
+        self._left = BUDGET
+        self._serials = count(_FIRST_FRESH_SERIAL, _SERIAL_GAP)
+
+    def fresh(self, name: str, shape: Shape = SCALAR) -> Symbol:
+        return Symbol(name, shape, serial=next(self._serials))
+
+    def spend(self, work: int = 1) -> None:
+        self._left -= work
+        if self._left < 0:
+            raise OutOfBudget
+
+    @contextmanager
+    def attempt(self) -> Iterator[None]:
+        self.open_attempts += 1
+        try:
+            yield
+        finally:
+            self.open_attempts -= 1
