@@ -15,6 +15,9 @@ from platformdirs import user_cache_path
 
 from derive.document.step import Step
 from derive.judge.verdict import Counterexample, Judgement, Verdict
+from derive.terms.givens import Problem
+from derive.terms.term import Apply, Bind, Named, Number, Term
+from derive.terms.walk import children
 
 PASSING_REASONS = ("timeout", "internal")  # another run may well end otherwise
 
@@ -32,6 +35,29 @@ def default_folder() -> Path:
 
 def digest(*parts: object) -> str:
     return sha256(ascii(parts).encode()).hexdigest()
+
+
+def fingerprint(problem: Problem) -> str:
+    """A digest that visits each shared part once, where `repr` would write it out every time."""
+    digests: dict[Term, str] = {}
+
+    def of(term: Term) -> str:
+        if term not in digests:
+            match term:
+                case Apply() | Bind():
+                    bound = term.variable if isinstance(term, Bind) else None
+                    digests[term] = digest(term.op, term.shape, bound, *map(of, children(term)))
+                case Named():
+                    digests[term] = digest(term.template, *map(of, (term.body, *term.args)))
+                case Number(value):
+                    digests[term] = digest(hex(value.numerator), hex(value.denominator))
+                case _:
+                    digests[term] = digest(term)
+        return digests[term]
+
+    return digest(
+        of(problem.statement), [*map(of, problem.givens.facts)], [*map(of, problem.lemmas)]
+    )
 
 
 @cache

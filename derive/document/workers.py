@@ -5,7 +5,7 @@ import os
 import signal
 import threading
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import contextmanager
@@ -21,8 +21,11 @@ def available_cores() -> int:
 
 def in_workers(
     work: Callable[[Item], Result], items: Sequence[Item], jobs: int
-) -> Iterator[Result | None]:
+) -> Generator[Result | None, None, None]:
     """The results in order, with None for an item that kills its process even when run alone."""
+    if jobs <= 1:
+        yield from map(work, items)
+        return
     done = 0
     while done < len(items):
         try:

@@ -20,6 +20,7 @@ class Link:
     head: Tokens  # the first side of its chain
     position: int = 0  # in its chain, from 0
     is_last: bool = True
+    is_equality: bool = True  # so is each link of its chain up to here
     range: Tokens = ()
     premise: Tokens = ()  # what an implication starts from, with the arrow at its end
     qualifiers: tuple[Tokens, ...] = ()  # what its row says under `if` or `for`
@@ -57,6 +58,7 @@ class Tail:
     relation: Tokens = ()  # what the whole chain says, as a premise for what follows
     premise: Tokens = ()
     stray: Token | None = None
+    is_equality: bool = True
     may_be_cut: bool = False
 
 
@@ -109,9 +111,7 @@ class _Reader:
             return ()
         both = clause.arrow._replace(text=r"\land")
         others = [t for each in earlier[:-1] if has_sign(each.tokens) for t in (*each.tokens, both)]
-        is_calculation = (
-            self.tail.length > 1 and self.tail.relation[len(self.tail.head)].text == "="
-        )
+        is_calculation = self.tail.length > 1 and self.tail.is_equality
         if not is_calculation and not self.tail.premise:
             self._change({*self._chain, *range(first, len(self.links))}, is_supposed=True)
         return (*others, *self.tail.relation, clause.arrow)
@@ -160,13 +160,15 @@ def _links(tokens: Tokens, tail: Tail, context: Link) -> tuple[list[Link], Tail]
             head=tail.head,
             position=tail.length,
             is_last=at == signs[-1],
+            is_equality=tail.is_equality and tokens[at].text in ("=", ":="),
             premise=tail.premise,
             may_be_cut=tail.may_be_cut,
             stray=context.stray or tail.stray,
         )
         links.append(link)
+        said = _said(tail, link)
         tail = Tail(
-            side, tail.head, tail.length + 1, _said(tail, link), tail.premise, context.stray
+            side, tail.head, tail.length + 1, said, tail.premise, context.stray, link.is_equality
         )
     return links, tail
 

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from derive.read.errors import Fault
 from derive.read.tokens import Token, tokenize
 
 DEFINERS = (
@@ -21,6 +22,10 @@ MAX_TOKENS = 20_000  # in one formula, counting all that its macros produce
 
 class Unexpandable(Exception):
     """The formula is too long, or one of its macros cannot be applied."""
+
+    def __init__(self, reason: Fault, message: str) -> None:
+        super().__init__(message)
+        self.reason, self.message = reason.value, message
 
 
 @dataclass(frozen=True)
@@ -43,7 +48,7 @@ class _Stream:
 
     def pop(self) -> Token:
         if not self.waiting:
-            raise Unexpandable("a macro lacks an argument or a closing brace")
+            raise Unexpandable(Fault.UNREADABLE, "a macro lacks an argument or a closing brace")
         token = self.waiting.pop()
         self.last_end = token.end
         return token
@@ -94,7 +99,8 @@ class Macros:
                 result.append(token._replace(text=token.text.lstrip("\0")))
         if produced > MAX_TOKENS:
             raise Unexpandable(
-                f"with its macros expanded, the formula passes the limit of {MAX_TOKENS:,} tokens"
+                Fault.LIMIT,
+                f"with its macros expanded, the formula passes the limit of {MAX_TOKENS:,} tokens",
             )
         return result
 

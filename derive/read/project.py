@@ -45,6 +45,9 @@ class Project:
         self._outlines: dict[Path, _Outline] = {}
         self._mains: dict[Path, dict[Path, tuple[str, ...]]] = {}
 
+    def holds(self, path: Path) -> bool:
+        return path.resolve().is_relative_to(self._root)
+
     def load(self, path: Path) -> Document:
         sources = sources_of(str(path), read_text(path))
         is_latex = path.suffix.lower() in LATEX_SUFFIXES

@@ -106,6 +106,7 @@ class Scanner:
             return opening.end()
         alias = _ALIAS.match(self.text, head.end(), limit)
         end = alias.end() if alias else self.group_end(head.end())
+        end = self.group_end(end) if opening[0] == r"\DeclarePairedDelimiter" else end
         self.add(MacroDefinition(self.source, start, self.text[start:end]))
         return end
 

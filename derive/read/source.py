@@ -42,6 +42,10 @@ class Source:
     def line_of(self, offset: int) -> int:
         return bisect_right(self.line_starts, offset)
 
+    def place_name(self, offset: int) -> str:
+        line = f"line {self.line_of(offset)}"
+        return line if self.cell is None else f"cell {self.cell}, {line}"
+
     def column_of(self, offset: int) -> int:
         return offset - self.line_starts[self.line_of(offset) - 1] + 1
 

@@ -1,0 +1,90 @@
+"""What an author may take for granted of a symbol that no given describes."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from derive.interpret.guesses import core_letter
+from derive.read.alphabet import unbolded
+from derive.read.rows import Tokens
+from derive.read.tokens import tokenize
+from derive.terms import build
+from derive.terms.givens import Problem
+from derive.terms.ops import Op
+from derive.terms.size import SCALAR
+from derive.terms.term import Symbol, Term
+from derive.terms.walk import apply
+
+_POSITIVE_LETTERS = frozenset({r"\sigma", r"\tau", "n", "N"})
+_COVARIANCE_LETTERS = frozenset({r"\Sigma", r"\Lambda", r"\Omega"})
+_MEAN = re.compile(r"\\bar \{? ?(\\?[A-Za-z]+) \}? ?(?!_)")
+_SUM = re.compile(r"\\sum _ \{ ([a-z]) = 1 \} \^ \{? ?([A-Za-z]) ")
+
+
+@dataclass(frozen=True)
+class Allowance:
+    facts: tuple[Term, ...]
+    words: tuple[str, ...]  # the same, as givens that an author could write
+
+    def granted(self, problem: Problem) -> Problem:
+        return replace(problem, givens=problem.givens.plus(*self.facts))
+
+
+def customary(problem: Problem, symbols: Sequence[Symbol], independent: bool) -> Allowance:
+    """What the letters themselves, or a word in the prose, say."""
+    chosen = [
+        symbol
+        for symbol in symbols
+        if core_letter(symbol.name)
+        in (_POSITIVE_LETTERS if symbol.shape == SCALAR else _COVARIANCE_LETTERS)
+    ]
+    return _allowance([*_positive(chosen), *_independent(problem, independent)])
+
+
+def generous(problem: Problem, symbols: Sequence[Symbol], independent: bool) -> Iterator[Allowance]:
+    """The kindest domains in common use. A slip is false even on these."""
+    parts = [*_positive(symbols), *_independent(problem, independent)]
+    yield _allowance(parts)
+    scalars = [symbol for symbol in symbols if _is_plain(symbol) and symbol.shape == SCALAR]
+    scalars = [s for s in scalars if apply(Op.INTEGER, s) not in problem.givens.facts]
+    yield _allowance([*parts, *((build.lt(s, build.ONE), f"{s.name} < 1") for s in scalars)])
+    yield _allowance([*parts, *((build.lt(build.ONE, s), f"{s.name} > 1") for s in scalars)])
+    integers = ((apply(Op.INTEGER, s), rf"{s.name} \in \mathbb{{N}}") for s in scalars)
+    yield _allowance([*parts, *integers])
+
+
+def sample_means(tokens: Tokens) -> list[tuple[Tokens, str]]:
+    r"""Definitions that make `\bar x` the mean of the `x_i` which the same relation sums."""
+    text = " ".join(unbolded(token.text) for token in tokens) + " "
+    total = _SUM.search(text)
+    if total is None:
+        return []
+    index, count = total.groups()
+    letters = [letter for letter in dict.fromkeys(_MEAN.findall(text)) if f"{letter} _ " in text]
+    mean = rf"\bar{{#}} := \frac{{1}}{{{count}}} \sum_{{{index}=1}}^{count} #_{index}"
+    return [
+        (tuple(tokenize(mean.replace("#", letter))), rf"`\bar{{{letter}}}` is the sample mean")
+        for letter in letters
+    ]
+
+
+def _is_plain(symbol: Symbol) -> bool:
+    return not symbol.ranges and not symbol.parameters
+
+
+def _positive(symbols: Sequence[Symbol]) -> Iterator[tuple[Term, str]]:
+    for symbol in filter(_is_plain, symbols):
+        if symbol.shape != SCALAR and symbol.shape.is_square:
+            yield apply(Op.POSITIVE_DEFINITE, symbol), f"{symbol.name} is positive definite"
+        else:
+            yield build.lt(build.zeros(symbol.shape), symbol), f"{symbol.name} > 0"
+
+
+def _independent(problem: Problem, independent: bool) -> Iterator[tuple[Term, str]]:
+    random = sorted(problem.givens.random_symbols & problem.statement.free, key=repr)
+    if independent and len(random) > 1:
+        yield apply(Op.INDEPENDENT, *random), r" \perp ".join(symbol.name for symbol in random)
+
+
+def _allowance(parts: Sequence[tuple[Term, str]]) -> Allowance:
+    return Allowance(tuple(fact for fact, _ in parts), tuple(words for _, words in parts))

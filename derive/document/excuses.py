@@ -1,0 +1,205 @@
+"""Why a relation that is false as read may still be no slip. One that has no excuse is accused."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from derive.document.prose import Cue
+from derive.document.weighing import Judge
+from derive.judge.verdict import Verdict
+from derive.read.chains import Link
+from derive.terms import build
+from derive.terms.givens import Problem
+from derive.terms.ops import AVERAGES, Op
+from derive.terms.term import Apply, Bind, Number, Symbol, Term
+from derive.terms.walk import operations, substitute, unfold
+
+_ELIMINATING = AVERAGES | {Op.DERIVATIVE, Op.INTEGRAL, Op.LIMIT, Op.SEQUENCE_LIMIT}
+_FLAT = {Op.ADD, Op.MUL, Op.MATMUL}
+
+
+@dataclass(frozen=True)
+class Case:
+    link: Link
+    problem: Problem
+    cues: Cue
+    declared: frozenset[Symbol]
+    is_solved_later: bool  # its formula goes on to a value for one of its symbols
+    judge: Judge
+
+    @cached_property
+    def relation(self) -> Apply:
+        """The statement without its ranges and premises."""
+        term = unfold(self.problem.statement)
+        while not isinstance(term, Apply) or term.op == Op.IMPLIES:
+            assert isinstance(term, Apply | Bind)
+            term = term.args[1] if isinstance(term, Apply) else term.body
+        return term
+
+    @cached_property
+    def sides(self) -> tuple[Term, Term]:
+        args = self.relation.args
+        return args[0], args[min(1, len(args) - 1)]
+
+    def unknowns(self, term: Term) -> frozenset[Symbol]:
+        """What the term depends on that an equation could constrain: no count, and no known law."""
+        facts = self.problem.givens.bearing_on(term).facts
+        laws = [fact for fact in facts if Op.HAS_LAW in operations(fact)]
+        drawn = frozenset[Symbol]().union(*(law.free for law in laws))
+        fixed = (drawn & self.problem.givens.random_symbols) - self.problem.givens.randomness(term)
+        reached = term.free | (drawn if fixed & term.free else frozenset())
+        counts = {
+            fact.args[0] for fact in facts if isinstance(fact, Apply) and fact.op == Op.INTEGER
+        }
+        return frozenset(s for s in reached - fixed if s not in counts and not s.serial)
+
+    @cached_property
+    def undeclared(self) -> list[Symbol]:
+        return sorted(self.unknowns(unfold(self.problem.statement)) - self.declared, key=repr)
+
+    @property
+    def ends_chain(self) -> bool:
+        return self.link.is_last
+
+    @cached_property
+    def constrains_nothing(self) -> bool:
+        """Whether the gap between the sides is the same for all values, as in no condition."""
+        unknowns = self.unknowns(self.relation) - self.problem.givens.random_symbols
+        if not self.unknowns(self.relation):
+            return True
+        if self.relation.op != Op.EQ or unknowns != self.unknowns(self.relation):
+            return False
+        serial = 1 + max(
+            part.highest_serial for part in (self.relation, *self.problem.givens.facts)
+        )
+        twins = {symbol: replace(symbol, name=f"{symbol.name}'{serial}") for symbol in unknowns}
+        gap = build.sub(*self.sides)
+        givens = self.problem.givens.plus(
+            *(substitute(f, twins) for f in self.problem.givens.facts)
+        )
+        verdict = self.judge(Problem(build.eq(gap, substitute(gap, twins)), givens)).verdict
+        return verdict in (Verdict.PROVED, Verdict.TESTED)
+
+
+@dataclass(frozen=True)
+class Excuse:
+    verdict: Verdict
+    reason: str
+    message: str
+    applies: Callable[[Case], bool]
+
+
+def _condition(message: str) -> Callable[[Callable[[Case], bool]], Excuse]:
+    return lambda test: Excuse(Verdict.GIVEN, "condition", f"taken as a condition: {message}", test)
+
+
+def _doubt(reason: str, message: str) -> Callable[[Callable[[Case], bool]], Excuse]:
+    return lambda test: Excuse(Verdict.UNCHECKED, reason, message, test)
+
+
+@_doubt("unclear-rows", "it is false as read, but one of its sides may go on in another row")
+def may_be_cut(case: Case) -> bool:
+    return case.link.may_be_cut
+
+
+@_doubt("inexact", "it is false as read, but the text says that it is not meant exactly")
+def is_loose(case: Case) -> bool:
+    return Cue.LOOSE in case.cues
+
+
+@_condition("the text introduces it as one")
+def is_imposed(case: Case) -> bool:
+    return case.ends_chain and Cue.CONDITION in case.cues and case.link.position < 2
+
+
+@_condition("the rows after it solve it")
+def is_solved(case: Case) -> bool:
+    return case.ends_chain and case.is_solved_later and not case.link.premise
+
+
+@_condition("one side is a lone symbol")
+def fixes_a_symbol(case: Case) -> bool:
+    left, right = map(_is_lone, case.sides)
+    return (left and not case.link.position) or (
+        right and case.link.stands_alone and case.undeclared != []
+    )
+
+
+@_condition("its left side has nothing to work out")
+def is_an_equation_to_solve(case: Case) -> bool:
+    return (
+        case.link.stands_alone
+        and not case.link.premise
+        and _is_flat(case.sides[0])
+        and bool(case.unknowns(case.relation))
+    )
+
+
+@_condition("it sets a quantity to a value")
+def sets_a_value(case: Case) -> bool:
+    left, right = map(case.unknowns, case.sides)
+    is_end = (case.ends_chain and not right) or (not case.link.position and not left)
+    return is_end and not case.link.premise and not case.constrains_nothing
+
+
+@_condition("each side has symbols of its own")
+def ties_symbols(case: Case) -> bool:
+    left, right = map(case.unknowns, case.sides)
+    is_bound = case.relation.op != Op.EQ and left != right
+    return case.link.stands_alone and not case.link.premise and bool(right - left or is_bound)
+
+
+@_doubt("missing-given", "it needs a relation among its symbols that no given states")
+def substitutes(case: Case) -> bool:
+    left, right = map(case.unknowns, case.sides)
+    if case.link.premise:
+        premise = unfold(case.problem.statement)
+        left = case.unknowns(premise.args[0]) if isinstance(premise, Apply) else left
+        right = case.unknowns(case.relation)
+    eliminates = not _ELIMINATING.isdisjoint(operations(case.sides[0]))
+    changed = right - left if eliminates else right ^ left
+    return not changed.isdisjoint(case.undeclared) and not case.constrains_nothing
+
+
+@_doubt("missing-given", "only an equality is accused while the range of its symbols is not given")
+def rests_on_ranges(case: Case) -> bool:
+    return case.relation.op != Op.EQ and bool(case.undeclared)
+
+
+EXCUSES = (
+    may_be_cut,
+    is_loose,
+    is_imposed,
+    is_solved,
+    fixes_a_symbol,
+    is_an_equation_to_solve,
+    sets_a_value,
+    ties_symbols,
+    substitutes,
+    rests_on_ranges,
+)
+
+
+def excuse_for(case: Case) -> Excuse | None:
+    return next((excuse for excuse in EXCUSES if excuse.applies(case)), None)
+
+
+def _is_lone(term: Term) -> bool:
+    """A symbol, or one of its entries."""
+    if isinstance(term, Apply) and term.op in (Op.ROW, Op.MEMBER, Op.TRANSPOSE, Op.CALL):
+        return _is_lone(term.args[0])
+    return isinstance(term, Symbol)
+
+
+def _is_flat(term: Term) -> bool:
+    """A polynomial, in scalars or matrices, with no bracket to open."""
+    match term:
+        case Apply(Op.ADD, args):
+            return all(map(_is_flat, args))
+        case Apply(Op.MUL | Op.MATMUL, args):
+            return all(_is_flat(arg) and Op.ADD not in operations(arg) for arg in args)
+        case Apply(Op.POWER, (base, Number())):
+            return _is_lone(base) or isinstance(base, Number)
+    return _is_lone(term) or isinstance(term, Number)

@@ -1,0 +1,137 @@
+"""What the plainest prose around a formula says of it."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+from enum import Flag, auto
+
+from derive.read.pieces import Formula
+
+_REACH = 300  # characters of prose that are looked at
+_MARKUP = re.compile(r"\]\([^()\s]*\)|\\(?:emph|textbf|textit|label\{[^{}]*)|[\[\]{}*_~]")
+_SENTENCE_END = re.compile(
+    r"(?<!\.[a-z])(?<!\beq)[.!?](?=\s+[A-Z#\\]|\s*\n\s*\n)|[。！？]|\n\s*\n(?=\s*[^\sa-z])"
+)
+_FULL_STOP = re.compile(r"(?<!\\right)\.\s*(?:\\end\{\w+\*?\}\s*)*$")
+
+
+class Cue(Flag):
+    NONE = 0
+    CASE = auto()  # holds for the moment only: "if", "for"
+    CONDITION = auto()  # is imposed, not derived
+    DEFINITION = auto()
+    CONSEQUENCE = auto()  # is worked out from what went before
+    LOOSE = auto()  # is not meant exactly, or is said to be false
+    INDEPENDENCE = auto()
+    THEOREM = auto()
+    CONCLUSION = auto()
+    PROOF = auto()
+
+
+def _words(english: str, chinese: str = "") -> re.Pattern[str]:
+    alternatives = [rf"\b(?:{english})\b", *chinese.split()]
+    return re.compile("|".join(alternatives), re.IGNORECASE)
+
+
+# What the clause that leads up to a formula says.
+_LEADING = {
+    Cue.CASE: _words(
+        "if|iff|when|whenever|unless|for|at|cases?|until|either|or|with", "若 如果 当 对于"
+    ),
+    Cue.CONDITION: _words(
+        "let|letting|suppos(?:e|ing)|assum\\w+|set|setting|solve|such that|s\\.t|subject to|satisf\\w+"
+        "|requir\\w+|constrain\\w+|conditions?|want|need|must|equat(?:e|ing)|hypothes[ie]s|consider"
+        "|choos(?:e|ing)|pick|provided|only|called|said|impos\\w+|roots?|solutions? (?:of|to)"
+        "|the equation(?! ?\\\\| ?\\()|whether|find|if|iff|when|whenever|unless",
+        "假设 假定 令 设 使得 满足 约束 条件 若 如果 当",
+    ),
+    Cue.DEFINITION: _words("defin\\w+|denot\\w+|write|where|let|call", "定义 记 其中 令"),
+}
+# What the sentence says, before or after the formula.
+_SURROUNDING = {
+    Cue.LOOSE: _words(
+        "up to|constants? terms?|drop\\w*|ignor\\w+|omit\\w*|neglect\\w*|approximat\\w+|roughly|taylor"
+        "|not (?:true|hold|generally|in general|necessarily|always|the case)|wrong\\w*|false|fails?"
+        "|incorrect\\w*|mistake\\w*|tempt\\w+|fallacy|abuse|mod|modulo",
+        "近似 忽略 错误 不成立 常数项",
+    ),
+}
+# What any of the prose since the last formula says.
+_PRECEDING = {
+    Cue.INDEPENDENCE: _words(r"independen\w+|uncorrelated|i\.?i\.?d", "独立 不相关"),
+    Cue.THEOREM: re.compile(
+        r"(?:^|\n)[#> ]*(?:Theorem|Lemma|Proposition|Corollary|Claim|定理|引理)|\\begin(?:theorem|lemma|proposition|corollary|thm)"
+    ),
+    Cue.CONCLUSION: _words("then", "则 那么"),
+    Cue.PROOF: re.compile(r"(?:^|\n)[#> ]*(?:Proof|证明)|\\beginproof"),
+}
+_CONSEQUENCE = _words(
+    "then|thus|hence|therefore|so(?! that)|gives?|yields?|becomes?|we (?:have|get|obtain|find|see)|it follows"
+    "|simplif\\w+|re-?writ\\w+|expand\\w*|rearrang\\w+|reduces to",
+    "则 那么 所以 因此 可得 得到",
+)
+
+
+def plain(prose: str) -> str:
+    return _MARKUP.sub("", prose)
+
+
+@dataclass(frozen=True)
+class Narrative:
+    """Where the prose stands at a formula."""
+
+    sentence: str = ""  # up to the end of the formula, which is shown between dollars
+    cues: Cue = Cue.NONE
+    is_over: bool = False  # the formula ended the sentence
+    in_theorem: bool = False
+    in_conclusion: bool = False  # of that theorem: after "then"
+    is_display: bool = False
+
+    def reaching(self, formula: Formula) -> Narrative:
+        *finished, lead = _SENTENCE_END.split(plain(formula.before[-_REACH:]))
+        sentence = (lead if finished or self.is_over else self.sentence + lead)[-_REACH:]
+        found = _cues(formula, sentence)
+        is_short = len(formula.text) < 40 and "$" not in formula.text
+        goes_on = self.in_theorem and not found & (Cue.PROOF | Cue.THEOREM)
+        in_theorem = goes_on or (Cue.THEOREM in found and Cue.PROOF not in found)
+        return Narrative(
+            f"{sentence}${formula.text.strip() if is_short else '…'}$",
+            found,
+            formula.display and _FULL_STOP.search(formula.text[-40:]) is not None,
+            in_theorem,
+            in_theorem and (Cue.CONCLUSION in found or (goes_on and self.in_conclusion)),
+            formula.display,
+        )
+
+    def may_start_conclusion(self, earlier: Narrative) -> bool:
+        """A theorem concludes from "then" on; without that word, in its last main display."""
+        if not self.in_theorem or (earlier.in_conclusion and Cue.THEOREM not in self.cues):
+            return False
+        is_main = self.is_display and Cue.DEFINITION not in self.cues
+        return self.in_conclusion or is_main or Cue.THEOREM in self.cues
+
+
+def rest_of_sentence(formula: Formula) -> str:
+    return _SENTENCE_END.split(plain(formula.after[:_REACH]))[0]
+
+
+def _cues(formula: Formula, sentence: str) -> Cue:
+    clause = _CONSEQUENCE.split(sentence)[-1]
+    whole = f"{sentence} {rest_of_sentence(formula)}"
+    searches = ((_LEADING, clause), (_SURROUNDING, whole), (_PRECEDING, plain(formula.before)))
+    found = Cue.CONSEQUENCE if _CONSEQUENCE.search(sentence) else Cue.NONE
+    for table, text in searches:
+        for cue, pattern in table.items():
+            found |= cue if pattern.search(text) else Cue.NONE
+    return found
+
+
+def remark_cues(remark: str) -> Cue:
+    """A remark inside a formula has lost its spaces."""
+    found = Cue.NONE
+    if re.search(
+        r"^\(?(?:if|when|unless|assum|suppos|given)|const|drop|approx|wrong", remark, re.I
+    ):
+        found |= Cue.LOOSE
+    return found | Cue.INDEPENDENCE if re.search("indep|iid|uncorr", remark, re.I) else found

@@ -1,0 +1,168 @@
+"""What a relation in the visible maths is for, and what the document knows after it."""
+
+from contextlib import suppress
+from dataclasses import replace
+from enum import Enum, auto
+from functools import partial
+from itertools import pairwise
+
+from derive.document.claims import Claim
+from derive.document.knowledge import Equation, Knowledge, names_in, spelt
+from derive.document.prose import Cue
+from derive.document.weighing import Outcome, lemma_of, unread
+from derive.interpret.givens import declares, define, new_name, state
+from derive.interpret.scope import Definition, Scope
+from derive.judge.verdict import Judgement, Verdict
+from derive.read.alphabet import ACCENTS, commands
+from derive.read.chains import Link
+from derive.read.errors import ReadError
+from derive.read.rows import Tokens
+
+_BOUNDS = frozenset("<>") | commands("le ge ne succ succeq")
+_PREFIXES = (*ACCENTS, "_")
+_CLAIMING = _BOUNDS | {"="} | commands("approx propto sim prec preceq equiv")
+
+
+class Role(Enum):
+    CONDITION = auto()
+    SUPPOSITION = auto()  # holds for its own row only
+    UPDATE = auto()
+    DECLARATION = auto()
+    DEFINITION = auto()
+    CLAIM = auto()
+    OPEN = auto()  # a claim if the evidence says so
+
+
+def role_of(claim: Claim, strict: bool) -> Role:
+    link, knowledge = claim.link, claim.knowledge
+    sign = link.sign.text
+    if link.is_supposed:
+        return Role.SUPPOSITION
+    if not link.premise and declares(knowledge.stated, link.tokens):
+        return Role.DECLARATION
+    is_new = not link.premise and new_name(knowledge.stated, link.left) is not None
+    if is_new and sign == "=" and not _mentions(link.right, link.left):
+        return Role.DEFINITION
+    if link.stands_alone and _bounds_a_new_name(link, knowledge.inferred):
+        return Role.CONDITION if Cue.CASE in claim.cues and not strict else Role.DECLARATION
+    if strict:
+        return Role.CONDITION if link.explains and sign not in _CLAIMING else Role.CLAIM
+    if sign == r"\gets" or (is_new and sign == "=" and _is_update(link)):
+        return Role.UPDATE
+    if sign not in _CLAIMING:
+        return Role.CONDITION
+    return Role.CLAIM if claim.is_prepared and _restates_a_definition(claim) else Role.OPEN
+
+
+def play(role: Role, claim: Claim, strict: bool, where: str) -> tuple[Outcome, Knowledge]:
+    link, knowledge = claim.link, claim.knowledge
+    try:
+        match role:
+            case Role.SUPPOSITION:
+                return _given("condition", "supposed for the relation beside it"), knowledge
+            case Role.UPDATE:
+                return _given("update", "gives a symbol its next value"), knowledge
+            case Role.CONDITION:
+                outcome = _given("condition", "a condition, not a claim")
+                return outcome, _remembering(knowledge, link, where)
+            case Role.DECLARATION:
+                return _declaration(claim, strict)
+            case Role.DEFINITION if strict:
+                knowledge = knowledge.stating(lambda scope: define(scope, link.tokens))
+                return _given("definition", "defines a new symbol"), knowledge
+            case Role.DEFINITION:
+                outcome = _definition(claim)
+            case Role.CLAIM:
+                outcome = claim.strictly()
+            case Role.OPEN:
+                outcome = claim.on_evidence()
+    except ReadError as error:
+        return unread_given(error, strict or claim.is_prepared), knowledge
+    if lemma := lemma_of(outcome):
+        knowledge = knowledge.having_proved(lemma)
+    return outcome, knowledge if strict else _after(link, outcome, role, knowledge, where)
+
+
+def unread_given(error: ReadError, is_trusted: bool) -> Outcome:
+    outcome = unread(error)
+    if outcome.fails and is_trusted:
+        return outcome.suspected()
+    return outcome.saying(Verdict.UNCHECKED, error.reason.value, error.message)
+
+
+def _given(reason: str, message: str) -> Outcome:
+    return Outcome(Judgement(Verdict.GIVEN, reason, message))
+
+
+def _mentions(side: Tokens, name: Tokens) -> bool:
+    r"""Whether the name stands in the side, and not as a part of `\hat x` or `x_i`."""
+    text, part = spelt(side), spelt(name)
+    pieces = text.split(part)
+    return any(
+        not after.startswith(("_", "'")) and not before.endswith(_PREFIXES)
+        for before, after in pairwise(pieces)
+    )
+
+
+def _is_update(link: Link) -> bool:
+    """Such as `w = w - g`."""
+    return link.position == 0 and spelt(link.right).startswith(
+        (spelt(link.left) + "+", spelt(link.left) + "-")
+    )
+
+
+def _bounds_a_new_name(link: Link, scope: Scope) -> bool:
+    is_bound = link.sign.text in _BOUNDS and not link.premise and not names_in(link.right)
+    return is_bound and not _is_call(link.left) and new_name(scope, link.left) is not None
+
+
+def _is_call(side: Tokens) -> bool:
+    return side[-1].text in ")]"
+
+
+def _restates_a_definition(claim: Claim) -> bool:
+    name = new_name(Scope(), claim.link.left) if claim.link.sign.text == "=" else None
+    meaning = claim.knowledge.stated.meaning(name) if name and not claim.link.position else None
+    return isinstance(meaning, Definition)
+
+
+def _declaration(claim: Claim, strict: bool) -> tuple[Outcome, Knowledge]:
+    link, knowledge = claim.link, claim.knowledge
+    is_defined = link.sign.text == r"\sim" and new_name(knowledge.inferred, link.left) is None
+    if is_defined and not strict and (outcome := claim.on_evidence(may_define=True)).holds:
+        return outcome, knowledge
+    knowledge = knowledge.stating(lambda scope: state(scope, link.tokens, visible=True))
+    return _given("declaration", "a declaration"), knowledge
+
+
+def _definition(claim: Claim) -> Outcome:
+    """A name that earlier relations spoke of may be a result, and not a definition."""
+    link, knowledge = claim.link, claim.knowledge
+    is_known = new_name(knowledge.inferred, link.left) is None
+    if is_known or any(_mentions(e.link.relation, link.left) for e in knowledge.equations):
+        return claim.on_evidence(may_define=True)
+    return _given("definition", "taken as a definition")
+
+
+def _after(link: Link, outcome: Outcome, role: Role, knowledge: Knowledge, where: str) -> Knowledge:
+    """Takes the link's word for it, so that what the author does with it can be followed."""
+    if not outcome.judgement.exact and not outcome.fails:
+        knowledge = _remembering(knowledge, link, where)
+    if link.sign.text != "=" or link.premise or not link.is_equality:
+        return knowledge
+    whole = replace(link, left=link.head, position=0)
+    if names_in(link.right):
+        knowledge = knowledge.concluding(Equation(whole, where))
+    ends_a_definition = link.is_last and link.position and new_name(knowledge.stated, link.head)
+    for definition, applies in ((link, role == Role.DEFINITION), (whole, ends_a_definition)):
+        if applies and names_in(link.right) and not _mentions(link.right, definition.left):
+            with suppress(ReadError):
+                knowledge = knowledge.guessing(
+                    partial(define, tokens=definition.tokens), f"{where} is a definition"
+                )
+    return knowledge
+
+
+def _remembering(knowledge: Knowledge, link: Link, where: str) -> Knowledge:
+    is_usable = link.sign.text in _BOUNDS | {"="} and not link.qualifiers
+    return knowledge.remembering(Equation(link, where)) if is_usable else knowledge

@@ -1,0 +1,126 @@
+"""One relation in one scope: judge its candidate readings, and choose among them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+
+from derive.interpret.readings import Layout, Reading, readings
+from derive.interpret.scope import Scope
+from derive.judge.verdict import Judgement, Verdict
+from derive.read.errors import Fault, ReadError
+from derive.read.tokens import Token
+from derive.terms.givens import Problem
+from derive.terms.term import Term
+
+Judge = Callable[[Problem], Judgement]
+
+ANY_LAYOUT = frozenset(Layout)
+MAX_LEMMAS = 6
+
+_STANDING = (Verdict.PROVED, Verdict.TESTED, Verdict.UNCHECKED, Verdict.REFUTED, Verdict.SUSPECT)
+_FAULTS = {
+    Fault.SHAPE: Verdict.REFUTED,
+    Fault.GUESSED_SHAPE: Verdict.SUSPECT,
+    Fault.UNBALANCED: Verdict.SUSPECT,
+}
+
+
+@dataclass(frozen=True)
+class Outcome:
+    judgement: Judgement
+    reading: Reading | None = None
+    layouts: frozenset[Layout] = ANY_LAYOUT  # those that the rest of its chain may still use
+
+    @property
+    def holds(self) -> bool:
+        return self.judgement.verdict in (Verdict.PROVED, Verdict.TESTED)
+
+    @property
+    def fails(self) -> bool:
+        return self.judgement.verdict in (Verdict.REFUTED, Verdict.SUSPECT)
+
+    def saying(self, verdict: Verdict, reason: str, message: str) -> Outcome:
+        return replace(self, judgement=Judgement(verdict, reason, message))
+
+    def suspected(self) -> Outcome:
+        return replace(self, judgement=replace(self.judgement, verdict=Verdict.SUSPECT))
+
+    def resting_on(self, *conditions: str) -> Outcome:
+        merged = tuple(dict.fromkeys((*self.judgement.conditions, *conditions)))
+        return replace(self, judgement=replace(self.judgement, conditions=merged))
+
+
+@dataclass(frozen=True)
+class Lemma:
+    """A step that was proved exactly, and what its proof rested on."""
+
+    statement: Term
+    facts: frozenset[Term]
+    conditions: tuple[str, ...]
+
+
+def unread(error: ReadError) -> Outcome:
+    verdict = _FAULTS.get(error.reason, Verdict.UNCHECKED)
+    return Outcome(Judgement(verdict, error.reason.value, error.message))
+
+
+def lemma_of(outcome: Outcome) -> Lemma | None:
+    reading, judgement = outcome.reading, outcome.judgement
+    if reading is None or not judgement.exact or reading.layout is not None:
+        return None
+    statement, givens = reading.problem.statement, reading.problem.givens
+    return Lemma(statement, frozenset(givens.bearing_on(statement).facts), judgement.conditions)
+
+
+@dataclass(frozen=True)
+class Scales:
+    judge: Judge
+    lemmas: Sequence[Lemma] = ()
+    layouts: frozenset[Layout] = ANY_LAYOUT
+
+    def weigh(self, scope: Scope, tokens: Sequence[Token]) -> Outcome:
+        """The best that can be said: a relation fails only if every reading of it does."""
+        try:
+            candidates = readings(scope, tokens)
+        except ReadError as error:
+            return unread(error)
+        allowed = [each for each in candidates if each.layout in (None, *self.layouts)]
+        outcomes = []
+        for reading in allowed or candidates:
+            outcomes.append(self._judged(reading))
+            if outcomes[-1].holds and reading.layout is None:
+                break
+        best = min(outcomes, key=lambda outcome: _STANDING.index(outcome.judgement.verdict))
+        fitting = {each.reading.layout for each in outcomes if each.holds and each.reading}
+        if best.fails and len(allowed) < len(candidates):
+            best = best.resting_on("derivatives keep the layout of the earlier steps of the chain")
+        return replace(best, layouts=self.layouts & fitting or self.layouts)
+
+    def _judged(self, reading: Reading) -> Outcome:
+        outcome = Outcome(self.judge(reading.problem), reading)
+        if outcome.judgement.verdict in (Verdict.TESTED, Verdict.UNCHECKED):
+            outcome = self._with_lemmas(reading) or outcome
+        if outcome.fails and reading.opaque:
+            unknown = "; ".join(reading.guesses)
+            message = f"it does not follow by algebra alone, where {unknown}"
+            return outcome.saying(Verdict.UNCHECKED, "opaque", message)
+        if outcome.fails and reading.guesses:
+            outcome = outcome.suspected()
+        return outcome.resting_on(*reading.guesses)
+
+    def _with_lemmas(self, reading: Reading) -> Outcome | None:
+        problem = reading.problem
+        facts = frozenset(problem.givens.facts)
+        usable = [
+            lemma
+            for lemma in self.lemmas
+            if lemma.facts <= facts and not lemma.statement.free.isdisjoint(problem.statement.free)
+        ][-MAX_LEMMAS:]
+        if not usable:
+            return None
+        judgement = self.judge(replace(problem, lemmas=tuple(lemma.statement for lemma in usable)))
+        if judgement.verdict != Verdict.PROVED:
+            return None
+        inherited = (condition for lemma in usable for condition in lemma.conditions)
+        return Outcome(judgement, reading).resting_on(*inherited)

@@ -1,0 +1,43 @@
+import multiprocessing
+import operator
+import signal
+import time
+from functools import partial
+
+from derive.document.session import Session
+from derive.document.workers import in_workers
+from derive.judge.judge import judge
+
+
+def test_a_process_that_dies_loses_only_its_item():
+    work = [partial(abs, -1), partial(signal.raise_signal, signal.SIGKILL), partial(abs, -3)]
+    assert list(in_workers(operator.call, work, 2)) == [1, None, 3]
+
+
+def test_leaving_early_stops_the_workers():
+    others = set(multiprocessing.active_children())
+    results = in_workers(time.sleep, [0, 600, 600, 600], 2)
+    next(results)
+    results.close()
+    assert set(multiprocessing.active_children()) == others
+
+
+def test_a_fault_in_one_step_loses_only_that_step():
+    def faulty(problem):
+        if problem.statement.free:
+            raise ZeroDivisionError
+        return judge(problem)
+
+    steps = Session(judge=faulty).check(r"2x = x + x \\ 1 + 1 = 2")
+    assert [(step.verdict, step.reason) for step in steps] == [
+        ("unchecked", "internal"),
+        ("proved", "proof"),
+    ]
+
+
+def test_a_sealed_formula_cannot_grade_itself():
+    session = Session(sealed=True)
+    session.give(r"x \in \mathbb{R}")
+    for formula in (r"y = 2x", r"x := 2", r"\def\two{2} x = \two", r"x = 2 \text{ if } x = 2"):
+        assert not {step.verdict for step in session.check(formula)} & {"proved", "tested", "given"}
+    assert session.check(r"\two = 2")[0].verdict == "unchecked"
