@@ -1,0 +1,1 @@
+"""Claims about random quantities: exact on small probability spaces, enclosed or simulated else."""

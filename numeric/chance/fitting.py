@@ -1,0 +1,213 @@
+"""Changes the tables of a world until they meet the given moments and chances exactly.
+
+An equation between averages is linear in the weights of a table once the averages inside it are
+held where they are. So each is met by a small linear programme over a pool of candidate rows.
+"""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import combinations, product
+from operator import add
+
+from flint import fmpq
+
+from numeric.chance.model import Model, expectation, is_about_laws
+from numeric.chance.simplex import mixture
+from numeric.chance.space import Space, key_of
+from numeric.chance.statements import Numbers, possible_outcomes
+from numeric.chance.tables import Row, flattened, refilled
+from numeric.chance.world import Table
+from numeric.graph import Node, Symbol
+from numeric.matrices import dot, entries_of
+from numeric.ops import Op
+from numeric.rules.binders import indices
+from numeric.scalars import ONE, ZERO
+from numeric.scope import Scope
+from numeric.truth import Truth, Undefined, Unmet
+
+Residuals = dict[Hashable, fmpq]
+
+_KEPT_SHARES = (fmpq(1, 2), fmpq(1, 16), ZERO)
+_MOST_COORDINATES = 12
+
+
+@dataclass(frozen=True)
+class Equation:
+    """An equation among the givens, at one value of each index that it is stated for."""
+
+    fact: Node
+    residual: Node  # zero where it holds, and linear in the outermost averages
+    indices: Mapping[Symbol, fmpq]
+    inner: tuple[Node, ...]  # zero for as long as the averages inside it stay where they are
+
+
+def equations(
+    model: Model, scope: Scope, fact: Node, bound: Mapping[Symbol, fmpq]
+) -> Iterator[Equation]:
+    inside = scope.bind(bound)
+    if fact.op == Op.FOR_ALL and fact.variable:
+        for index in indices(inside, fact):
+            yield from equations(model, scope, fact.args[0], {**bound, fact.variable: index})
+    elif fact.op == Op.AND:
+        for part in fact.args:
+            yield from equations(model, scope, part, bound)
+    elif fact.op == Op.IMPLIES and fact.args[0].free.isdisjoint(model.seeds):
+        if inside.decide(fact.args[0]):
+            yield from equations(model, scope, fact.args[1], bound)
+    elif fact.op == Op.EQ and is_about_laws(fact):
+        residual = _linear(model, fact.args[0] - fact.args[1])
+        inner = [
+            expectation(mean.args[0] - mean, *mean.args[1:])
+            for outer in _averages(residual)
+            for mean in _averages(outer.args[0])
+        ]
+        yield Equation(fact, residual, bound, tuple(inner))
+
+
+def _linear(model: Model, node: Node) -> Node:
+    """Puts an average inside another wherever it is a second factor or a base, to hold it still."""
+    if node.op not in (Op.ADD, Op.MUL, Op.MATMUL, Op.TRANSPOSE, Op.TRACE):
+        is_held = node.op != Op.EXPECTATION and node.op != Op.ROW and is_about_laws(node)
+        return expectation(node) if is_held and not model.reads(node) else node
+    args = [_linear(model, arg) for arg in node.args]
+    if node.op in (Op.MUL, Op.MATMUL):
+        later = [k for k, arg in enumerate(args) if is_about_laws(arg) and not model.reads(arg)][1:]
+        args = [expectation(node.args[k]) if k in later else arg for k, arg in enumerate(args)]
+    return Node(node.op, *args, shape=node.shape)
+
+
+def _averages(node: Node) -> Iterator[Node]:
+    """The outermost ones, but for those under a binder."""
+    if node.op == Op.EXPECTATION:
+        yield node
+    elif not node.variable:
+        for arg in node.args:
+            yield from _averages(arg)
+
+
+@dataclass(frozen=True)
+class Fit:
+    """One table, and the equations that it is to meet."""
+
+    space: Space
+    scope: Scope  # of the parameters
+    block: int
+    equations: Sequence[Equation]
+    sure_facts: Sequence[Node]  # those that only this table decides
+    numbers: Numbers
+
+    @property
+    def table(self) -> Table:
+        return self.space.world.tables[self.block]
+
+    def solved(self, spare_rows: Iterable[Row], keeping: int) -> Table:
+        """Keeps a share of the present table where it can, so that laws do not all come out thin."""
+        rows, columns = [], []
+        seen: set[Hashable] = set()
+        for wave in self._waves(spare_rows):
+            for row in wave:
+                key = tuple(flattened(row))
+                if key not in seen and (column := self._column(row)) is not None:
+                    rows.append(row)
+                    columns.append(column)
+                seen.add(key)
+            keeps = rows[: len(self.table.rows)] == self.table.rows
+            for kept in _KEPT_SHARES[-1 - keeping * keeps :]:
+                if weights := self._weights(columns, kept):
+                    return Table(list(weights.values()), [rows[k] for k in weights])
+        raise Unmet
+
+    def _weights(self, columns: Sequence[Residuals], kept: fmpq) -> dict[int, fmpq] | None:
+        names = dict.fromkeys(name for column in columns for name in column)
+        lines = dict.fromkeys(tuple(column.get(name, ZERO) for column in columns) for name in names)
+        matrix = [line for line in lines if any(line)]
+        base = [kept * weight for weight in self.table.weights]
+        targets = [-dot(base, line) for line in matrix]
+        self.scope.run.spend(len(matrix) ** 2 * len(columns) // 8)
+        found = mixture([*matrix, [ONE] * len(columns)], [*targets, 1 - kept]) if columns else None
+        if found and kept:
+            found.update({k: found.get(k, ZERO) + weight for k, weight in enumerate(base)})
+        return found
+
+    def _column(self, row: Row) -> Residuals | None:
+        """What each equation misses by if the table has just that row; None if it may not."""
+        world = replace(
+            self.space.world, tables={**self.space.world.tables, self.block: Table([ONE], [row])}
+        )
+        space = Space(world, self.space.limits, self.space.fixed, nested=self.space)
+        scope = space.enter(self.scope)
+        column: Residuals = defaultdict(lambda: ZERO)
+        try:
+            for fact in self.sure_facts:
+                outcomes = possible_outcomes(scope, fact, self.numbers)
+                if any(space.enter(scope, o).truth(fact) != Truth.TRUE for _, o in outcomes):
+                    return None
+            for number, equation in enumerate(self.equations):
+                for part, node in enumerate((equation.residual, *equation.inner)):
+                    for name, miss in self._misses(space, scope.bind(equation.indices), node):
+                        if type(miss) is not fmpq:
+                            raise Unmet
+                        column[number, part, name] += miss
+        except Undefined:
+            return None
+        return column
+
+    def _misses(
+        self, space: Space, scope: Scope, residual: Node
+    ) -> Iterator[tuple[Hashable, fmpq]]:
+        """A conditional equation is one equation for each value of its conditions."""
+        if not space.world.model.reads(residual):
+            yield from enumerate(entries_of(scope.value(residual)))
+            return
+        conditions = [condition for mean in _averages(residual) for condition in mean.args[1:]]
+        for weight, outcome in possible_outcomes(scope, residual, self.numbers):
+            at = space.enter(scope, outcome)
+            group = tuple(key_of(at.value(condition)) for condition in conditions)
+            for position, miss in enumerate(entries_of(at.value(residual))):
+                yield (group, position), weight * miss
+
+    def _waves(self, spare_rows: Iterable[Row]) -> Iterator[list[Row]]:
+        """Ever larger pools: steps along each axis, then along pairs of axes."""
+        table = self.table
+        points = list(map(flattened, table.rows))
+        size = len(points[0])
+        if size > _MOST_COORDINATES or any(type(x) is not fmpq for point in points for x in point):
+            raise Unmet
+        mean = [dot(table.weights, coordinate) for coordinate in zip(*points, strict=True)]
+        reads = self.space.world.model.reads
+        centres = [mean, *points] if any(reads(e.residual) for e in self.equations) else [mean]
+        axes = [
+            [ZERO + side * (k == axis) for k in range(size)]
+            for axis in range(size)
+            for side in (1, -1)
+        ]
+
+        def around(centres: list[list[fmpq]], steps: list[list[fmpq]], length: fmpq) -> list[Row]:
+            moved = (
+                [x + length * d for x, d in zip(*pair, strict=True)]
+                for pair in product(centres, steps)
+            )
+            return [refilled(table.rows[0], point) for point in moved]
+
+        nowhere, whole = [[ZERO] * size], [[fmpq(x.round()) for x in mean]]
+        near = [
+            *table.rows,
+            *around(whole, nowhere + axes, ONE),
+            *around(centres, nowhere + axes, ONE),
+        ]
+        yield near
+        reach = self._reach() * size
+        yield around(centres, axes, reach)
+        yield list(spare_rows)
+        pairs = [list(map(add, *pair)) for pair in combinations(axes, 2)]
+        yield around([mean], pairs, reach)
+
+    def _reach(self) -> fmpq:
+        """A step that is long enough for a first or second moment to make up what is missing."""
+        scope = self.space.enter(self.scope).bind(self.equations[-1].indices)
+        misses = (miss for _, miss in self._misses(self.space, scope, self.equations[-1].residual))
+        largest = max(abs(miss) if type(miss) is fmpq else ONE for miss in misses).ceil()
+        return fmpq(2 * (largest.isqrt() + 1) if self.equations[-1].inner else largest + 1)

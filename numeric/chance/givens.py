@@ -1,0 +1,176 @@
+"""Draws the parameters and a joint law that together meet all the givens."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from random import Random
+
+from flint import fmpq
+
+from numeric.chance.fitting import Equation, Fit, equations
+from numeric.chance.limits import Limits
+from numeric.chance.model import Model, is_about_laws
+from numeric.chance.space import Space
+from numeric.chance.statements import Numbers, possible_outcomes
+from numeric.chance.tables import Rows
+from numeric.chance.world import Table, World, lay_out, on_one_table
+from numeric.graph import Node, Symbol, parts
+from numeric.ops import Op
+from numeric.sampling.sampler import Sampler
+from numeric.sampling.tape import Tape
+from numeric.scope import Run, Scope
+from numeric.truth import Truth, Unmet
+from numeric.values import Value
+
+_SCALES = (1, 1, 30, 30, 30, 30)  # of the points at which a given about named laws is tried
+
+
+@dataclass
+class Setting:
+    """A world at one value of the parameters."""
+
+    values: dict[Symbol, Value]
+    world: World
+    run: Run
+    limits: Limits
+    certain: bool
+
+    def __post_init__(self) -> None:
+        self.parameters = Scope(self.run, self.values)
+        self.space = Space(self.world, self.limits, frozenset({*self.values, *self.world.layouts}))
+        self.scope = self.space.enter(self.parameters)
+
+    def with_table(self, block: int, table: Table) -> Setting:
+        return replace(self, world=replace(self.world, tables={**self.world.tables, block: table}))
+
+    def truth(self, fact: Node, scope: Scope | None = None) -> Truth:
+        """Of a given. One about continuous draws is only tried at some points."""
+        scope = scope or self.scope
+        variables = self.space.needed(scope, fact)
+        if not variables:
+            return scope.truth(fact)
+        is_finite = all(self.world.is_finite(scope, variable) for variable in variables)
+        return min(
+            self.space.enter(scope, outcome).truth(fact)
+            for seed, scale in enumerate(_SCALES[: 1 if is_finite else None])
+            for _, outcome in possible_outcomes(scope, fact, _generic_numbers(seed, scale))
+        )
+
+
+def _generic_numbers(seed: int = 0, scale: int = 1) -> Numbers:
+    random = Random(seed)
+    return lambda _: fmpq(scale * (2 * random.randint(-500, 500) + 1), 509)
+
+
+class Givens:
+    def __init__(self, model: Model, limits: Limits, mixing: bool) -> None:
+        self.model, self.limits, self.mixing = model, limits, mixing
+        self.plain = [fact for fact in model.facts if fact.free.isdisjoint(model.random)]
+        random = [fact for fact in model.facts if fact not in self.plain]
+        self.random = list(map(model.restated, random))
+        self.sampler = Sampler([*self.plain, *_implied(random)], list(self._wanted()))
+        self._rows = Rows(model)
+        laws = [source.law for source in model.sources if source.law]
+        tied = [*laws, *(fact for fact in random if not is_about_laws(fact))]
+        self._tied = self.sampler.sizes.union(*(node.free for node in tied))
+        self._has_pairs = any(fact.op == Op.INDEPENDENT for fact in random)
+
+    def _wanted(self) -> Iterator[Node]:
+        """The parameters, and stand-ins that show which of them are sizes."""
+        model = self.model
+        roots = (model.question.claim, *model.question.facts)
+        free = frozenset[Symbol]().union(*(root.free for root in roots))
+        for node in parts(*roots, *model.seeds):
+            if node in model.seeds and isinstance(node, Symbol):
+                yield from (Node(Op.ZEROS, shape=shape) for shape in (node.shape, *node.ranges))
+            elif node in free and node not in model.random:
+                yield node
+
+    def setting(self, run: Run, tape: Tape) -> Setting:
+        """Raises `Unmet` if this draw misses a given."""
+        point = self.sampler.draw_in(Scope(run, {}), tape)
+        scope = Scope(run, point.values)
+        limits = replace(self.limits, seed=self.limits.seed + tape.random.getrandbits(32))
+        setting = Setting(point.values, self._world(scope, tape), run, limits, point.certain)
+        if self.random:
+            setting = self._fitted(setting, tape)
+        least = min(map(setting.truth, self.random), default=Truth.TRUE)
+        if least < Truth.LIKELY:
+            raise Unmet
+        setting.certain &= not run.estimated and run.resolution < 1e-30
+        run.estimated, run.resolution = False, 0.0
+        return setting
+
+    def _world(self, scope: Scope, tape: Tape) -> World:
+        sources = self.model.sources
+        are_simple = len(sources) > 2 and not any(s.law or s.binders for s in sources)
+        if are_simple and self._has_pairs and tape.choice("parity", 4) == 3:
+            return on_one_table(self.model, scope, self._rows.parity_table(scope, tape, sources))
+        world = lay_out(self.model, scope, tape, mixing=self.mixing)
+        tables = {
+            number: self._rows.table(scope, tape, block, number)
+            for number, block in enumerate(world.blocks)
+            if not all(source.law for source in block)
+        }
+        return replace(world, tables=tables)
+
+    def _fitted(self, setting: Setting, tape: Tape) -> Setting:
+        """Meets the equations one by one, those without inner averages first."""
+        found = (e for fact in self.random for e in equations(self.model, setting.scope, fact, {}))
+        met: list[Equation] = []
+        for equation in sorted(found, key=lambda equation: bool(equation.inner)):
+            if not _holds(setting, equation):
+                setting = self._solved_for_parameter(
+                    setting, equation, met, tape
+                ) or self._refitted(setting, [*met, equation], tape)
+            met.append(equation)
+        return setting
+
+    def _solved_for_parameter(
+        self, setting: Setting, equation: Equation, met: list[Equation], tape: Tape
+    ) -> Setting | None:
+        """Where one side is a bare parameter, the simplest way is to give it the other's value."""
+        for side, other in (equation.fact.args, equation.fact.args[::-1]):
+            if not isinstance(side, Symbol) or side not in setting.values or side in self._tied:
+                continue
+            if (
+                side in other.free
+                or self.model.reads(other)
+                or any(side in e.fact.free for e in met)
+            ):
+                continue
+            if not side.shape and tape.choice(("solved", side.name), 2):
+                continue
+            value = setting.scope.bind(equation.indices).value(other)
+            changed = replace(setting, values={**setting.values, side: value})
+            if all(changed.parameters.truth(f) == Truth.TRUE for f in self.plain if side in f.free):
+                return changed
+        return None
+
+    def _refitted(self, setting: Setting, wanted: list[Equation], tape: Tape) -> Setting:
+        world = setting.world
+
+        def blocks(node: Node) -> set[int]:
+            seeds = (seed for symbol, seed in self.model.seeds.items() if symbol in node.free)
+            return {world.block_of(seed) for seed in seeds}
+
+        block = max(blocks(wanted[-1].fact).intersection(world.tables), default=None)
+        if block is None:
+            raise Unmet
+        own = [equation for equation in wanted if block in blocks(equation.fact)]
+        sure = [f for f in self.random if not is_about_laws(f) and blocks(f) == {block}]
+        fit = Fit(setting.space, setting.parameters, block, own, sure, lambda _: fmpq(2, 3))
+        spare = self._rows.spare(setting.parameters, tape, world.blocks[block], block)
+        return setting.with_table(block, fit.solved(spare, tape.choice(("kept", block), 3)))
+
+
+def _holds(setting: Setting, equation: Equation) -> bool:
+    return setting.truth(equation.fact, setting.scope.bind(equation.indices)) >= Truth.LIKELY
+
+
+def _implied(facts: list[Node]) -> Iterator[Node]:
+    """What givens about random matrices say of the sizes."""
+    for fact in facts:
+        if fact.op == Op.FULL_COLUMN_RANK and (shape := fact.args[0].shape):
+            yield Node(Op.LE, shape[1], shape[0])

@@ -1,0 +1,20 @@
+"""How much work one average may take."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Limits:
+    work: int  # of a whole trial, in evaluated nodes
+    outcomes: int  # gone through one by one
+    cells: int  # along a single driver
+    dimensions: float  # that cells may span; a discrete draw counts for less than one
+    draws: int
+    numbers: int  # in all the draws together
+    seed: int = 0
+
+
+QUICK = Limits(work=40_000, outcomes=300, cells=1_000, dimensions=1.5, draws=3_000, numbers=60_000)
+THOROUGH = Limits(
+    work=1_500_000, outcomes=3_000, cells=8_000, dimensions=2.25, draws=40_000, numbers=2_000_000
+)
