@@ -91,6 +91,10 @@ def _condition_sets(*terms: Term) -> list[tuple[Term, ...]]:
     return [part for part in dict.fromkeys(found) if part and not any(map(is_statement, part))]
 
 
+def _is_conditioned_on(conditions: tuple[Term, ...], term: Term) -> bool:
+    return conditions in _condition_sets(term)
+
+
 def by_tower(factors: Factors, conditions: Sequence[Term], context: Context) -> Term | None:
     """A term with the same mean given the conditions, by E[g(Z) Y] = E[g(Z) E[Y | Z]].
 
@@ -106,7 +110,7 @@ def by_tower(factors: Factors, conditions: Sequence[Term], context: Context) -> 
         if not any(model.unknown(part, conditions) for part in finer):
             continue
         varying, known = split(factors, partial(model.unknown, conditions=finer))
-        averages, others = split(known, lambda base, finer=finer: finer in _condition_sets(base))
+        averages, others = split(known, partial(_is_conditioned_on, finer))
         if varying:
             inner = context.simplify(expectation(product_of(varying), *finer))
             is_told = not _condition_sets(inner) and _is_informed(varying, finer, model)

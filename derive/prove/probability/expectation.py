@@ -142,10 +142,10 @@ def average(
     one sign (Tonelli). Otherwise each product has to show that by itself.
     """
     varies = partial(model_of(context.givens).unknown, conditions=conditions)
-    finished = []
+    finished: list[Term] = []
     while sources := varies(body):
         context.spend()
-        pending = []
+        pending: list[Term] = []
         for summand in context.summands(body, sources):
             varying, known = split(summand.factors, varies)
             value = (
@@ -239,7 +239,7 @@ class _Product:
 
     def _by_source(self) -> Term | None:
         for symbol in ordered(self.sources):
-            own, rest = split(self.factors, lambda base, s=symbol: s in self.model.randomness(base))
+            own, rest = split(self.factors, partial(self.model.involves, symbol))
             others = (*self.conditions, *ordered(self.sources - {symbol}))
             last = len(self.sources) == 1 and not self.model.ancestry(self.sources).difference(
                 self.sources, self.conditions

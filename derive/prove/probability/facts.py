@@ -35,7 +35,9 @@ def _implied_by(fact: Term) -> list[Term]:
         case Apply(Op.HAS_LAW, (subject, Apply() as law, *conditions)):
             if any(map(is_statement, conditions)):
                 return list(requirements(law))
-            two_valued = [apply(Op.ONE_OF, subject, ZERO, ONE)] * (law.op == Op.BERNOULLI_LAW)
+            two_valued = (
+                [apply(Op.ONE_OF, subject, ZERO, ONE)] if law.op == Op.BERNOULLI_LAW else []
+            )
             return [*requirements(law), *in_support(law, subject, almost=True), *two_valued]
         case Apply(Op.EQ, (left, right)):
             sides = ((left, right), (right, left))

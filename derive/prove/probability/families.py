@@ -143,7 +143,7 @@ def _whole_product(
     """The mean of a product with one factor for each member is the product of their means."""
     index = context.fresh("i")
     each = [_for_each_member(base, family, index, context) for base, _ in factors]
-    function = ONE
+    function: Term = ONE
     for part, (_, exponent) in zip(each, factors, strict=True):
         if part is None or members_in(part, family, context) != [index]:
             return None

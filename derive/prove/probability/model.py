@@ -131,6 +131,9 @@ class Model:
     def randomness(self, *terms: Term) -> frozenset[Symbol]:
         return frozenset().union(*map(self.givens.randomness, terms))
 
+    def involves(self, symbol: Symbol, term: Term) -> bool:
+        return symbol in self.givens.randomness(term)
+
     def unknown(self, term: Term, conditions: Sequence[Term]) -> frozenset[Symbol]:
         """The random symbols that the term depends on other than through the conditions."""
         if term in conditions:

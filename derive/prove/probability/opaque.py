@@ -25,7 +25,7 @@ def opaque_moment(factors: Factors, conditions: Sequence[Term], context: Context
         case [Apply(Op.ROW, (vector, index))] if _is_lettered(vector, index, context):
             return row(expectation(mul(weight, vector), *conditions), index)
         case [Apply(Op.ROW) as one, Apply(Op.ROW) as other] if all(
-            _is_lettered(*part.args, context) for part in (one, other)
+            _is_lettered(part.args[0], part.args[1], context) for part in (one, other)
         ):
             (left, down), (right, across) = sorted((one.args, other.args), key=_spelling)
             outer = mul(weight, times(left, transpose(right)))
