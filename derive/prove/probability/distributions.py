@@ -12,7 +12,7 @@ from derive.prove.probability.laws.continuous import Beta, Uniform
 from derive.prove.probability.laws.law import Kernel, Law
 from derive.prove.probability.laws.table import in_support, requirements, scalar_law
 from derive.prove.probability.model import model_of
-from derive.prove.probability.products import all_hold, has_operation, replaced, statistics_of
+from derive.prove.probability.products import has_operation, replaced, statistics_of
 from derive.prove.probability.univariate import KINKS, is_continuous, solver_on
 from derive.terms.build import HALF, ONE, ZERO, derivative, div, eq, exp, expectation, le, lt, mul
 from derive.terms.ops import Op
@@ -170,16 +170,12 @@ def by_masses(claim: _Claim) -> bool:
 @strategy("a law is fixed by its moment generating function", Op.HAS_LAW)
 @_on_claim
 def by_generating_function(claim: _Claim) -> bool:
-    """On the half-line, it is enough to compare at negative arguments (the Laplace transform)."""
-    law, context = scalar_law(claim.law), claim.context
-    if law is None:
+    """It is enough to agree on an interval, here the arguments just below 0."""
+    law, rate = scalar_law(claim.law), claim.context.fresh("t")
+    moment = law.moment(Kernel(rate=rate)) if law else None
+    if moment is None:
         return False
-    rate = context.fresh("t")
-    moment = law.moment(Kernel(rate=rate))
-    if law.support()[0] is not None:
-        context = context.assuming(lt(rate, ZERO))
-    if moment is None or not all_hold(moment.exists_if, context):
-        return False
+    context = claim.context.assuming(lt(rate, ZERO), *moment.exists_if)
     return context.equal(
         expectation(exp(mul(rate, claim.subject)), *claim.conditions), moment.value
     )

@@ -4,12 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from fractions import Fraction
 from functools import cached_property, partial
 
 from derive.prove.context import Context, Sign, rule
 from derive.prove.probability.conditioning import by_tower
 from derive.prove.probability.existence import has_mean, is_square
+from derive.prove.probability.factors import separated
 from derive.prove.probability.families import connected, members_in, with_member
+from derive.prove.probability.gaussian import mean_by_regression
 from derive.prove.probability.model import Model, as_member, member, member_range, model_of, ordered
 from derive.prove.probability.opaque import is_spelling_of, opaque_moment
 from derive.prove.probability.products import (
@@ -21,7 +24,13 @@ from derive.prove.probability.products import (
     split,
     summed,
 )
-from derive.prove.probability.sources import mean_by_statistic, mean_over
+from derive.prove.probability.sources import (
+    by_derived_law,
+    by_given_law,
+    by_members,
+    by_posterior,
+    mean_by_statistic,
+)
 from derive.prove.probability.univariate import KINKS
 from derive.terms.build import (
     ONE,
@@ -83,7 +92,14 @@ def mean_as_written(term: Apply, context: Context) -> Term | None:
         or not has_operation(body, *KINKS)
     ):
         return None
-    return mean_by_statistic(body, conditions, context)
+    if value := mean_by_statistic(body, conditions, context):
+        return value
+    sources = model_of(context.givens).unknown(body, conditions)
+    for symbol in ordered(sources) if has_mean(body, context) else ():
+        others = (*conditions, *ordered(sources - {symbol}))
+        if value := by_given_law(symbol, ((body, Fraction(1)),), others, context):
+            return expectation(value, *conditions)
+    return None
 
 
 @rule("the expectation, term by term", Op.EXPECTATION)
@@ -147,7 +163,7 @@ def average(
         context.spend()
         pending: list[Term] = []
         for summand in context.summands(body, sources):
-            varying, known = split(summand.factors, varies)
+            varying, known = split(separated(summand.factors, context), varies)
             value = (
                 _Product(varying, tuple(conditions), context, sure).reduced() if varying else ONE
             )
@@ -193,7 +209,13 @@ class _Product:
         groups = self._independent_groups()
         if len(groups) > 1 or groups[0].conditions != self.conditions:
             return self._group_by_group(groups)
-        for method in (self._by_tower, self._jointly, self._by_source, self._first_members):
+        for method in (
+            self._by_tower,
+            self._jointly,
+            self._by_source,
+            self._by_regression,
+            self._first_members,
+        ):
             if (value := method()) is not None:
                 return value
         return opaque_moment(self.factors, self.conditions, self.context) if self.has_mean else None
@@ -238,17 +260,26 @@ class _Product:
         return mean_by_statistic(self.term, self.conditions, self.context)
 
     def _by_source(self) -> Term | None:
-        for symbol in ordered(self.sources):
-            own, rest = split(self.factors, partial(self.model.involves, symbol))
-            others = (*self.conditions, *ordered(self.sources - {symbol}))
-            last = len(self.sources) == 1 and not self.model.ancestry(self.sources).difference(
-                self.sources, self.conditions
-            )
-            if (last or self.is_iterable) and (
-                value := mean_over(symbol, own, others, self.context)
-            ):
-                return mul(product_of(rest), value)
+        """Bayes' rule is a last resort, and only for conditions that were given."""
+        methods = [
+            by_given_law,
+            by_members,
+            by_derived_law,
+            *[by_posterior] * bool(self.conditions),
+        ]
+        ancestors = self.model.ancestry(self.sources).difference(self.conditions)
+        if len(ancestors) > 1 and not self.is_iterable:
+            return None
+        for method in methods:
+            for symbol in ordered(self.sources):
+                own, rest = split(self.factors, partial(self.model.involves, symbol))
+                others = (*self.conditions, *ordered(self.sources - {symbol}))
+                if value := method(symbol, own, others, self.context):
+                    return mul(product_of(rest), value)
         return None
+
+    def _by_regression(self) -> Term | None:
+        return mean_by_regression(self.term, self.conditions, self.context)
 
     def _first_members(self) -> Term | None:
         """Any member of an iid family has the law of the first."""

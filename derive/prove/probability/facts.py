@@ -39,6 +39,8 @@ def _implied_by(fact: Term) -> list[Term]:
                 [apply(Op.ONE_OF, subject, ZERO, ONE)] if law.op == Op.BERNOULLI_LAW else []
             )
             return [*requirements(law), *in_support(law, subject, almost=True), *two_valued]
+        case Apply(Op.EQ, (Apply(Op.PROBABILITY, (event,)), chance)) if chance in (ZERO, ONE):
+            return [event if chance == ONE else apply(Op.NOT, event)]
         case Apply(Op.EQ, (left, right)):
             sides = ((left, right), (right, left))
             return [_semidefinite(value) for moment, value in sides if _is_second_moment(moment)]

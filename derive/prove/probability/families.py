@@ -17,7 +17,7 @@ from derive.prove.probability.model import (
     member_range,
     model_of,
 )
-from derive.prove.probability.products import Factors, product_of, replaced, split, summed
+from derive.prove.probability.products import Factors, degree, product_of, replaced, summed
 from derive.terms.build import ONE, add, div, eq, exp, indicator, mul, number, power, sub, transpose
 from derive.terms.ops import Op
 from derive.terms.term import Apply, Bind, Number, Symbol, Term
@@ -235,25 +235,51 @@ class Addend:
         return summed(Summand(Fraction(1), self.indices, ()), each)
 
 
+def _addends(whole: Addend, conditions: Sequence[Term], context: Context) -> Iterator[Addend]:
+    """Follows the sum as it is written, since multiplying out would break up an indicator."""
+    varies = partial(model_of(context.givens).unknown, conditions=conditions)
+    parts = []
+    match whole.term:
+        case term if not varies(term):
+            pass
+        case Apply(Op.ADD, terms):
+            parts = [replace(whole, term=term) for term in terms]
+        case Apply(Op.MUL, factors) if len(varying := list(filter(varies, factors))) == 1:
+            fixed = (factor for factor in factors if not varies(factor))
+            parts = [Addend(mul(whole.weight, *fixed), varying[0], whole.indices)]
+        case Bind(Op.SUM, _, _, (low, high)) as total if not varies(add(low, high)):
+            index, body, _ = context.inside(total)
+            parts = [Addend(whole.weight, body, (*whole.indices, (index, low, high)))]
+        case Apply(Op.MATMUL | Op.TRACE) as term if degree(term, varies) == 1:
+            parts = [
+                Addend(
+                    mul(whole.weight, Number(part.coefficient)),
+                    product_of(part.factors),
+                    (*whole.indices, *part.indices),
+                )
+                for part in context.summands(term, varies(term))
+            ]
+    if not parts or whole.term in (part.term for part in parts):
+        yield whole
+        return
+    for part in parts:
+        yield from _addends(part, conditions, context)
+
+
 def independent_addends(
     total: Term, conditions: Sequence[Term], context: Context
 ) -> tuple[Term, list[Addend]] | None:
-    """The known part of a sum and its other terms, if those are independent of one another."""
-    varies = partial(model_of(context.givens).unknown, conditions=conditions)
+    """The known part of a scalar sum and its other terms, if those are independent."""
     shift, addends = [], []
-    for summand in context.summands(total, varies(total)):
-        varying, fixed = split(summand.factors, varies)
-        if not varying:
-            shift.append(summed(summand, product_of(fixed)))
-            continue
-        term = product_of(varying)
-        own = tuple(bound for bound in summand.indices if bound[0] in term.free)
-        others = tuple(bound for bound in summand.indices if bound not in own)
-        if own and not (
-            len(own) == 1 and are_independent_members(term, own[0][0], conditions, context)
+    for addend in _addends(Addend(ONE, total, ()), conditions, context):
+        if not model_of(context.givens).unknown(addend.term, conditions):
+            shift.append(addend.over_indices(mul(addend.weight, addend.term)))
+        elif len(addend.indices) < 2 and all(
+            are_independent_members(addend.term, index, conditions, context)
+            for index, _, _ in addend.indices
         ):
+            addends.append(addend)
+        else:
             return None
-        weight = summed(replace(summand, indices=others), product_of(fixed))
-        addends.append(Addend(weight, term, own))
     wholes = [addend.over_indices(addend.term) for addend in addends]
     return (add(*shift), addends) if are_independent_terms(wholes, conditions, context) else None

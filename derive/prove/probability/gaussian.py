@@ -1,13 +1,14 @@
 """The laws of linear and quadratic functions of jointly Gaussian symbols."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple
 
 from derive.prove.calculus.quadratics import is_definite
 from derive.prove.context import Context
 from derive.prove.probability.model import Model, member, member_range, model_of, ordered
-from derive.prove.probability.products import degree, replaced
+from derive.prove.probability.products import degree, has_operation, replaced
 from derive.terms.build import (
     HALF,
     ONE,
@@ -46,10 +47,37 @@ def _are_jointly_gaussian(symbols: frozenset[Symbol], known: Sequence[Term], mod
     return not symbols
 
 
-def gaussian_law(term: Term, conditions: Sequence[Term], context: Context) -> Apply | None:
-    """The law of an affine function of Gaussians, given other symbols or other such functions."""
-    if term.shape.columns != UNIT:
-        return None
+@dataclass(frozen=True)
+class Regression:
+    """Conditions that are `known` symbols, or `observed` affine functions of Gaussians."""
+
+    known: tuple[Term, ...]
+    observed: tuple[Term, ...]
+    context: Context
+
+    def covariance(self, left: Term, right: Term) -> Term:
+        return self.context.simplify(apply(Op.COVARIANCE, left, right, *self.known))
+
+    def fitted(self, term: Term) -> Term | None:
+        """The mean given all conditions. The rest of the term is independent of the observed."""
+        fit = expectation(term, *self.known)
+        pending = [sub(part, expectation(part, *self.known)) for part in self.observed]
+        while pending:
+            news, *later = pending
+            spread = self.covariance(news, news)
+            if not is_definite(spread, self.context):
+                return None
+            on_term, *on_later = (
+                times(self.covariance(part, news), inverse(spread), news) for part in (term, *later)
+            )
+            fit, pending = add(fit, on_term), list(map(sub, later, on_later))
+        return fit
+
+
+def regression(
+    terms: Sequence[Term], conditions: Sequence[Term], context: Context
+) -> Regression | None:
+    """Found if the terms and the conditions are jointly Gaussian, given some of the latter."""
     model = model_of(context.givens)
     symbols = [part for part in conditions if isinstance(part, Symbol)]
     others = [
@@ -59,34 +87,40 @@ def gaussian_law(term: Term, conditions: Sequence[Term], context: Context) -> Ap
     ]
     for known in dict.fromkeys(map(tuple, (symbols, others))):
         varies = partial(model.unknown, conditions=known)
-        observed = [part for part in conditions if varies(part)]
-        parts = [term, *observed]
+        observed = tuple(filter(varies, conditions))
+        parts = [*terms, *observed]
         affine = all(degree(part, varies) == 1 and part.shape.columns == UNIT for part in parts)
         if affine and _are_jointly_gaussian(frozenset().union(*map(varies, parts)), known, model):
-            return _conditional_law(term, observed, known, context)
+            return Regression(known, observed, context)
     return None
 
 
-def _conditional_law(
-    term: Term, observed: Sequence[Term], known: Sequence[Term], context: Context
-) -> Apply | None:
-    """Takes out of the term its regression on each observation in turn. The rest is independent."""
+def gaussian_law(term: Term, conditions: Sequence[Term], context: Context) -> Apply | None:
+    found = regression([term], conditions, context)
+    fit = found.fitted(term) if found else None
+    if found is None or fit is None:
+        return None
+    spread = found.covariance(sub(term, fit) if found.observed else term, term)
+    return apply(Op.NORMAL_LAW, context.simplify(fit), spread)
 
-    def covariance(left: Term, right: Term) -> Term:
-        return context.simplify(apply(Op.COVARIANCE, left, right, *known))
 
-    residual, *pending = (sub(part, expectation(part, *known)) for part in (term, *observed))
-    while pending:
-        news, *pending = pending
-        spread = covariance(news, news)
-        if not is_definite(spread, context):
+def mean_by_regression(function: Term, conditions: Sequence[Term], context: Context) -> Term | None:
+    """Each source is its fit, which is held fixed, plus a rest that the conditions say nothing of."""
+    sources = ordered(model_of(context.givens).unknown(function, conditions))
+    found = None if any(s.ranges for s in sources) else regression(sources, conditions, context)
+    if found is None or not found.observed:
+        return None
+    constants = {part: context.fresh("c", part.shape) for part in found.observed}
+    values: dict[Term, Term] = dict(constants.items())
+    for source in sources:
+        fit = found.fitted(source)
+        if fit is None:
             return None
-        residual, *pending = (
-            sub(part, times(covariance(part, news), inverse(spread), news))
-            for part in (residual, *pending)
-        )
-    mean = context.simplify(sub(term, residual))
-    return apply(Op.NORMAL_LAW, mean, covariance(residual, residual))
+        values[source] = add(sub(source, fit), replaced(fit, dict(constants.items())))
+    value = context.simplify(expectation(replaced(function, values), *found.known))
+    if has_operation(add(function, value), Op.EXPECTATION):
+        return None
+    return substitute(value, {constant: part for part, constant in constants.items()})
 
 
 class ChiSquared(NamedTuple):

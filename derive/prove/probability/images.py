@@ -207,7 +207,8 @@ def _sum(term: Term, conditions: Sequence[Term], context: Context) -> Image | No
     if any(index in scale.free for index, _, _ in addends[0].indices):
         return None
     for unit in (scale, neg(scale)):
-        laws = (named_law(div(mul(a.weight, a.term), unit), conditions, context) for a in addends)
+        terms = (mul(context.simplify(div(addend.weight, unit)), addend.term) for addend in addends)
+        laws = (named_law(term, conditions, context) for term in terms)
         if law := _convolution(addends, laws, context):
             return _scaled(law, unit, shift, context)
     return None
@@ -240,8 +241,10 @@ def _powers(term: Term, exponent: Fraction) -> Factors:
     match term:
         case Apply(Op.MUL, parts) if exponent.denominator == 1:
             return tuple(factor for part in parts for factor in _powers(part, exponent))
-        case Apply(Op.POWER, (base, Number(inner))) if exponent.denominator == 1:
-            return _powers(base, exponent * inner)
+        case Apply(Op.POWER, (base, Number(count))) if exponent.denominator == 1:
+            return _powers(base, exponent * count)
+        case Apply(Op.ABS, (inner,)) if exponent == -1:
+            return ((power(inner, TWO), Fraction(-1, 2)),)
     return ((term, exponent),)
 
 

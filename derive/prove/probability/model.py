@@ -79,10 +79,23 @@ def _law_of_coordinates(law: Apply) -> Apply | None:
             return None
         case Apply(Op.UNIFORM_LAW, ends):
             return apply(Op.UNIFORM_LAW, *ends)
-        case Apply(Op.NORMAL_LAW, (Apply(Op.ZEROS), Apply(Op.IDENTITY))):
-            return apply(Op.NORMAL_LAW, ZERO, ONE)
-        case Apply(Op.NORMAL_LAW, (Apply(Op.ZEROS), Apply(Op.MUL, (variance, Apply(Op.IDENTITY))))):
-            return apply(Op.NORMAL_LAW, ZERO, variance) if variance.shape == SCALAR else None
+        case Apply(Op.NORMAL_LAW, (means, covariance)):
+            mean, variance = _each(means, Op.ONES), _each(covariance, Op.IDENTITY)
+            return apply(Op.NORMAL_LAW, mean, variance) if mean and variance else None
+    return None
+
+
+def _each(term: Term, unit: Op) -> Term | None:
+    """The scalar by which the term is a multiple of the vector of ones or of the identity."""
+    match term:
+        case Apply(op) if op in (unit, Op.ZEROS):
+            return ONE if op == unit else ZERO
+        case Apply(Op.MUL, (scale, Apply(op))) if op == unit and scale.shape == SCALAR:
+            return scale
+        case Bind(Op.STACK, index, body) if body.shape == SCALAR and index not in body.free:
+            return body
+        case Apply(Op.DIAGONAL_MATRIX, (entries,)):
+            return _each(entries, Op.ONES)
     return None
 
 

@@ -1,4 +1,7 @@
-"""The mean of a product over one random symbol, all else being given."""
+"""The mean of a product over one random symbol, all else being given.
+
+It may depend on the symbol's parents, which have yet to be averaged over.
+"""
 
 from collections.abc import Sequence
 from functools import partial
@@ -8,7 +11,6 @@ from derive.prove.probability.conditioning import posterior
 from derive.prove.probability.existence import has_mean
 from derive.prove.probability.extremes import mean_by_distribution_function
 from derive.prove.probability.families import are_distinct, iid_mean, members_in, with_member
-from derive.prove.probability.gaussian import gaussian_law
 from derive.prove.probability.images import images
 from derive.prove.probability.laws.law import complement
 from derive.prove.probability.model import Model, as_member, member, member_range, model_of
@@ -32,15 +34,6 @@ from derive.terms.term import Apply, Symbol, Term
 from derive.terms.walk import apply, substitute
 
 
-def mean_over(
-    symbol: Symbol, factors: Factors, given: Sequence[Term], context: Context
-) -> Term | None:
-    """The result may depend on the symbol's parents, which have yet to be averaged over."""
-    methods = (_by_given_law, _by_members, _by_posterior, _by_derived_law)
-    values = (method(symbol, factors, given, context) for method in methods)
-    return next(filter(None, values), None)
-
-
 def mean_by_statistic(term: Term, conditions: Sequence[Term], context: Context) -> Term | None:
     if value := mean_by_distribution_function(term, conditions, context):
         return value
@@ -59,7 +52,7 @@ def _mean_of_draw(law: Apply, drawn: Term, function: Term, context: Context) -> 
     return mean_under(law, variable, function, context)
 
 
-def _by_given_law(
+def by_given_law(
     symbol: Symbol, factors: Factors, given: Sequence[Term], context: Context
 ) -> Term | None:
     function = product_of(factors)
@@ -83,7 +76,7 @@ def _with_parents(symbol: Symbol, given: Sequence[Term], model: Model) -> tuple[
     return tuple(dict.fromkeys((*given, *parents)))
 
 
-def _by_members(
+def by_members(
     symbol: Symbol, factors: Factors, given: Sequence[Term], context: Context
 ) -> Term | None:
     model = model_of(context.givens)
@@ -147,22 +140,10 @@ def _given_other_members(
     return None
 
 
-def _by_posterior(
+def by_posterior(
     symbol: Symbol, factors: Factors, given: Sequence[Term], context: Context
 ) -> Term | None:
     function = product_of(factors)
-    law = (
-        gaussian_law(symbol, given, context)
-        if any(
-            not model_of(context.givens).independent(
-                frozenset({symbol}), context.givens.randomness(part)
-            )
-            for part in given
-        )
-        else None
-    )
-    if law and (value := _mean_of_draw(law, symbol, function, context)):
-        return value
     found = posterior(symbol, given, context)
     if found is None:
         return None
@@ -176,7 +157,7 @@ def _by_posterior(
     return div(weighted, evidence) if weighted and evidence else None
 
 
-def _by_derived_law(
+def by_derived_law(
     symbol: Symbol, factors: Factors, given: Sequence[Term], context: Context
 ) -> Term | None:
     function = product_of(factors)

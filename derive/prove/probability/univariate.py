@@ -72,12 +72,12 @@ def scalar_mean(law: Apply, variable: Symbol, function: Term, context: Context) 
         return _Mean(law, scalar, variable, context, context).everywhere(function)
     solver = solver_on(law, variable, context)
     mean = _Mean(law, scalar, variable, context, solver.context)
-    function = solver.context.simplify(function)
-    if not has_operation(function, *KINKS):
-        return mean.everywhere(function)
+    simpler = solver.context.simplify(function)
+    if not has_operation(simpler, *KINKS):
+        return mean.everywhere(simpler)
     if not scalar.discrete and not is_continuous(law, context):
         return None
-    solved = without_kinks(function, solver)
+    solved = without_kinks(function, solver) or without_kinks(simpler, solver)
     if solved is None:
         return None
     return Splitter(variable, mean.over, context, mean.adjusted).total(solved, mean.support)

@@ -17,6 +17,7 @@ from derive.prove.probability.laws.law import (
 )
 from derive.terms.build import (
     HALF,
+    MINUS_ONE,
     ONE,
     PI,
     TWO,
@@ -82,6 +83,8 @@ class Normal(Law):
         """Completing the square leaves a weight times another Gaussian."""
         if not kernel.has_only("rate", "curvature"):
             return None
+        if kernel.has_only():
+            return Moment(self._plain_moment(kernel.degree))
         rate, curvature = kernel.rate, kernel.curvature
         shrink = complement(mul(TWO, curvature, self.variance))
         mean = div(add(self.mean, mul(rate, self.variance)), shrink)
@@ -92,8 +95,12 @@ class Normal(Law):
             mul(HALF, raised(rate, 2), self.variance),
         )
         weight = div(exp(div(exponent, shrink)), sqrt(shrink))
-        even = [mul(_pairings(half), raised(variance, half)) for half in _halves(kernel.degree)]
-        return Moment(mul(weight, _shifted_moment(mean, kernel.degree, even)), (lt(ZERO, shrink),))
+        value = Normal(mean, variance)._plain_moment(kernel.degree)
+        return Moment(mul(weight, value), (lt(ZERO, shrink),))
+
+    def _plain_moment(self, degree: int) -> Term:
+        even = [mul(_pairings(half), raised(self.variance, half)) for half in _halves(degree)]
+        return _shifted_moment(self.mean, degree, even)
 
 
 @dataclass(frozen=True)
@@ -220,6 +227,10 @@ class Laplace(Law):
         return self.centre
 
     def moment(self, kernel: Kernel) -> Moment | None:
+        if kernel.rate != ZERO and kernel.has_only("rate") and not kernel.degree:
+            tilt = mul(self.scale, kernel.rate)
+            value = div(exp(mul(self.centre, kernel.rate)), complement(raised(tilt, 2)))
+            return Moment(value, (lt(MINUS_ONE, tilt), lt(tilt, ONE)))
         if not kernel.has_only():
             return None
         even = [
