@@ -168,10 +168,10 @@ def _may_be_random(reader: Reader, node: Node, present: frozenset[Symbol]) -> bo
 
 
 def _note_randomness(reader: Reader, bodies: list[Term]) -> None:
-    is_fixed = not any(map(reader.givens.randomness, bodies))
+    """A reader who did not know that a symbol is random would take it for a constant."""
     symbols = frozenset[Symbol]().union(*(body.free for body in bodies))
-    is_averaged = not symbols.isdisjoint(reader.givens.random_symbols)
-    if is_fixed and not is_averaged and symbols and symbols.isdisjoint(reader.guessed):
+    may_vary = {*reader.givens.random_symbols, *reader.guessed, *reader.locals.values()}
+    if symbols and symbols.isdisjoint(may_vary - (reader.ranges.keys() | reader.counts)):
         reader.doubt("nothing in this average is declared random", opaque=True)
 
 

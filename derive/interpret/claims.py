@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from itertools import pairwise
 
@@ -37,6 +37,7 @@ from derive.terms.size import SCALAR, UNIT
 from derive.terms.term import Apply, Number, Symbol, Term
 from derive.terms.walk import apply, bind
 
+_OR = ("or", r"\lor")
 _ADJECTIVE = "|".join(ADJECTIVES)
 _SENTENCE = re.compile(rf"(is|are|has|have)(of)?(({_ADJECTIVE})(,|and)*)+")
 
@@ -48,6 +49,7 @@ class Link:
     sides: tuple[Node, ...]
     signs: tuple[str, ...]
     adjectives: tuple[str, ...] = ()
+    is_alternative: bool = False  # an "or" stands before it
 
 
 @dataclass(frozen=True)
@@ -67,22 +69,21 @@ class Sentence:
 def sentence(scope: Scope, tokens: Sequence[Token]) -> Sentence:
     statement, trailing = split_range(tokens)
     arrows = outer_positions(statement, IMPLICATIONS)
-    clauses = tuple(
-        tuple(_link(scope, part, tokens[0]) for part in _conjuncts(clause))
-        for clause in split(statement, arrows)
-    )
+    clauses = tuple(_links(scope, clause, tokens[0]) for clause in split(statement, arrows))
     signs = tuple(statement[at].text for at in arrows)
     return Sentence(clauses, signs, parsed_range(scope, trailing))
 
 
-def _conjuncts(tokens: Sequence[Token]) -> list[Sequence[Token]]:
-    r"""Cuts `a > 0, b > 0` at the comma, but not `a, b > 0`."""
-    signs = outer_positions(tokens, RELATIONS)
-    commas = outer_positions(tokens, {",", ";", "and", r"\land"})
-    cuts = (
-        next((at for at in commas if left < at < right), None) for left, right in pairwise(signs)
+def _links(scope: Scope, tokens: Sequence[Token], beside: Token) -> tuple[Link, ...]:
+    """Cuts `a > 0, b > 0` at the comma, but not `a, b > 0`."""
+    joints = outer_positions(tokens, {",", ";", "and", r"\land", *_OR})
+    gaps = pairwise(outer_positions(tokens, RELATIONS))
+    cuts = [cut for a, b in gaps if (cut := next((at for at in joints if a < at < b), None))]
+    words = ("", *(tokens[at].text for at in cuts))
+    return tuple(
+        replace(_link(scope, part, beside), is_alternative=word in _OR)
+        for word, part in zip(words, split(tokens, cuts), strict=True)
     )
-    return split(tokens, [cut for cut in cuts if cut is not None])
 
 
 def _link(scope: Scope, tokens: Sequence[Token], beside: Token) -> Link:
@@ -90,18 +91,19 @@ def _link(scope: Scope, tokens: Sequence[Token], beside: Token) -> Link:
     if signs:
         sides = tuple(parsed(scope, side, tokens[signs[0]]) for side in split(tokens, signs))
         return Link(sides, tuple(tokens[at].text for at in signs))
-    texts = [re.sub(r"\\text\{|[-.}]", "", token.text) for token in tokens]
+    texts = [re.sub(r"^\\text\{(.*)\}$", r"\1", token.text) for token in tokens]
     for at in range(1, len(tokens)):
-        if texts[at][:1] in "iah" and _SENTENCE.fullmatch(predicate := "".join(texts[at:])):
+        if texts[at].startswith(("i", "a", "h")):
+            predicate = re.sub("[-.]", "", "".join(texts[at:]))
+            if not _SENTENCE.fullmatch(predicate):
+                continue
             subject = parsed(scope, tokens[:at], beside)
             return Link((subject,), (), tuple(re.findall(_ADJECTIVE, predicate)))
     raise ReadError("this is not a relation", tokens[0] if tokens else beside)
 
 
 def quantified(reader: Reader, found: ranges.Indices, statement: Term) -> Term:
-    if found.conditions:
-        tests = [relations.statement(reader, node) for node in found.conditions]
-        statement = apply(Op.IMPLIES, build.all_of(*tests), statement)
+    statement = supposing(reader, found.conditions, statement)
     for index in reversed(found.names.values()):
         if index in statement.free:
             statement = bind(Op.FOR_ALL, index, statement, *ranges.bounds_of(reader, index))
@@ -113,19 +115,29 @@ def claim(reader: Reader, said: Sentence, rounds: bool = True) -> Term:
     counted, premises = range_parts(said)
     with ranges.indices(reader, counted) as found:
         rounds &= not said.implications
-        clauses = [
-            build.all_of(*(link_statement(reader, link, rounds) for link in clause))
-            for clause in said.clauses
-        ]
+        clauses = [_clause(reader, clause, rounds) for clause in said.clauses]
         steps = [
             _implication(*pair, sign)
             for pair, sign in zip(pairwise(clauses), said.implications, strict=True)
         ]
         statement = build.all_of(*steps) if steps else clauses[0]
-        if premises:
-            tests = [relations.statement(reader, node) for node in premises]
-            statement = apply(Op.IMPLIES, build.all_of(*tests), statement)
+        statement = supposing(reader, premises, statement)
         return for_free_indices(reader, quantified(reader, found, statement))
+
+
+def _clause(reader: Reader, links: Sequence[Link], rounds: bool) -> Term:
+    alternatives: list[list[Term]] = []
+    for link in links:
+        if link.is_alternative or not alternatives:
+            alternatives.append([])
+        alternatives[-1].append(link_statement(reader, link, rounds))
+    cases = [build.all_of(*statements) for statements in alternatives]
+    return cases[0] if len(cases) == 1 else apply(Op.OR, *cases)
+
+
+def supposing(reader: Reader, premises: Sequence[Node], statement: Term) -> Term:
+    tests = [test for node in premises if (test := relations.statement(reader, node)) != build.TRUE]
+    return apply(Op.IMPLIES, build.all_of(*tests), statement) if tests else statement
 
 
 def range_parts(said: Sentence) -> tuple[Node | None, list[Node]]:
@@ -207,6 +219,9 @@ def _relation(reader: Reader, left: Node, sign: str, right: Node, rounds: bool) 
                 return apply(Op.ROUNDS_TO, fitting.scalar(reader, reader.term(value)), *rounded)
     if sign == r"\approx":
         return _asymptotic(reader, left, right)
+    if isinstance(right, Command) and right.name == r"\pm" and sign == "=":
+        value = reader.term(right.args[0])
+        return apply(Op.ONE_OF, reader.term(left), value, build.neg(value))
     subjects = parts_of(left, Level.COMMA)
     objects = parts_of(right, Level.COMMA) if sign != "=" and len(subjects) == 1 else (right,)
     return build.all_of(

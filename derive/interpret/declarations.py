@@ -9,7 +9,7 @@ from derive.interpret.passes import guessed_doubts, settle
 from derive.interpret.reader import Bounds, Reader
 from derive.interpret.scope import SLOT, Definition, Doubt, Meaning, Scope, Variable
 from derive.interpret.scripts import index_pieces
-from derive.interpret.survey import is_atom, mentions
+from derive.interpret.survey import free_letters, is_atom, mentions
 from derive.read.alphabet import ACCENTS, BOLD, is_name
 from derive.read.errors import Fault, ReadError
 from derive.read.syntax import (
@@ -190,8 +190,9 @@ def defined(scope: Scope, left: Node, source: Node, counted: Node | None) -> Sco
         raise ReadError("the left side of a definition must be a name", left)
     scope, bounds = index_bounds(scope, counted)
     spans: dict[str, Bounds | None] = dict(bounds)
-    used = mentions(source)
-    spans |= dict.fromkeys(letter for letter in unranged(scope, subject, bounds) if letter in used)
+    used = free_letters(source)
+    if used.issuperset(letters := unranged(scope, subject, bounds)):
+        spans |= dict.fromkeys(letters)
     letter = text_of(subject.name.lower)
     if letter in used - spans.keys() and len(letter) == 1 and letter.islower():
         if scope.meaning(letter) or subject.brackets is None:

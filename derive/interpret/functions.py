@@ -6,7 +6,7 @@ from functools import partial
 
 from derive.interpret import dots, fitting, relations, sets
 from derive.interpret.cursor import Cursor
-from derive.interpret.guesses import Choice, Rank, core_letter, is_capital
+from derive.interpret.guesses import ZERO_WIDTH, Choice, Rank, core_letter, is_capital
 from derive.interpret.magnitude import within_limit
 from derive.interpret.names import LISTS
 from derive.interpret.reader import Reader
@@ -291,7 +291,7 @@ def constant_array(reader: Reader, name: Scripted, cursor: Cursor) -> Term:
     columns = (
         others[0]
         if others
-        else reader.guesses.size(f"{reader.place(name)} columns")
+        else reader.guesses.size(reader.place(name) + ZERO_WIDTH)
         if is_open
         else UNIT
     )

@@ -164,7 +164,7 @@ def _known(scope: Scope, node: Node, counted: Node | None) -> Term | None:
 def _stated(scope: Scope, tokens: list[Token], visible: bool) -> Scope:
     scope = declaring(scope, tokens, visible)
     said = sentence(scope, tokens)
-    if said.implications:
+    if said.implications or any(link.is_alternative for link in said.clauses[0]):
         return _assumed(
             scope, said, lambda reader: [claims.claim(reader, said, False)], tokens, visible
         )
@@ -294,13 +294,12 @@ def _confirmed(scope: Scope, known: Term) -> Scope:
 def _facts(said: Sentence, visible: bool, reader: Reader) -> list[Term]:
     link = said.clauses[0][0]
     counted, premises = claims.range_parts(said)
-    if premises or (said.range is not None and counted is None):
-        raise ReadError("a given can only range over indices", said.range or link.sides[0])
     with ranges.indices(reader, counted) as found:
         facts, joint = chance.facts(reader, link, _subjects(link), found, visible)
-        each = [
-            claims.quantified(reader, found, part) for fact in facts for part in _conjuncts(fact)
-        ]
+        parts = (part for fact in facts for part in _conjuncts(fact))
+        each = [claims.quantified(reader, found, claims.supposing(reader, premises, p)) for p in parts]
+    if said.range is not None and counted is None and not reader.free_indices:
+        raise ReadError("a given can only range over indices", said.range)
     return [*joint, *(for_free_indices(reader, fact) for fact in each)]
 
 
@@ -324,7 +323,8 @@ def _assumed(
     scope = chance.without_replaced_laws(
         declarations.adopted(scope, reader, provisional, visible), facts
     )
-    symbols = frozenset[Symbol]().union(*(fact.free for fact in facts))
+    marks = (fact for fact in reader.facts if isinstance(fact, Apply) and fact.op == Op.RANDOM)
+    symbols = frozenset[Symbol]().union(*(fact.free for fact in (*facts, *marks)))
     if doubts := [doubt for doubt in reader.doubts if doubt not in scope.doubts.values()]:
         worst = max(doubts, key=lambda doubt: doubt.opaque)
         scope = replace(

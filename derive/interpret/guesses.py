@@ -6,6 +6,7 @@ starts a new pass, so the last pass is consistent. Discoveries only accumulate, 
 
 from __future__ import annotations
 
+from collections import Counter
 from dataclasses import dataclass, field
 from enum import Enum, StrEnum, auto
 from typing import NoReturn
@@ -15,6 +16,7 @@ from derive.read.syntax import Node
 from derive.terms.size import SCALAR, UNIT, Shape, Size
 
 _HOLE = "?"  # starts the letter of a size that is not known yet
+ZERO_WIDTH = " zero columns"  # ends the label of the width of a bold 0, which is 1 if left open
 
 
 class Retry(Exception):
@@ -37,6 +39,7 @@ class Choice(StrEnum):
     OPERATOR = "an operator ends before the factors that follow it"
     BARS = "single bars around a vector are its norm"
     PRIME = "a prime makes a new symbol"
+    ENTRY = "`-1` beside two indices is read the less usual way"
     DOMAIN = "the optimum is taken over the declared values of its variable"
 
 
@@ -70,6 +73,7 @@ class Guesses:
     random: set[str] = field(default_factory=set)
     depends: dict[str, tuple[Node, ...]] = field(default_factory=dict)
     invented: list[str] = field(default_factory=list)  # letters for sizes that nothing fixes
+    work: int = 0
 
     def size(self, label: str) -> Size:
         letter = _HOLE + label
@@ -83,6 +87,11 @@ class Guesses:
                 value = Size.of(letter) + difference * Size.of(sign)
                 if letter not in value.letters and _may_be_positive(value):
                     self.fix({letter: value})
+        for product, other in ((left, right), (right, left)):
+            for letter in holes(product):
+                if (value := _quotient(other, product.replaced({letter: UNIT}))) is not None:
+                    if letter not in value.letters and product.replaced({letter: value}) == other:
+                        self.fix({letter: value})
 
     def fix(self, values: dict[str, Size]) -> NoReturn:
         self.sizes = {hole: size.replaced(values) for hole, size in self.sizes.items()} | values
@@ -120,6 +129,15 @@ def learn(known: set[str], *keys: str) -> None:
     if not known.issuperset(keys):
         known.update(keys)
         raise Retry
+
+
+def _quotient(size: Size, divisor: Size) -> Size | None:
+    """Of two products of letters, as the sizes of Kronecker products are."""
+    if len(size.parts) != 1 or len(divisor.parts) != 1:
+        return None
+    (letters, factor), (others, other_factor) = size.parts[0], divisor.parts[0]
+    rest = Counter(letters) - Counter(others)
+    return Size(((tuple(sorted(rest.elements())), max(factor // other_factor, 1)),))
 
 
 def _may_be_positive(size: Size) -> bool:

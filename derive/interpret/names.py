@@ -203,7 +203,9 @@ def _takes(reader: Reader, term: Term, rest: Scripted) -> bool:
     is_plain = isinstance(term, Symbol) or (isinstance(term, Named) and not term.args)
     if is_label(rest.upper) and not mentions(rest.upper or rest) <= _known_letters(reader, rest):
         return False
-    if text_of(rest.upper) == "*" or (isinstance(rest.upper, Group) and term.shape != SCALAR):
+    if text_of(rest.upper) == "*":
+        return False
+    if isinstance(rest.upper, Group) and (term.shape != SCALAR or _counts_steps(rest.upper.body)):
         return False
     if rest.primes and (isinstance(term, Symbol) and term.shape == SCALAR):
         return False
@@ -217,6 +219,11 @@ def _takes(reader: Reader, term: Term, rest: Scripted) -> bool:
     needed = sum(size != UNIT for size in term.shape)
     is_entry = term.shape != SCALAR and (given == needed or has_all)
     return is_entry and text_of(rest.lower) != "0" and is_index_node(reader, rest.lower)
+
+
+def _counts_steps(node: Node) -> bool:
+    """`(i)` and `(t + 1)` above a name number its versions; `(n - k)` is an exponent."""
+    return is_atom(node) or re.fullmatch(r"[ikt][+-]1", written(node)) is not None
 
 
 def _known_letters(reader: Reader, node: Node) -> set[str]:

@@ -7,7 +7,7 @@ from derive.interpret.cursor import Cursor
 from derive.interpret.guesses import Choice
 from derive.interpret.reader import Reader
 from derive.interpret.scripts import apply_scripts
-from derive.interpret.survey import is_atom, mentions, subscripts
+from derive.interpret.survey import first_name, is_atom, mentions, subscripts
 from derive.read.alphabet import is_name, unbolded
 from derive.read.errors import ReadError
 from derive.read.parser import BIG_OPERATORS
@@ -49,12 +49,12 @@ _SIDES = {"+": Op.LIMIT_FROM_ABOVE, "-": Op.LIMIT_FROM_BELOW}
 def _operand(reader: Reader, name: Scripted, cursor: Cursor) -> Node:
     """The rest of the run. A later operator on the same letter starts a factor of its own."""
     taken = [cursor.take()]
-    own = mentions(_first_name(name.lower)) if name.lower else set()
+    own = mentions(first_name(name.lower)) if name.lower else set()
     while (following := cursor.peek()) is not None:
         after = cursor.peek(1) if isinstance(following, Sign) else following
         lower = scripted(after).lower if after and head(after) in BIG_OPERATORS else None
         if lower is not None and head(taken[-1]) not in BIG_OPERATORS:
-            if mentions(_first_name(lower)) == own:
+            if mentions(first_name(lower)) == own:
                 break
             is_apart = own.isdisjoint(mentions(run_of(cursor.rest)))
             if is_apart and head(name) != r"\sum" and reader.choose(Choice.OPERATOR):
@@ -63,11 +63,6 @@ def _operand(reader: Reader, name: Scripted, cursor: Cursor) -> Node:
     if isinstance(taken[0], Sign):
         raise ReadError("this operator has nothing to act on", name)
     return run_of(tuple(taken))
-
-
-def _first_name(node: Node) -> Node:
-    names = (part for part in descendants(node) if is_name(head(part)))
-    return next(names, node)
 
 
 def indexed(reader: Reader, name: Scripted, cursor: Cursor) -> Term:
@@ -140,6 +135,7 @@ def real_variable(reader: Reader, node: Node, shape: Shape | None = None) -> Sym
     if own is not None and shape is not None and not reader.knows(key):
         fitting.expect_shape(reader, own, shape)
     if isinstance(own, Symbol) and shape in (None, own.shape):
+        reader.dummies.add(own)
         return own
     variable = reader.fresh(key, shape or (own.shape if own else SCALAR))
     reader.locals = {**reader.locals, key: variable, unbolded(key): variable}
@@ -154,7 +150,7 @@ def extreme(reader: Reader, name: Scripted, cursor: Cursor) -> Term:
             raise ReadError(f"`{word}` does not say what it runs over", name)
         return _extreme_of_list(reader, cursor, largest)
     operand = _operand(reader, name, cursor)
-    first = _first_name(name.lower)
+    first = first_name(name.lower)
     counts = name.upper or any(dots.is_gap(part) for part in descendants(name.lower))
     if counts or (
         unbolded(written(first))
@@ -227,7 +223,7 @@ def _constrained(relation: Node) -> Node:
     names = mentions(relation) - {"T", r"\top"}
     if len(names) != 1:
         raise ReadError("name the variable first, as in `x : ...`", relation)
-    first = scripted(_first_name(relation))
+    first = scripted(first_name(relation))
     return bare(replace(first, upper=None))
 
 
@@ -236,7 +232,7 @@ def _extreme_of_list(reader: Reader, cursor: Cursor, largest: bool) -> Term:
     items = parts_of(inside, Level.COMMA)
     if len(items) == 1 or any(map(dots.is_gap, items)):
         array = dots.row_of(reader, items)
-        if array.shape == SCALAR and reader.guessed:
+        if array.shape == SCALAR and reader.is_guessing:
             raise ReadError("this extreme does not say what it runs over", inside)
         term = notation.over_entries(Op.LARGEST if largest else Op.SMALLEST, array, lambda x: x)
     else:

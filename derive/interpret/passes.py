@@ -5,7 +5,7 @@ from itertools import count
 
 from derive.interpret.averages import infer_randomness
 from derive.interpret.grammar import GRAMMAR
-from derive.interpret.guesses import Choice, Guesses, Retry, core_letter, holes
+from derive.interpret.guesses import ZERO_WIDTH, Choice, Guesses, Retry, core_letter, holes
 from derive.interpret.lexicon import with_words, without_layout
 from derive.interpret.reader import Reader
 from derive.interpret.scope import Doubt, Scope
@@ -18,7 +18,7 @@ from derive.read.tokens import Token
 from derive.terms.latex import to_latex
 from derive.terms.ops import Op
 from derive.terms.shapes import ShapeError
-from derive.terms.size import SCALAR, Size
+from derive.terms.size import SCALAR, UNIT, Size
 from derive.terms.term import Symbol, Term
 from derive.terms.walk import bind
 
@@ -86,6 +86,8 @@ def for_free_indices(reader: Reader, statement: Term) -> Term:
 def _name_open_sizes(reader: Reader, terms: list[Term]) -> None:
     free = {symbol.name for term in terms for symbol in term.free}
     unknown = holes(Size(tuple(((name,), 1) for name in free)))
+    if widths := [hole for hole in unknown if hole.endswith(ZERO_WIDTH)]:
+        reader.guesses.fix(dict.fromkeys(widths, UNIT))
     if unknown:
         used = free.union(*map(mentions, reader.survey.nodes), reader.scope.meanings)
         letters = (letter for letter in _size_letters() if letter not in used)

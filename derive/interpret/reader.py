@@ -27,7 +27,7 @@ from derive.terms.walk import apply
 
 Bounds = tuple[Term, Term]
 
-MAX_WORK = 20_000  # nodes read in one pass, definitions included
+MAX_WORK = 20_000  # nodes read in all passes, definitions included
 
 
 class Grammar(NamedTuple):
@@ -51,18 +51,18 @@ class Reader:
     guessed: dict[Symbol, str] = field(default_factory=dict)  # each undeclared symbol's key
     counts: set[Symbol] = field(default_factory=set)  # letters that stand for positive integers
     presumed_bound: set[str] = field(default_factory=set)  # the j of a sum over `i \ne j`
+    dummies: set[Symbol] = field(default_factory=set)  # undeclared, but bound by an operator
     facts: list[Term] = field(default_factory=list)
     doubts: list[Doubt] = field(default_factory=list)
     choices: set[Choice] = field(default_factory=set)
     uses: set[str] = field(default_factory=set)
     expanding: tuple[str, ...] = ()  # the definitions that are being read, outermost first
-    work: int = 0
     _visits: Counter[str] = field(default_factory=Counter)
     _serials: Iterator[int] = field(default_factory=lambda: count(1))
 
     def term(self, node: Node) -> Term:
-        self.work += 1
-        if self.work > MAX_WORK:
+        self.guesses.work += 1
+        if self.guesses.work > MAX_WORK:
             raise ReadError("too long, once its definitions are written out", node, Fault.LIMIT)
         try:
             return self.grammar.term(self, node)
@@ -73,10 +73,16 @@ class Reader:
         return self.grammar.factor(self, cursor)
 
     def clash(self, error: ShapeError, place: Spanned) -> ReadError:
-        reason = Fault.GUESSED_SHAPE if self.guessed or self.doubts else Fault.SHAPE
+        reason = Fault.GUESSED_SHAPE if self.is_guessing or self.doubts else Fault.SHAPE
         if any(doubt.opaque for doubt in self.doubts):
             reason = Fault.UNREADABLE
         return ReadError(re.sub(r"\?[^?×]*?(rows|columns|size)", "any", str(error)), place, reason)
+
+    @property
+    def is_guessing(self) -> bool:
+        """Whether some undeclared name is more than a size, an index or a bound variable."""
+        settled = self.counts | self.dummies | self.free_indices.keys()
+        return not settled.issuperset(self.guessed)
 
     def meaning(self, written: str) -> Meaning | None:
         key = self.scope.key_for(written)

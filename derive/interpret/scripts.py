@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from derive.interpret import fitting
-from derive.interpret.guesses import Rank, core_letter, is_capital
+from derive.interpret.guesses import Choice, Rank, core_letter, is_capital
 from derive.interpret.magnitude import within_limit
 from derive.interpret.reader import Bounds, Reader
 from derive.read.alphabet import is_word, unbolded
@@ -99,6 +99,9 @@ def pieces_for(term: Term, lower: Node) -> Sequence[Node]:
 
 
 def apply_scripts(reader: Reader, term: Term, scripts: Scripted) -> Term:
+    if _acts_before_indices(reader, term, scripts):
+        term = apply_scripts(reader, term, replace(scripts, lower=None))
+        scripts = replace(scripts, upper=None, primes=0)
     if scripts.lower is not None:
         if term.shape == SCALAR:
             count = len(index_pieces(scripts.lower))
@@ -107,6 +110,19 @@ def apply_scripts(reader: Reader, term: Term, scripts: Scripted) -> Term:
     for _ in range(scripts.primes):
         term = _primed(reader, term, scripts)
     return term if scripts.upper is None else raised(reader, term, scripts.upper)
+
+
+def _acts_before_indices(reader: Reader, term: Term, scripts: Scripted) -> bool:
+    """`A^{-1}_{ij}` and `A^T_{ij}` are entries of the inverse and of the transpose."""
+    if scripts.lower is None or scripts.upper is None or UNIT in term.shape:
+        return False
+    mark = written(scripts.upper)
+    is_entry = not any(isinstance(piece, Sign) for piece in index_pieces(scripts.lower))
+    if mark == "-1" and is_entry and term.shape.is_square:
+        return (scripts.upper.start < scripts.lower.start) != reader.choose(Choice.ENTRY)
+    if mark in ("T", r"\top"):
+        return is_entry and not reader.knows(mark)
+    return mark in (r"\dagger", "+", "-T", r"-\top") or (mark == "-1" and not is_entry)
 
 
 def _primed(reader: Reader, term: Term, place: Node) -> Term:
@@ -126,8 +142,8 @@ def _primed(reader: Reader, term: Term, place: Node) -> Term:
 
 def _transposes(reader: Reader, term: Term, mark: Node) -> bool:
     text = unbolded(text_of(mark))
-    if text == r"\top" or not isinstance(mark, Name):
-        return text == r"\top"
+    if text == r"\top":
+        return True
     if term.shape != SCALAR:
         return text == "T" or (text == "t" and not reader.knows("t") and not term.shape.is_square)
     keys = fitting.open_names(reader, term)
@@ -181,7 +197,7 @@ def power(reader: Reader, base: Term, exponent: Term, place: Node) -> Term:
         return build.inverse(base)
     if base.shape.is_square:
         return apply(Op.MATRIX_POWER, base, exponent)
-    if reader.guessed or not isinstance(exponent, Number):
+    if reader.is_guessing or not isinstance(exponent, Number):
         reader.doubt("a power of a vector is taken entry by entry", opaque=True)
     return build.power(base, exponent)
 

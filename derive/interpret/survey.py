@@ -4,7 +4,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
 
-from derive.read.alphabet import unbolded
+from derive.read.alphabet import is_name, unbolded
+from derive.read.parser import BIG_OPERATORS
 from derive.read.syntax import (
     Group,
     Name,
@@ -13,7 +14,9 @@ from derive.read.syntax import (
     Run,
     Scripted,
     descendants,
+    head,
     scripted,
+    text_of,
     written,
 )
 
@@ -27,6 +30,17 @@ def is_atom(node: Node) -> bool:
 
 def mentions(node: Node) -> set[str]:
     return {unbolded(part.text) for part in descendants(node) if isinstance(part, Name)}
+
+
+def free_letters(node: Node) -> set[str]:
+    """The names in a node, but for those that some sum or other operator in it runs over."""
+    operators = (scripted(part) for part in descendants(node) if head(part) in BIG_OPERATORS)
+    bound = (text_of(first_name(part.lower)) for part in operators if part.lower)
+    return mentions(node).difference(bound)
+
+
+def first_name(node: Node) -> Node:
+    return next((part for part in descendants(node) if is_name(head(part))), node)
 
 
 def subscripts(*nodes: Node) -> set[str]:

@@ -322,11 +322,12 @@ def depend(reader: Reader, body: Term, variable: Term, name: Node) -> None:
         if isinstance(part, Apply) and part.op == Op.CALL and variable.free <= part.free
     }
     depends = reader.guesses.depends
+    causes = {written(node) for nodes in depends.values() for node in nodes}
     keys = [
         key
         for other, key in reader.guessed.items()
         if other in body.free - variable.free - reader.counts - explicit
-        if is_constant or key.endswith(")")
+        if (is_constant and key not in causes) or key.endswith(")")
         if written(name) not in map(written, depends.get(key, ()))
     ]
     if keys:

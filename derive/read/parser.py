@@ -56,8 +56,10 @@ _LEVELS = {
 }
 _CONSTANTS = BIG_OPERATORS | commands("infty partial nabla top dagger dots vdots ddots %")
 _MARKS = frozenset("+-*':") | commands("cdot perp")  # may stand alone in a script or a list
+_MARKS_IN_RUNS = frozenset(":*") | commands("cdot odot")  # as in `A_{i:}` or `A_{\cdot j}`
 _ARITY = {r"\frac": 2, r"\binom": 2, r"\sqrt": 1, **dict.fromkeys(ACCENTS, 1)}
 _CASE_WORDS = frozenset({"if", "for", "when", "&"})
+_AWAIT_OPERAND = BIG_OPERATORS | {"exp"}
 _END = ""
 
 
@@ -72,6 +74,7 @@ class _Parser:
         self.position = 0
         self.depth = depth
         self.open_integrals = 0
+        self.in_script = False
 
     def peek(self, ahead: int = 0) -> str:
         return self.tokens[self.position + ahead].text
@@ -109,10 +112,11 @@ class _Parser:
 
     def signed(self) -> Node:
         following = self.peek(1)
-        if self.peek() in _MARKS and (following in (",", r"\mid", ";") or nesting(following) < 0):
+        is_alone = following in (",", r"\mid", ";", r"\parallel") or nesting(following) < 0
+        if self.peek() in _MARKS and is_alone:
             mark = self.take()
             return Sign(mark.start, mark.end, mark.text)
-        if self.peek() not in ("+", "-"):
+        if self.peek() not in ("+", "-", r"\pm"):
             return self.run()
         sign = self.take()
         self.descend()
@@ -131,8 +135,12 @@ class _Parser:
         while not self.at_differential():
             text = self.peek()
             awaits = bool(factors) and (
-                isinstance(factors[-1], Sign) or head(factors[-1]) in BIG_OPERATORS
+                isinstance(factors[-1], Sign) or head(factors[-1]) in _AWAIT_OPERAND
             )
+            is_mark = text in _MARKS_IN_RUNS and (not factors or self.peek(1) == "}")
+            if is_mark and self.in_script:
+                mark = self.take()
+                return run_of((*factors, Sign(mark.start, mark.end, mark.text), *self.rest_of_run()))
             if text in PRODUCT_SIGNS and factors and not isinstance(factors[-1], Sign):
                 sign = self.take()
                 factors.append(Sign(sign.start, sign.end, sign.text))
@@ -153,10 +161,13 @@ class _Parser:
             raise self.unexpected()
         return run_of(tuple(factors))
 
+    def rest_of_run(self) -> tuple[Node, ...]:
+        return () if self.peek() == "}" or self.peek() in _LEVELS else factors_of(self.run())
+
     def scripts(self, base: Node) -> Node:
         lower, upper, primes = None, None, 0
         while (text := self.peek()) in ("_", "^", "'"):
-            mark = self.take()
+            mark, outer, self.in_script = self.take(), self.in_script, True
             if text == "'" and upper is None:
                 primes += 1
             elif text == "_" and lower is None:
@@ -167,6 +178,7 @@ class _Parser:
                     upper, primes = None, primes + 1
             else:
                 raise ReadError("a double script is ambiguous: add braces", mark)
+            self.in_script = outer
         if lower or upper or primes:
             end = self.tokens[self.position - 1].end
             if isinstance(base, Scripted) and not (base.upper or base.primes or lower):
@@ -261,16 +273,23 @@ class _Parser:
             return False
         if not (is_name(self.peek(1)) or self.peek(1) in ACCENTS) or self.peek(1) in DIFFERENTIALS:
             return False
-        rest = self.tokens[self.position + 2 :]
+        ends_term = self.peek(2) in _LEVELS or nesting(self.peek(2)) < 0
+        others = self.differentials_from(self.position + 2)
+        return self.peek() != "d" or ends_term or others < self.open_integrals
+
+    def differentials_from(self, position: int) -> int:
+        """How many `d` stand before a name, outside brackets, up to the next integral."""
+        rest = self.tokens[position:]
         stops = outer_positions(rest, DIFFERENTIALS | RELATIONS | {r"\int", _END})
         later = [rest[at].text in DIFFERENTIALS and is_name(rest[at + 1].text) for at in stops]
-        ends_term = self.peek(2) in _LEVELS or nesting(self.peek(2)) < 0
-        others = [*later, False].index(False)
-        return self.peek() != "d" or ends_term or others < self.open_integrals
+        return [*later, False].index(False)
 
     def integral(self) -> Node:
         token = self.take()
         sign = self.scripts(Name(token.start, token.end, token.text))
+        is_fraction = (self.peek(), self.peek(1)) == (r"\frac", "{")
+        if is_fraction and self.peek(2) in DIFFERENTIALS and not self.differentials_from(self.position):
+            return self.integral_of_fraction(sign)
         self.open_integrals += 1
         body = None if self.at_differential() else self.expression(Level.SUM)
         found = self.at_differential()
@@ -284,6 +303,16 @@ class _Parser:
             has_body = follows and self.peek() != _END and not self.at_differential()
             body = self.run() if has_body else Numeral(token.start, token.end, "1")
         return Integral(token.start, max(variable.end, body.end), sign, body, variable)
+
+    def integral_of_fraction(self, sign: Node) -> Node:
+        r"""`\int \frac{dx}{f}`."""
+        fraction = self.atom()
+        assert isinstance(fraction, Command)
+        mark, *variable = factors_of(fraction.args[0])
+        if len(variable) != 1:
+            raise ReadError("this integral has no differential such as `dx`", sign)
+        body = replace(fraction, args=(Numeral(mark.start, mark.end, "1"), fraction.args[1]))
+        return Integral(sign.start, fraction.end, sign, body, variable[0])
 
     def grid(self) -> Node:
         begin = self.take()

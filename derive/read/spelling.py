@@ -88,6 +88,14 @@ def _append(done: list[Token], token: Token) -> None:
     if token.text in _JOINABLE and done and (done[-1].text, token.text) in _JOINED:
         first = done.pop()
         token = Token(_JOINED[first.text, token.text], first.start, token.end)
+    if token.text == r"\atop" and done and done[-1].text == "{":
+        # `min{\atop w}` is a hand-made subscript.
+        done.insert(-1, token._replace(text="_"))
+        return
+    if token.text == "}" and len(done) > 2 and [t.text for t in done[-2:]] == ["{", ","]:
+        # The thousands separator of `1{,}024`.
+        done[-3:] = [done[-3]._replace(end=token.end)]
+        return
     done.append(token)
 
 

@@ -167,8 +167,8 @@ def written(node: Node) -> str:
             return inner + "'" * node.primes + _script("_", lower) + _script("^", upper)
         case Group():
             return joined((node.opening, written(node.body), node.closing))
-        case Command(name="-" | "+" as sign, args=(operand,)):
-            return sign + written(operand)
+        case Command(name="-" | "+" | r"\pm" as sign, args=(operand,)):
+            return joined((sign, written(operand)))
         case Command(name="!", args=(operand,)):
             return written(operand) + "!"
         case Command():

@@ -116,7 +116,7 @@ _CONNECTIVES = {Op.AND: r"\land", Op.OR: r"\lor", Op.IMPLIES: r"\Rightarrow", Op
 
 _SLOT = re.compile(r"(?<!\\)#(\d+)")
 _OPERATOR = re.compile(
-    r"\\(sum|prod|int|lim|min_|max_|arg|nabla|frac\{(\\partial|d)|operatorname\{stack)"
+    r"\\(sum|prod|int|lim|min_|max_|arg|nabla(\^2)?_|frac\{(\\partial|d)|operatorname\{stack)"
 )
 _SCRIPT = r"(\{[^{}]*(\{[^{}]*\}[^{}]*)*\}|\\[A-Za-z]+|[^{}\\])"
 _ENDS_RAISED = re.compile(rf"(\^{_SCRIPT}(_{_SCRIPT})?|[!'])$")
