@@ -117,6 +117,16 @@ def as_node(operand: Operand) -> Node:
     return operand if isinstance(operand, Node) else Number(operand)
 
 
+def is_number(node: Node, value: int) -> bool:
+    return isinstance(node, Number) and node.value == value
+
+
+def without_minus(node: Node) -> tuple[Node, bool]:
+    """What stands after a leading minus sign, and whether there is one."""
+    negated = node.op == Op.MUL and len(node.args) == 2 and is_number(node.args[0], -1)
+    return node.args[1] if negated else node, negated
+
+
 def _paired(op: Op, left: Node, right: Operand) -> Node:
     other = as_node(right)
     return Node(op, left, other, shape=left.shape or other.shape)

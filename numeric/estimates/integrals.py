@@ -5,14 +5,14 @@ from functools import reduce
 from itertools import count, pairwise
 from math import cosh, inf, pi, sinh
 
-from flint import arb
+from flint import arb, fmpq
 
 from numeric.estimates.extrapolation import common_sign, distance, plus, scaled
 from numeric.estimates.landmarks import landmarks, switches
 from numeric.graph import Node, parts
 from numeric.infinities import extended
 from numeric.ops import Op
-from numeric.scalars import Dual, Scalar, plain
+from numeric.scalars import Dual, Scalar, plain, rational
 from numeric.scope import Scope
 from numeric.truth import Divergent, NoValue, TooMuchWork, Undecided
 from numeric.values import Value, size_of, within
@@ -33,7 +33,7 @@ def integral(scope: Scope, node: Node) -> Value:
     places = [end.sign * inf if isinstance(end, Divergent) else float(plain(end)) for end in ends]
     orientation = 1 if places[0] <= places[1] else -1
     low, high = ends[::orientation]
-    cuts = [arb(cut) for cut in landmarks(scope, node, *sorted(places))]
+    cuts = [rational(cut, 10**13) for cut in landmarks(scope, node, *sorted(places))]
     pieces, divergences = [], set()
     for start, stop in pairwise([low, *cuts, high]):
         try:
@@ -43,16 +43,16 @@ def integral(scope: Scope, node: Node) -> Value:
     if divergences:
         raise Divergent(divergences.pop() if len(divergences) == 1 else 0)
     if cuts:
-        _refuse_moving_jumps(scope, node, cuts[0])
+        _refuse_moving_jumps(scope, node, cuts[0] + fmpq(1, 1009))
     return scaled(reduce(plus, pieces), orientation)
 
 
-def _refuse_moving_jumps(scope: Scope, node: Node, cut: arb) -> None:
+def _refuse_moving_jumps(scope: Scope, node: Node, place: fmpq) -> None:
     """A jump that moves with the variable of a derivative adds a term that quadrature misses."""
     if not any(part.op in (Op.CASES, Op.SIGN, Op.FLOOR) for part in parts(node)):
         return
     for switch in switches(node):
-        if type(scope.body(Node(Op.INTEGRAL, switch, variable=node.variable), cut)) is Dual:
+        if type(scope.body(Node(Op.INTEGRAL, switch, variable=node.variable), place)) is Dual:
             raise Undecided("a derivative moves a jump of an integrand")
 
 

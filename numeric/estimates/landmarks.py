@@ -6,7 +6,7 @@ from math import inf, isfinite, nan
 
 from flint import arb
 
-from numeric.graph import Node, parts
+from numeric.graph import Node, Number, parts
 from numeric.matrices import entries_of
 from numeric.ops import Op
 from numeric.scalars import plain
@@ -19,24 +19,34 @@ _OFFSETS = (1e-9, 0.03, 0.11, 0.31, 0.61, 1.01, 1.7, 2.7, 4.3, 7.1, 12.1, 23.0, 
 
 
 def switches(integral: Node) -> Iterator[Node]:
-    """Terms whose change of sign makes the integrand change its formula."""
+    """Terms whose change of sign makes the integrand change its formula, or pass a pole."""
     for node in parts(integral.args[0]):
         if integral.variable not in node.free:
             continue
         match node.op:
             case Op.ABS | Op.SIGN:
                 yield node.args[0]
+            case Op.POWER if isinstance(node.args[1], Number) and node.args[1].value < 0:
+                yield from _factors(node.args[0])
             case Op.FLOOR:
                 yield Node(Op.SIN, node.args[0] * Node(Op.PI))
             case Op.LT | Op.LE | Op.MAXIMUM | Op.MINIMUM:
                 yield from (left - right for left, right in combinations(node.args, 2))
 
 
+def _factors(node: Node) -> Iterator[Node]:
+    if node.op in (Op.MUL, Op.POWER):
+        for factor in node.args if node.op == Op.MUL else node.args[:1]:
+            yield from _factors(factor)
+    else:
+        yield node
+
+
 def landmarks(scope: Scope, integral: Node, low: float, high: float) -> list[float]:
     """Points strictly between `low` and `high`, in ascending order."""
     grid = _grid(low, high)
     found = [
-        root
+        round(root, 13)
         for switch in switches(integral)
         for root in _roots(_entries(scope, integral, switch), grid)
     ]
@@ -76,10 +86,10 @@ def _roots(entries: Callable[[float], list[float]], grid: list[float]) -> Iterat
     for (left, before), (right, after) in pairwise((x, entries(x)) for x in grid):
         for index, (a, b) in enumerate(zip(before, after, strict=False)):
             if (a < 0) != (b < 0):
-                yield crossing(lambda x, at=index: [*entries(x)[at:], nan][0], left, right)  # type: ignore[misc]
+                yield _crossing(lambda x, at=index: [*entries(x)[at:], nan][0], left, right)  # type: ignore[misc]
 
 
-def crossing(function: Callable[[float], float], left: float, right: float) -> float:
+def _crossing(function: Callable[[float], float], left: float, right: float) -> float:
     """Where a function changes sign between two points, by the Illinois method."""
     at_left, at_right = function(left), function(right)
     for _ in range(70):

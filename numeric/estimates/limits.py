@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from itertools import pairwise
+from math import log
 from operator import sub
 
 from flint import arb, ctx, fmpq
@@ -70,7 +71,8 @@ def _limit(scope: Scope, approach: Approach) -> Value:
     if values:
         scope.run.spend(20 * (scope.run.work - spent))  # long numbers take longer
         return _read_off(values)
-    return _extrapolated(approach)
+    # The body cannot be evaluated far out, as with a sum of n terms.
+    return _extrapolated([1 / n for n in _NEAR], [approach(n) for n in _NEAR])
 
 
 def _read_off(values: list[Value]) -> Value:
@@ -85,18 +87,17 @@ def _read_off(values: list[Value]) -> Value:
         raise Divergent(direction)
     if not direction and last >= first * 0.01:
         raise Divergent(0)
-    raise Undecided("a limit is approached too slowly to estimate")
+    return _extrapolated([fmpq(10**9, round(10**9 * log(int(n)))) for n in _FAR], values)
 
 
 def _is_sharp(value: Value) -> bool:
     return bool(distance(value, value) <= size_of(value) * 1e-3)
 
 
-def _extrapolated(approach: Approach) -> Value:
-    """For a body that cannot be evaluated far out, such as a sum of n terms."""
-    steps, values = [1 / n for n in _NEAR], [approach(n) for n in _NEAR]
+def _extrapolated(steps: list[fmpq], values: list[Value]) -> Value:
+    """The limit of values that are smooth in the step, as the step goes to 0."""
     best = at_zero(steps, values)
-    error = 10 * max(
+    error = 2 * max(
         distance(best, at_zero(steps[1:], values[1:])),
         distance(best, at_zero(steps[:-1], values[:-1])),
     )

@@ -9,14 +9,14 @@ from numeric import functions
 from numeric.estimates.integrals import integral
 from numeric.estimates.limits import limit_at, sequence_limit
 from numeric.estimates.series import infinite_product, series
-from numeric.graph import Node, Symbol
+from numeric.graph import Node, Number, Symbol
 from numeric.infinities import extended
 from numeric.matrices import Matrix, as_matrix, entries_of, entrywise
 from numeric.ops import Op
-from numeric.rules.statements import compare, every
+from numeric.rules.statements import every
 from numeric.scalars import ONE, ZERO, Dual, Scalar, bounded
 from numeric.scope import Rule, Scope
-from numeric.truth import Divergent, Truth, Undecided, Undefined
+from numeric.truth import Divergent, Undecided, Undefined
 from numeric.values import Value
 
 
@@ -87,11 +87,10 @@ def _derivative(scope: Scope, node: Node) -> Value:
     return Matrix(*scope.dimensions(node.shape), slopes)
 
 
-def _asymptotic(scope: Scope, node: Node) -> Truth:
-    left, right, variable = node.args
+def as_limit(asymptotic: Node) -> Node:
+    left, right, variable = asymptotic.args
     assert isinstance(variable, Symbol)
-    ratio = extended(scope, Node(Op.SEQUENCE_LIMIT, left / right, variable=variable))
-    return Truth.FALSE if isinstance(ratio, Divergent) else compare(scope, Op.EQ, ratio, ONE)
+    return Node(Op.EQ, Node(Op.SEQUENCE_LIMIT, left / right, variable=variable), Number(1))
 
 
 RULES: dict[Op, Rule] = {
@@ -107,5 +106,5 @@ RULES: dict[Op, Rule] = {
     Op.LIMIT_FROM_ABOVE: partial(limit_at, sides=(1,)),
     Op.LIMIT_FROM_BELOW: partial(limit_at, sides=(-1,)),
     Op.SEQUENCE_LIMIT: sequence_limit,
-    Op.ASYMPTOTIC: _asymptotic,
+    Op.ASYMPTOTIC: lambda scope, node: scope.truth(as_limit(node)),
 }

@@ -152,7 +152,7 @@ def _searched(scope: Scope, programme: Programme, layout: Layout) -> Minimum:
     scope.run.estimated = True
 
     def measure(tape: Tape) -> float | None:
-        scope.run.spend(10)
+        scope.run.spend(20)
         try:
             return float(plain(programme.height(scope, programme.stage.draw(scope, tape)[0])))
         except TooMuchWork:

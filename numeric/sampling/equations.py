@@ -14,7 +14,7 @@ from numeric.truth import NoValue, TooMuchWork, Unmet
 Vector = list[Scalar]
 Residual = Callable[[Vector], Vector]
 
-_NEWTON_STEPS = 40
+_NEWTON_STEPS = 20
 _SOLVED = 1e-50
 _BOX = arb(10) ** -40
 
@@ -50,22 +50,27 @@ def solve_linear(residual: Residual, start: Vector, weights: Vector | None) -> S
 
 
 def solve(residual: Residual, start: Vector) -> Solution:
-    if all(known_sign(entry) == 0 for entry in residual(start)):
+    if _is_root(residual, start):
         return Solution(start, enclosed=True)
     point = _newton(residual, [arb(entry).mid() for entry in start])
-    rounded = list(map(_simple_fraction, point))
-    try:
-        if all(known_sign(entry) == 0 for entry in residual(rounded)):
+    for largest_denominator in (12, 10**6):
+        rounded = [_simple_fraction(entry, largest_denominator) for entry in point]
+        if _is_root(residual, rounded):
             return Solution(rounded, enclosed=True)
-    except NoValue:
-        pass
     return _enclosure(residual, point)
 
 
-def _simple_fraction(entry: arb) -> fmpq:
+def _is_root(residual: Residual, point: Vector) -> bool:
+    try:
+        return all(known_sign(entry) == 0 for entry in residual(point))
+    except NoValue:
+        return False
+
+
+def _simple_fraction(entry: arb, largest_denominator: int) -> fmpq:
     if not abs(entry) < 1e15:
         return ZERO
-    fraction = Fraction(float(entry)).limit_denominator(10**6)
+    fraction = Fraction(float(entry)).limit_denominator(largest_denominator)
     return fmpq(fraction.numerator, fraction.denominator)
 
 
@@ -95,7 +100,7 @@ def _newton(residual: Residual, point: Vector) -> Vector:
             return point
         step = _right_inverse(jacobian(residual, point)) * arb_mat(len(errors), 1, errors)
         point, errors = _descend(residual, point, step.entries(), _norm(errors))
-    if _norm(errors) < 1e-20:  # a multiple root is approached slowly
+    if _norm(errors) < 1e-8:  # a multiple root is approached slowly, but may be a simple fraction
         return point
     raise Unmet
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence, Set
 from random import Random
 
-from numeric.graph import Node, Symbol
+from numeric.graph import Node, Symbol, is_number
 from numeric.ops import Op
 from numeric.sampling.roles import Kind, Role, role
 from numeric.sampling.stage import Stage
@@ -46,7 +46,7 @@ def plan(
 
 def _extent(node: Node) -> int:
     """0 for a scalar, 1 for a vector, 2 for a matrix."""
-    return sum(bool(size.free) or repr(size) != "1" for size in node.shape or ())
+    return sum(not is_number(size, 1) for size in node.shape or ())
 
 
 def _risk(unknown: Symbol, roles: list[Role]) -> float:
@@ -60,8 +60,15 @@ def _risk(unknown: Symbol, roles: list[Role]) -> float:
         room = _extent(unknown) + len(unknown.ranges) + 3 * bool(unknown.parameters)
         demand = max(_extent(g.core.args[0]) + (g.fact is not g.core) for g in solved)
         risk += 8 * max(demand - room, 0) + (3 - min(room, 3)) / 4 + 3 * (len(solved) - 1)
+        if demand == room > 0 and any(_is_homogeneous(given.core, unknown) for given in solved):
+            risk += 7
         risk += sum(_hindrance(given) for given in roles if given not in solved)
     return risk
+
+
+def _is_homogeneous(equation: Node, unknown: Symbol) -> bool:
+    """As in A v = λ v, which has only the useless solution v = 0 once A and λ are drawn."""
+    return all(unknown in side.free or side.op == Op.ZEROS for side in equation.args)
 
 
 def _hindrance(given: Role) -> float:

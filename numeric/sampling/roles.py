@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from enum import Enum, auto
 
 from numeric.degrees import degree
-from numeric.graph import Node, Number, Symbol
+from numeric.graph import Node, Symbol, is_number, without_minus
 from numeric.ops import Op
 from numeric.rules.binders import indices
 from numeric.scope import Scope
@@ -122,12 +122,8 @@ def _are_transposes(a: Node, b: Node) -> bool:
 
 def _is_square_of(square: Node, root: Node) -> bool:
     if square.op == Op.MATRIX_POWER:
-        return square.args[0] is root and _is_number(square.args[1], 2)
+        return square.args[0] is root and is_number(square.args[1], 2)
     return square.op == Op.MATMUL and square.args == (root, root)
-
-
-def _is_number(node: Node, value: int) -> bool:
-    return isinstance(node, Number) and node.value == value
 
 
 def _structure(fact: Node, core: Node, unknown: Symbol) -> Role:
@@ -137,9 +133,7 @@ def _structure(fact: Node, core: Node, unknown: Symbol) -> Role:
     moving = [term for term in terms if unknown in term.free]
     rest = [term for term in terms if unknown not in term.free]
     if len(moving) == 1:
-        term = moving[0]
-        negated = term.op == Op.MUL and len(term.args) == 2 and _is_number(term.args[0], -1)
-        target = term.args[1] if negated else term
+        target, negated = without_minus(moving[0])
         if _selects(target, unknown) and (core.op != Op.ORTHOGONAL or not rest):
             offset = Node(Op.ADD, *rest, shape=matrix.shape) if rest else None
             return Role(Kind.STRUCTURE, fact, core, target, offset, core.op, negated)

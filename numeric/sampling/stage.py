@@ -14,6 +14,7 @@ from numeric.sampling import equations, structures
 from numeric.sampling.domains import Domain
 from numeric.sampling.layout import Layout
 from numeric.sampling.roles import Kind, Role, instances, role
+from numeric.sampling.structures import Pattern
 from numeric.sampling.tape import Tape
 from numeric.scalars import HALF, ONE, ZERO, Scalar, plain
 from numeric.scope import Scope
@@ -61,6 +62,7 @@ class Stage:
         domains = self.domains(scope, layout)
         blocks = self._blocks(scope, layout) if Kind.STRUCTURE in self.kinds else []
         for scale in _SCALES if Kind.INEQUALITY in self.kinds else _SCALES[:1]:
+            scope.run.spend(5 + layout.count)
             entries = self._raw(tape, layout, domains, scale)
             for index, block in enumerate(blocks):
                 _impose(block, entries, tape, (self.unknown, index))
@@ -132,7 +134,7 @@ class Stage:
         return list(blocks.values())
 
     def _raw(self, tape: Tape, layout: Layout, domains: list[Domain], scale: fmpq) -> list[Scalar]:
-        """Entries from their domains; now and then tied, of low rank, or of unit length."""
+        """Entries from their domains; now and then tied, in a pattern, or of unit length."""
         unknown = self.unknown
         if self.is_size and domains[0].options is None:
             return [domains[0].fold_integer(int((tape.size(unknown) * abs(scale)).ceil()))]
@@ -140,8 +142,13 @@ class Stage:
         source = self.earlier[twin - 1] if twin else unknown
         if layout.count == 1:
             return [domains[0].draw(tape, (source, (0, 0, 0)), scale)]
-        places, pattern = layout.places(), tape.special((unknown, "pattern"), 3)
-        if pattern == 1:
+        places = layout.places()
+        is_vector, nonlinear = 1 in (layout.height, layout.width), Kind.EQUATION in self.kinds
+        if nonlinear and not is_vector:  # Newton's method seldom finds an exact solution
+            pattern = Pattern(tape.choice((unknown, "pattern"), len(Pattern)))
+        else:
+            pattern = Pattern(tape.special((unknown, "pattern"), len(Pattern) - 1))
+        if pattern == Pattern.CONSTANT:
             places = places[:1] * len(places)
         entries = [
             domain.draw(tape, (source, place), scale)
@@ -149,13 +156,14 @@ class Stage:
         ]
         if not self.kinds.isdisjoint(_DOMAINS):
             return entries
-        blocks, longest_rank = layout.split(entries), min(layout.height, layout.width)
-        if Kind.EQUATION in self.kinds and longest_rank == 1 and tape.choice((unknown, "unit"), 2):
-            return [entry for block in blocks for entry in structures.on_sphere(block.entries)]
-        if pattern > 1 and longest_rank > 1 and Kind.STRUCTURE not in self.kinds:
-            rank = 1 if pattern == 2 else longest_rank - 1
-            return [entry for block in blocks for entry in structures.of_rank(block, rank).entries]
-        return entries
+        if nonlinear and is_vector and tape.choice((unknown, "unit"), 2):
+            return [
+                x for block in layout.split(entries) for x in structures.on_sphere(block.entries)
+            ]
+        if pattern == Pattern.NONE:
+            return entries
+        blocks = [structures.patterned(block, pattern) for block in layout.split(entries)]
+        return [entry for block in blocks for entry in block.entries]
 
     def _is_solved(self, given: Role, tape: Tape) -> bool:
         """Equations always; now and then an inequality too, to reach its boundary."""
@@ -193,7 +201,7 @@ class Stage:
             return moved
 
         def residual(coordinates: list[Scalar]) -> list[Scalar]:
-            scope.run.spend(len(entries))
+            scope.run.spend(10 + 3 * len(entries))
             trying = scope.bind({self.unknown: layout.value(placed(coordinates))})
             return self.residual(trying, active)
 

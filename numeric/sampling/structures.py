@@ -1,6 +1,7 @@
 """Turns a matrix of arbitrary numbers into one with given properties, exactly."""
 
 from collections.abc import Callable, Hashable, Set
+from enum import Enum
 from operator import add, sub
 
 from numeric import linear
@@ -14,6 +15,33 @@ SYMMETRIES = _DEFINITE | {Op.SYMMETRIC}
 RIGID = frozenset({Op.ORTHOGONAL, Op.IDEMPOTENT, Op.RANK})  # lost by any linear correction
 
 
+class Pattern(Enum):
+    """Special matrices, which random ones almost never are."""
+
+    NONE = 0
+    CONSTANT = 1
+    RANK_ONE = 2
+    SINGULAR = 3
+    TRIANGULAR = 4
+    ONE_ENTRY = 5  # in the upper right corner, so that a square matrix is nilpotent
+
+
+def patterned(raw: Matrix, pattern: Pattern) -> Matrix:
+    match pattern:
+        case Pattern.RANK_ONE if min(raw.height, raw.width) > 1:
+            return _of_rank(raw, 1)
+        case Pattern.SINGULAR:
+            return _of_rank(raw, min(raw.height, raw.width) - 1)
+        case Pattern.TRIANGULAR:
+            return Matrix.of_rows(
+                [([ZERO] * i + row[i:])[: raw.width] for i, row in enumerate(raw.rows())]
+            )
+        case Pattern.ONE_ENTRY:
+            kept = [x if index == raw.width - 1 else ZERO for index, x in enumerate(raw.entries)]
+            return Matrix(raw.height, raw.width, kept)
+    return raw
+
+
 def structured(
     raw: Matrix, properties: Set[Op], rank: int | None, tape: Tape, key: Hashable
 ) -> Matrix:
@@ -24,7 +52,7 @@ def structured(
     if not properties & {*SYMMETRIES, Op.DIAGONAL, Op.IDEMPOTENT}:
         if Op.ORTHOGONAL in properties:
             return _orthonormal(raw, tape, key)
-        return raw if rank is None else of_rank(raw, rank)
+        return raw if rank is None else _of_rank(raw, rank)
     if properties == {Op.SYMMETRIC} and not tape.special((key, "spectrum")):
         return _square(raw, lambda i, j: raw.entries[max(i, j) * size + min(i, j)])
     middle = Matrix.diagonal(_spectrum(raw, properties, rank, tape, key))
@@ -101,7 +129,7 @@ def on_sphere(entries: list[Scalar]) -> list[Scalar]:
     return [entry / (1 + square) for entry in (1 - square, *(2 * x for x in entries[1:]))]
 
 
-def of_rank(raw: Matrix, rank: int) -> Matrix:
+def _of_rank(raw: Matrix, rank: int) -> Matrix:
     """Of that rank at most, and of exactly that rank if the numbers are generic."""
     if not 0 < rank <= min(raw.height, raw.width):
         return Matrix(raw.height, raw.width, [ZERO] * len(raw.entries))

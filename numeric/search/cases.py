@@ -4,8 +4,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from fractions import Fraction
 
-from numeric.graph import Node, Number, Symbol, substitute
+from numeric.graph import Node, Number, Symbol, substitute, without_minus
 from numeric.ops import Op
+from numeric.rules.binders import as_limit
 from numeric.rules.minima import Programme
 from numeric.sampling.roles import conjuncts
 
@@ -41,6 +42,9 @@ def cases(case: Case) -> Iterator[Case]:
             yield from _implication(case, right, left, "the right holds and the left fails")
         case Op.PROPORTIONAL:
             yield _proportional(case)
+        case Op.ASYMPTOTIC:
+            remark = "the ratio of the sides, whose limit is on the left, does not tend to 1"
+            yield replace(case, claim=as_limit(claim), remark=remark)
         case Op.EQ | Op.LE | Op.LT:
             yield from _comparison(case)
         case _:
@@ -77,8 +81,7 @@ def _comparison(case: Case) -> Iterator[Case]:
     """A claimed minimiser or minimum is refuted by any better point."""
     left, right = case.claim.args
     for side, other in ((left, right), (right, left)):
-        negated = side.op == Op.MUL and len(side.args) == 2 and repr(side.args[0]) == "-1"
-        binder = side.args[1] if negated else side
+        binder, negated = without_minus(side)
         if binder.op not in (Op.MINIMISE, Op.ARGMIN) or Programme.of(binder).is_quadratic:
             continue
         if binder.op == Op.ARGMIN and case.claim.op == Op.EQ and not negated:

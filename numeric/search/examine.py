@@ -7,9 +7,10 @@ from numeric.evaluator import evaluator
 from numeric.graph import Node, Question, parts
 from numeric.infinities import extended
 from numeric.ops import Op
+from numeric.rules import enclosures
 from numeric.sampling.sampler import Point, Sampler
-from numeric.sampling.tape import Tape
-from numeric.scope import Scope
+from numeric.sampling.tape import Spread, Tape
+from numeric.scope import Run, Scope
 from numeric.search.cases import Case, cases
 from numeric.search.display import shown, shown_apart
 from numeric.search.finding import Effort, Finding, Outcome, Trial, Witness
@@ -18,8 +19,10 @@ from numeric.search.search import search
 from numeric.truth import Divergent, NoValue, TooMuchWork, Truth, Undecided, Undefined, Unmet
 
 _WORK = 1_200_000  # of one trial; a double integral takes a good part of it
+_WILD_WORK = 40_000  # where huge values make sums long, and a trial can be spared
+_WILD = frozenset({Spread.WIDE, Spread.EXTREME})
 _FINE_PRECISION = 4096
-_COMPARISONS = frozenset({Op.EQ, Op.NE, Op.LT, Op.LE, Op.ROUNDS_TO, Op.ASYMPTOTIC})
+_COMPARISONS = frozenset({Op.EQ, Op.NE, Op.LT, Op.LE, Op.ROUNDS_TO})
 _LAW_TERMS = frozenset({Op.DENSITY, Op.DIVERGENCE})
 
 
@@ -42,7 +45,7 @@ class PointExperiment:
         self.sampler = Sampler(case.facts, [case.claim])
 
     def run(self, tape: Tape) -> Trial:
-        drawing = evaluator({}, work=_WORK)
+        drawing = evaluator({}, work=_WILD_WORK if tape.style.spread in _WILD else _WORK)
         try:
             point = self.sampler.draw_in(drawing, tape)
         except TooMuchWork as refusal:
@@ -77,7 +80,11 @@ class PointExperiment:
         if truth >= Truth.LIKELY:
             slack = margin(scope, claim) if self.effort == Effort.THOROUGH else None
             return Trial(Outcome.HOLDS, run.work, slack, run.resolution, witness=witness)
-        if truth == Truth.FALSE and point.certain and not run.estimated:
+        if (
+            truth == Truth.FALSE
+            and point.certain
+            and (not run.estimated or self._certifies(point, run))
+        ):
             return Trial(Outcome.FAILS, run.work, witness=witness)
         if truth == Truth.UNKNOWN:
             return Trial(
@@ -87,6 +94,16 @@ class PointExperiment:
             cause = "estimates of its sides cannot be told apart"
             return Trial(Outcome.UNDECIDED, run.work, cause=cause, witness=witness)
         return Trial(Outcome.SEEMS_TO_FAIL, run.work, witness=witness)
+
+    def _certifies(self, point: Point, run: Run) -> bool:
+        """Whether the claim still fails with rigorous bounds in place of estimates."""
+        scope = evaluator(point.values, enclosures.RULES)
+        try:
+            return scope.truth(self.case.claim) == Truth.FALSE and not scope.run.estimated
+        except NoValue:
+            return False
+        finally:
+            run.work += scope.run.work
 
     def _looks_closer(self, scope: Scope) -> bool:
         """With no proof to lean on, a cheap trial is repeated to a thousand digits."""
@@ -101,7 +118,12 @@ class PointExperiment:
             *self._sides(scope),
             point=point.values,
             remark=self.case.remark,
+            divergent=self._has_divergent_side(scope),
         )
+
+    def _has_divergent_side(self, scope: Scope) -> bool:
+        sides = self.case.claim.args[:2] if self.case.claim.op in _COMPARISONS else ()
+        return sum(isinstance(extended(scope, side), Divergent) for side in sides) == 1
 
     def _sides(self, scope: Scope) -> tuple[str, str]:
         claim = self.case.claim

@@ -38,6 +38,7 @@ class Witness:
     point: Mapping[Symbol, Value] = field(default_factory=dict)
     remark: str = ""  # what fails, where that is more than the two sides
     simulated: bool = False
+    divergent: bool = False  # one side has a value and the other seems to have none
 
 
 @dataclass(frozen=True)

@@ -150,17 +150,23 @@ class _Search:
         self._press()
 
     def _sweep(self, styles: Sequence[Style], trials: int, ordinary: bool) -> bool:
-        """False if there is nothing to vary."""
+        """False if there is nothing to vary, or no more to learn."""
         start = self.work
         for number, style in enumerate(islice(cycle(styles), trials)):
             tape = Tape(self.random, style)
             self._try(tape, ordinary)
             if not tape.drawn:
                 return False
+            if self._has_enough_doubt():
+                return False
             spent = self.work - start
-            if spent > _PHASE_WORK * (8 if ordinary and number < len(styles) else 1):
+            if spent > _PHASE_WORK * (4 if ordinary and number < len(styles) else 1):
                 break
         return True
+
+    def _has_enough_doubt(self) -> bool:
+        """Only cheap trials are worth going on with in the hope of an exact failure."""
+        return Outcome.SEEMS_TO_FAIL in self.first and self.work > 10 * _QUICK_WORK
 
     def _grow(self, pattern: int) -> None:
         """Larger and larger sizes, for as long as they are cheap: all, the first, or the rest."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Iterator
 from fractions import Fraction
+from itertools import takewhile
 from math import floor, log10
 from typing import Any
 
@@ -34,8 +35,10 @@ class Shrinker:
                 )
         return self.trial
 
-    def _keys(self, kind: type) -> list[Hashable]:
-        return [key for key, decision in self.tape.drawn.items() if type(decision) is kind]
+    def _keys(self, kind: type) -> Iterator[Hashable]:
+        """The decisions of one kind, for as long as work is left."""
+        keys = [key for key, decision in self.tape.drawn.items() if type(decision) is kind]
+        return takewhile(lambda _: self.work > 0, keys)
 
     def _accepts(self, tape: Tape) -> bool:
         if self.work <= 0:

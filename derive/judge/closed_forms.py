@@ -1,0 +1,136 @@
+"""Turns a failure that numbers only suggest into a certain one, with the prover's help.
+
+A side is replaced by its closed form only where the numeric side agrees with that form, so a
+refutation never rests on one engine alone.
+"""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from fractions import Fraction
+from typing import TypeAlias
+
+from derive.judge.measure import CHANCE, Measurement
+from derive.judge.no_value import has_divergent_side
+from derive.judge.ties import proved_tie
+from derive.prove.context import OutOfBudget
+from derive.prove.prover import Prover
+from derive.terms import build
+from derive.terms.givens import Givens, Problem
+from derive.terms.latex import to_latex
+from derive.terms.ops import Op
+from derive.terms.size import SCALAR
+from derive.terms.term import Apply, Bind, Symbol, Term, is_statement
+from derive.terms.walk import (
+    bind,
+    children,
+    map_children,
+    operations,
+    size_letters,
+    substitute,
+    subterms,
+)
+from numeric.search.finding import Effort, Finding, Outcome, Witness
+
+Pins: TypeAlias = Mapping[Symbol, Term]
+
+_ESTIMATED = CHANCE | {
+    *(Op.INTEGRAL, Op.MINIMISE, Op.ARGMIN, Op.DIVERGENCE),
+    *(Op.LIMIT, Op.LIMIT_FROM_ABOVE, Op.LIMIT_FROM_BELOW, Op.SEQUENCE_LIMIT),
+}
+
+
+def certified(problem: Problem, measurement: Measurement, finding: Finding) -> Witness | None:
+    near = finding.witness
+    problem = Problem(_with_limits(problem.statement), problem.givens)
+    if not any(map(_needs_estimate, subterms(problem.statement))):
+        return near and proved_tie(problem, near, measurement.values(near))
+    fixed = {Symbol(letter) for term in _terms(problem) for letter in size_letters(term)}
+    fixed |= problem.givens.random_symbols
+    scalars = _exact_scalars(measurement, near) if near else {}
+    exact = {s: x for s, x in scalars.items() if s not in fixed and s in problem.statement.free}
+    if near and near.divergent:
+        return near if has_divergent_side(_pinned(problem, exact)) else None
+    for pins in ({}, exact) if exact else ({},):
+        if witness := _by_closed_forms(_pinned(problem, pins)):
+            return _with_pins(witness, pins)
+    return None
+
+
+def _exact_scalars(measurement: Measurement, witness: Witness) -> Pins:
+    return {
+        symbol: build.number(rows[0][0])
+        for symbol, rows in measurement.values(witness).items()
+        if symbol.shape == SCALAR and isinstance(rows[0][0], Fraction)
+    }
+
+
+def _terms(problem: Problem) -> tuple[Term, ...]:
+    return (problem.statement, *problem.givens.facts)
+
+
+def _with_limits(statement: Term) -> Term:
+    match statement:
+        case Apply(Op.ASYMPTOTIC, (left, right, Symbol() as growing)):
+            ratio = bind(Op.SEQUENCE_LIMIT, growing, build.div(left, right))
+            return build.eq(ratio, build.ONE)
+    return statement
+
+
+def _needs_estimate(term: Term) -> bool:
+    if isinstance(term, Bind) and term.op in (Op.SUM, Op.PRODUCT):
+        return any(Op.INFINITY in operations(bound) for bound in term.args)
+    return isinstance(term, Apply | Bind) and term.op in _ESTIMATED
+
+
+def _pinned(problem: Problem, pins: Pins) -> Problem:
+    statement, *facts = (substitute(term, pins) for term in _terms(problem))
+    return Problem(statement, Givens(tuple(facts)))
+
+
+def _with_pins(witness: Witness, pins: Pins) -> Witness:
+    shown = tuple((symbol.name, to_latex(value)) for symbol, value in pins.items())
+    return replace(witness, values=shown + witness.values)
+
+
+def _sides(statement: Term) -> Iterator[Term]:
+    for part in children(statement):
+        if is_statement(part):
+            yield from _sides(part)
+        elif any(map(_needs_estimate, subterms(part))):
+            yield part
+
+
+def _replaced(statement: Term, forms: Mapping[Term, Term]) -> Term:
+    return map_children(
+        statement,
+        lambda part: _replaced(part, forms) if is_statement(part) else forms.get(part, part),
+    )
+
+
+def _by_closed_forms(problem: Problem) -> Witness | None:
+    try:
+        forms = {side: Prover(problem.givens).simplify(side) for side in _sides(problem.statement)}
+    except OutOfBudget:
+        return None
+    closed = _replaced(problem.statement, forms)
+    if any(map(_needs_estimate, subterms(closed))):
+        return None
+    givens = problem.givens
+    if not givens.randomness(closed):
+        givens = _without_chance(givens)
+    measurement = Measurement(Problem(closed, givens))
+    finding = measurement.finding(Effort.THOROUGH)
+    if finding.outcome != Outcome.FAILS or not finding.witness:
+        return None
+    there = (build.eq(*pin) for pin in _exact_scalars(measurement, finding.witness).items())
+    agreement = build.all_of(*(build.eq(side, form) for side, form in forms.items()))
+    check = Measurement(Problem(agreement, problem.givens.plus(*there)))
+    if check.finding(Effort.CONFIRM).outcome != Outcome.HOLDS:
+        return None
+    found = " and ".join(f"{to_latex(side)} is {to_latex(form)}" for side, form in forms.items())
+    return replace(finding.witness, remark=f"the step is false, since {found}")
+
+
+def _without_chance(givens: Givens) -> Givens:
+    random = givens.random_symbols
+    return Givens(tuple(fact for fact in givens.facts if fact.free.isdisjoint(random)))

@@ -1,0 +1,118 @@
+"""One step to one verdict. Every verdict on a claim is made here, and only from evidence."""
+
+from derive.judge.closed_forms import certified
+from derive.judge.measure import Measurement
+from derive.judge.no_value import is_defined_nowhere
+from derive.judge.verdict import Counterexample, Judgement, Verdict
+from derive.prove.context import TimedOut
+from derive.prove.prover import Proof, prove
+from derive.terms.givens import Problem
+from derive.terms.ops import Op
+from numeric.search.finding import Effort, Finding, Outcome, Witness
+
+_APPROXIMATE = frozenset({Op.ROUNDS_TO, Op.ASYMPTOTIC})
+_CANNOT_RUN = (Outcome.UNDECIDED, Outcome.TOO_LARGE)
+_UNCHECKED = {
+    Outcome.SEEMS_TO_FAIL: ("uncertified", "it seems false, but the numbers are no certificate"),
+    Outcome.UNMET: ("unmet-givens", "no values were found that meet the givens and any premise"),
+    Outcome.UNDEFINED: ("undefined", "it was not defined at any point tried"),
+    Outcome.TOO_LARGE: ("too-large", "not proved, and not tested"),
+    Outcome.UNDECIDED: ("undecided", "not proved, and not tested"),
+}
+
+
+def judge(problem: Problem) -> Judgement:
+    problem = _relevant(problem)
+    try:
+        return _judged(problem, Measurement(problem))
+    except TimedOut:
+        return Judgement(Verdict.UNCHECKED, "timeout", "a symbolic calculation ran out of time")
+
+
+def screen(problem: Problem) -> bool:
+    """Whether the step survives a few numeric trials. This is no verdict."""
+    outcome = Measurement(_relevant(problem)).finding(Effort.CONFIRM).outcome
+    return outcome == Outcome.HOLDS or outcome in _CANNOT_RUN
+
+
+def _relevant(problem: Problem) -> Problem:
+    problem = problem.unfolded()
+    return Problem(problem.statement, problem.givens.bearing_on(problem.statement), problem.lemmas)
+
+
+def _judged(problem: Problem, measurement: Measurement) -> Judgement:
+    finding = measurement.finding(Effort.CONFIRM)
+    if finding.outcome == Outcome.FAILS and finding.witness:
+        return _refuted(finding.witness)
+    try:
+        proof, timeout = prove(problem), None
+    except TimedOut as error:
+        proof, timeout = None, error
+    if proof is None or finding.outcome != Outcome.HOLDS:
+        finding = measurement.finding(Effort.THOROUGH)
+    if finding.outcome == Outcome.UNDEFINED and is_defined_nowhere(problem):
+        return Judgement(Verdict.REFUTED, "undefined", f"it is defined nowhere: {finding.cause}")
+    if proof is not None:
+        return _cross_checked(proof, measurement, finding)
+    if finding.outcome == Outcome.FAILS and finding.witness:
+        return _refuted(finding.witness)
+    if timeout:
+        raise timeout
+    if witness := certified(problem, measurement, finding):
+        return _refuted(witness)
+    return _tested(finding) if finding.outcome == Outcome.HOLDS else _unchecked(finding)
+
+
+def _cross_checked(proof: Proof, measurement: Measurement, finding: Finding) -> Judgement:
+    # A heavy tail can mislead an estimate of a mean, so that alone is no fault in the proof.
+    doubted = finding.outcome == Outcome.SEEMS_TO_FAIL and not measurement.is_random
+    if finding.outcome == Outcome.FAILS or doubted:
+        message = f"a fault in derive: it found a proof, but {_at(finding.witness)}"
+        return Judgement(Verdict.UNCHECKED, "internal", message)
+    if finding.outcome == Outcome.HOLDS:
+        message = f"proved, and confirmed in {_trials(finding)}"
+    elif finding.outcome in _CANNOT_RUN:
+        message = f"proved; the numeric side could not confirm it, as {finding.cause}"
+    else:
+        return _unchecked(finding)
+    exact = _APPROXIMATE.isdisjoint(measurement.lowering.operations)
+    return Judgement(Verdict.PROVED, "proof", message, tuple(proof.conditions), exact=exact)
+
+
+def _refuted(witness: Witness) -> Judgement:
+    reason = "simulation" if witness.simulated else "counterexample"
+    message = witness.remark or "the step is false"
+    if witness.divergent:
+        reason, message = "divergent", "one side has a finite value and the other has none"
+    counterexample = Counterexample(witness.sizes, witness.values, witness.left, witness.right)
+    return Judgement(Verdict.REFUTED, reason, message, counterexample=counterexample)
+
+
+def _tested(finding: Finding) -> Judgement:
+    if finding.resolution:
+        power = f"a relative error above {max(finding.resolution, 1e-300):.0e}"
+    else:
+        power = "any error, however small,"
+    method = f" ({finding.cause})" if finding.cause else ""
+    message = (
+        f"not proved, but it held in {_trials(finding)}{method}; {power} would have shown there"
+    )
+    return Judgement(Verdict.TESTED, "trials", message)
+
+
+def _unchecked(finding: Finding) -> Judgement:
+    reason, message = _UNCHECKED[finding.outcome]
+    detail = _at(finding.witness) if finding.outcome == Outcome.SEEMS_TO_FAIL else finding.cause
+    return Judgement(Verdict.UNCHECKED, reason, f"{message}: {detail}" if detail else message)
+
+
+def _trials(finding: Finding) -> str:
+    return f"{finding.trials} numeric trial" + "s" * (finding.trials != 1)
+
+
+def _at(witness: Witness | None) -> str:
+    if witness is None:
+        return "the numbers disagree"
+    values = ", ".join(f"{name} = {value}" for name, value in (*witness.sizes, *witness.values))
+    place = f"at {values} " if values else ""
+    return f"{place}the left is {witness.left} and the right is {witness.right}"

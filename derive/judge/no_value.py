@@ -1,0 +1,81 @@
+"""Proofs that a side has no value, asked for only where the numeric side has found none."""
+
+from collections.abc import Iterator
+
+from derive.prove.calculus.divergence import diverges
+from derive.prove.context import OutOfBudget
+from derive.prove.prover import Prover, prove
+from derive.terms import build
+from derive.terms.givens import Problem
+from derive.terms.ops import Op
+from derive.terms.term import Apply, Bind, Number, Term, is_statement
+from derive.terms.walk import instance
+
+
+def is_defined_nowhere(problem: Problem) -> bool:
+    if not problem.statement.free:
+        return True
+    return any(prove(Problem(fault, problem.givens)) for fault in _faults(problem.statement))
+
+
+def _faults(term: Term) -> Iterator[Term]:
+    """Statements each of which leaves the term undefined wherever it holds."""
+    match term:
+        case Apply(Op.CASES | Op.IMPLIES | Op.OR):
+            return
+        case Apply(args=args):
+            yield from _own_faults(term)
+            for arg in args:
+                yield from _faults(arg)
+        case Bind(Op.SUM | Op.PRODUCT | Op.FOR_ALL, args=(low, high)) if high != build.INFINITY:
+            for end in (low, high):
+                for fault in _faults(instance(term, end)):
+                    yield build.all_of(build.le(low, high), fault)
+
+
+def _own_faults(term: Apply) -> Iterator[Term]:
+    zero = build.zeros(term.args[0].shape) if term.args else build.ZERO
+    match term:
+        case Apply(Op.POWER, (base, Number(exponent))):
+            if exponent < 0:
+                yield build.eq(base, zero)
+            if exponent.denominator != 1:
+                yield build.lt(base, zero)
+        case Apply(Op.LOG, (argument,)):
+            yield build.le(argument, zero)
+        case Apply(Op.INVERSE, (matrix,)):
+            for inner in _inner_sizes(matrix):
+                yield build.lt(inner, build.size_term(matrix.shape.rows))
+            yield build.eq(build.determinant(matrix), build.ZERO)
+        case Apply(Op.ROW, (matrix, index)):
+            yield build.lt(index, build.ONE)
+            yield build.lt(build.size_term(matrix.shape.rows), index)
+
+
+def _inner_sizes(matrix: Term) -> Iterator[Term]:
+    """Each bounds the rank of a product."""
+    if isinstance(matrix, Apply) and matrix.op == Op.MATMUL:
+        yield build.size_term(matrix.args[0].shape.columns)
+        for factor in matrix.args:
+            yield from _inner_sizes(factor)
+
+
+def has_divergent_side(problem: Problem) -> bool:
+    """Whether an equation sets one divergent sum, integral or limit equal to finite terms."""
+    statement = problem.statement
+    if not isinstance(statement, Apply) or statement.op not in (Op.EQ, Op.ROUNDS_TO):
+        return False
+    if {build.INFINITY, build.neg(build.INFINITY)} & set(statement.args):
+        return False
+    try:
+        return any(diverges(part, Prover(problem.givens)) for part in _outer_binders(statement))
+    except OutOfBudget:
+        return False
+
+
+def _outer_binders(term: Term) -> Iterator[Bind]:
+    if isinstance(term, Bind):
+        yield term
+    elif isinstance(term, Apply) and (term.op in (Op.ADD, Op.MUL) or is_statement(term)):
+        for arg in term.args:
+            yield from _outer_binders(arg)
