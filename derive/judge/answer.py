@@ -1,5 +1,6 @@
 """Works an expression out, and has the answer judged like any other step."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 
 from derive.judge.judge import judge
@@ -11,6 +12,7 @@ from derive.terms import build
 from derive.terms.givens import Givens, Problem
 from derive.terms.latex import to_latex
 from derive.terms.ops import AVERAGES, BINDERS, INDEX_BINDERS, Op
+from derive.terms.size import SCALAR
 from derive.terms.term import Apply, Bind, Named, Term, is_statement
 from derive.terms.textbook import length, textbook_form
 from derive.terms.walk import children, instance, map_children, operations, subterms, unfold
@@ -32,10 +34,11 @@ def answer(term: Term, givens: Givens) -> tuple[Term, Judgement]:
     try:
         prover = Prover(problem.givens.plus(*domain(problem.statement)))
         found = prover.simplify(problem.statement)
+        layouts = [*_factorised(found, prover), found]
         spellings = _authors_spellings(term, asked, prover)
     except (OutOfBudget, TimedOut, RecursionError):
         raise NoClosedForm("working it out takes more than one step is allowed") from None
-    readable = textbook_form(_respelt(found, spellings))
+    readable = min((textbook_form(_respelt(each, spellings)) for each in layouts), key=length)
     if left := asked & operations(found):
         hint = "; give the law or the moments that it needs" if left & AVERAGES else ""
         raise NoClosedForm(f"no closed form was found beyond {to_latex(readable)}{hint}")
@@ -50,6 +53,12 @@ def answer(term: Term, givens: Givens) -> tuple[Term, Judgement]:
 def _asked(term: Term) -> frozenset[Op]:
     outermost = {term.op} if isinstance(term, Apply | Bind) else set()
     return (operations(term) & _ALWAYS_ASKED) or (_ASKED_OUTERMOST & outermost)
+
+
+def _factorised(term: Term, prover: Prover) -> Iterator[Term]:
+    if term.shape == SCALAR and Op.INFINITY not in operations(term):
+        powers = prover.factors(term)
+        yield build.mul(*(build.power(base, build.number(exponent)) for base, exponent in powers))
 
 
 def _authors_spellings(term: Term, asked: frozenset[Op], prover: Prover) -> dict[Term, Term]:
