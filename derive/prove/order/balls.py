@@ -1,12 +1,12 @@
 """Certified enclosures of elementary scalars. What is undefined or unknown comes out as NaN."""
 
 from collections.abc import Callable, Mapping
-from fractions import Fraction
 from functools import reduce
 from math import prod
 
 from flint import arb, fmpq
 
+from derive.prove.algebra.polynomial import Rational
 from derive.terms.ops import Op
 from derive.terms.term import Apply, Number, Term
 
@@ -41,7 +41,7 @@ _FUNCTIONS: dict[Op, Callable[..., arb]] = {
 }
 
 
-def ball(value: Fraction) -> arb:
+def ball(value: Rational) -> arb:
     return arb(fmpq(value.numerator, value.denominator))
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from derive.prove.context import Context, Sign
-from derive.prove.order.formula import leaves, parts, replaced
+from derive.prove.order.formula import has_head, leaves, parts, replaced
 from derive.prove.order.goal import Goal
 from derive.prove.order.ranges import interval_of
 from derive.prove.order.statements import alternatives, conjuncts, in_range, negation, positive
@@ -58,9 +58,14 @@ def piecewise_parts(scalar: Term, context: Context) -> Iterator[tuple[Term, list
             yield part, found
 
 
+def has_indicator(goal: Goal) -> bool:
+    return any(has_head(leaf, Op.CASES) for leaf in leaves(goal.term, goal.polynomial.term))
+
+
 def by_pieces(goal: Goal) -> bool:
     """Each piece of an absolute value, a maximum or a case distinction in turn."""
-    scalar = goal.polynomial.term
+    as_written = any(has_head(leaf, Op.CASES) for leaf in leaves(goal.term))
+    scalar = goal.term if as_written else goal.polynomial.term
     found = sorted(piecewise_parts(scalar, goal.context), key=lambda part: len(part[1]) == 1)
     if not found:
         return False

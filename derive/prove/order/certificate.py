@@ -1,21 +1,21 @@
 """Proof by a linear combination of known inequalities and of their products."""
 
 from collections.abc import Iterable, Iterator
-from fractions import Fraction
 from itertools import combinations, islice
 
 from derive.prove.context import Sign
 from derive.prove.order.formula import has_head
 from derive.prove.order.goal import Goal
 from derive.prove.order.knowledge import Fact, Knowledge
-from derive.prove.order.lemmas import lemmas_on
-from derive.prove.order.polynomial import CONSTANT, Monomial, Polynomial, quotient
+from derive.prove.order.lemmas import on_families, on_functions
+from derive.prove.order.polynomial import CONSTANT, Monomial, Polynomial, monomial, quotient
 from derive.prove.order.simplex import cancels
 from derive.terms.ops import Op
-from derive.terms.term import Symbol, Term
+from derive.terms.term import Number, Term
 
-_MOST_PRODUCTS = 60
+_MOST_PRODUCTS = 40
 _LONGEST_PRODUCT = 24
+_SIMPLIFYING = (Op.ADD, Op.MUL, Op.ABS, Op.SIGN, Op.CASES, Op.COS)  # when raised to a power
 
 
 def combine_facts(goal: Goal) -> bool:
@@ -27,6 +27,9 @@ def combine_products(goal: Goal, hints: Iterable[Term] = ()) -> bool:
     """The same, with each fact also scaled towards the goal, and multiplied by the others."""
     denial, facts = _denial(goal), _with_lemmas(goal, hints)
     compound = [fact for fact in facts if len(fact.polynomial) > 1]
+    if not compound:
+        return False
+    facts += _squares([denial, *compound])
     scaled = list(islice(_scaled(compound, [goal.polynomial], goal.known), _MOST_PRODUCTS))
     if scaled and _refutes(goal, [denial, *facts, *scaled]):
         return True
@@ -41,21 +44,33 @@ def combine_products(goal: Goal, hints: Iterable[Term] = ()) -> bool:
     return _refutes(goal, [denial, *facts, *scaled, *more])
 
 
+def _squares(facts: list[Fact]) -> list[Fact]:
+    """a^2 + b^2 >= 2 |a b|, where all three monomials occur."""
+    keys = dict.fromkeys(key for fact in facts for key in fact.polynomial.coefficients)
+    even = [key for key in keys if all(exponent % 2 == 0 for _, exponent in key)]
+    found = []
+    for left, right in combinations(even, 2):
+        cross = monomial((atom, exponent // 2) for atom, exponent in (*left, *right))
+        if cross in keys:
+            found += [Fact(Polynomial({left: 1, right: 1, cross: twice})) for twice in (2, -2)]
+    return found
+
+
 def _denial(goal: Goal) -> Fact:
     return Fact(-goal.polynomial, not goal.strict)
 
 
 def _with_lemmas(goal: Goal, hints: Iterable[Term]) -> list[Fact]:
-    statements = [*hints, *lemmas_on(goal)]
+    statements = [*hints, *on_functions(goal), *on_families(goal)]
     found = [*goal.facts, *(fact for s in statements for fact in goal.known.facts(s))]
     return [_tightened(fact, goal.known) for fact in dict.fromkeys(found)]
 
 
 def _tightened(fact: Fact, known: Knowledge) -> Fact:
     """An integer above 0 is at least 1."""
-    if not (fact.strict and known.is_integer(fact.polynomial.term)):
+    if not (fact.strict and fact.polynomial and known.is_integer(fact.polynomial.term)):
         return fact
-    parts = [*fact.polynomial.coefficients.items(), (CONSTANT, Fraction(-1))]
+    parts = [*fact.polynomial.coefficients.items(), (CONSTANT, -1)]
     return Fact(Polynomial.summing(parts))
 
 
@@ -94,12 +109,13 @@ def _sign_fact(key: Monomial, known: Knowledge) -> Fact | None:
         if sign not in Sign.NONPOSITIVE:
             return None
         direction = -direction
-    return Fact(Polynomial({key: Fraction(direction)}), strict)
+    return Fact(Polynomial({key: direction}), strict)
 
 
 def _times(left: Fact, right: Fact, known: Knowledge) -> Fact:
     product = left.polynomial * right.polynomial
-    if not all(isinstance(atom, Symbol) or has_head(atom, Op.ROW) for atom in product.atoms):
+    shared = set(left.polynomial.atoms).intersection(right.polynomial.atoms)
+    if any(isinstance(atom, Number) or has_head(atom, *_SIMPLIFYING) for atom in shared):
         product = known.polynomial(product.term)
     return Fact(product, left.strict and right.strict)
 

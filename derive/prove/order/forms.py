@@ -83,7 +83,9 @@ def _is_semidefinite_form(frame: Term, matrix: Term, rest: Term, goal: Goal) -> 
         spread = mul(div(rest, length), identity(frame.shape.rows))
         options.append((add(matrix, spread), number(0)))
     for whole, beside in options:
-        if goal.shows(beside, goal.strict) and is_definite(whole, False, goal.context):
+        if not is_definite(whole, False, goal.context):
+            continue
+        if goal.follows_from(beside):
             return True
         if (
             goal.strict

@@ -2,18 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from derive.prove.context import Context
-from derive.prove.order.formula import leaves
+from derive.prove.order.formula import has_head, leaves
 from derive.prove.order.knowledge import Fact, Knowledge
 from derive.prove.order.polynomial import Polynomial
+from derive.prove.order.statements import positive
 from derive.terms.build import neg, sub
 from derive.terms.ops import Op
 from derive.terms.size import SCALAR
-from derive.terms.term import Apply, Term
+from derive.terms.term import Apply, Symbol, Term
 
 
 @dataclass
@@ -21,6 +22,7 @@ class Search:
     decide: Callable[[Goal], bool]
     claim: Term  # as written: its sums and norms suggest lemmas that its normal form hides
     effort: int  # how many more goals may be opened
+    answers: dict[Hashable, bool] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -33,6 +35,8 @@ class Goal:
     search: Search
     reserve: int = 0  # the effort that is kept for the other methods of the goals above
     above: tuple[Goal, ...] = ()
+    closed: frozenset[Symbol] = frozenset()  # a leaf in these alone is taken as a mere number
+    moves: int | None = None  # how many more times a leaf may be looked into; None at the start
 
     @property
     def context(self) -> Context:
@@ -41,6 +45,10 @@ class Goal:
     @property
     def polynomial(self) -> Polynomial:
         return self.known.polynomial(self.term)
+
+    @property
+    def has_effort(self) -> bool:
+        return self.search.effort > self.reserve
 
     @cached_property
     def statements(self) -> list[Term]:
@@ -66,8 +74,21 @@ class Goal:
     def assuming(self, *facts: Term) -> Goal:
         """The same goal in one case. What varies with the outcome is left out, since as a given
         it would hold almost surely, and so change expectations."""
-        fixed = [fact for fact in facts if not self.known.is_random(fact)]
+        radicands = (atom for atom, own in self.polynomial.factors if own % 1 and atom.free)
+        domain = [positive(atom, strict=False) for atom in radicands if has_head(atom, Op.ADD)]
+        fixed = [fact for fact in (*facts, *domain) if not self.known.is_random(fact)]
         return replace(self, known=self.known.assuming(*fixed))
+
+    def closing(self) -> Goal:
+        """The same goal, whose subgoals will not look into the leaves that it has."""
+        return replace(self, closed=self.closed | self.polynomial.term.free)
+
+    def once(self, method: Callable[[Goal], bool]) -> bool:
+        """Applies a method whose answer does not depend on the moves that are left."""
+        key = (method, id(self.known), self.polynomial, self.strict)
+        if key not in self.search.answers:
+            self.search.answers[key] = method(self)
+        return self.search.answers[key]
 
     def follows_from(self, term: Term) -> bool:
         """Shows the inequality of the same strictness for `term`."""
@@ -77,9 +98,9 @@ class Goal:
         """Shows another inequality, with a share of the effort that is left."""
         if self.known.is_positive(term, strict):
             return True
-        spare = self.search.effort - self.reserve
-        goal = Goal(term, strict, self.known, self.search, self.reserve + spare // 5, self._path)
-        if spare <= 0 or any(map(goal._repeats, self.above)):
+        reserve = self.reserve + (self.search.effort - self.reserve) // 5
+        goal = replace(self, term=term, strict=strict, reserve=reserve, above=(*self.above, self))
+        if not self.has_effort or any(map(goal._repeats, self.above)):
             return False
         self.search.effort -= 1
         self.context.spend()
@@ -104,10 +125,6 @@ class Goal:
                 if test(signed, strict):
                     return sign
         return None
-
-    @property
-    def _path(self) -> tuple[Goal, ...]:
-        return (*self.above, self)
 
     def _repeats(self, other: Goal) -> bool:
         same_case = other.known is self.known and other.strict == self.strict

@@ -68,7 +68,8 @@ def _on_a_pair(left: Term, right: Term, space: Space, goal: Goal) -> Iterator[Te
     crosses = [space.inner(left, right)]
     if space.measure and not space.centred and space.shape.rows == UNIT:
         crosses.append(space.inner(apply(Op.ABS, left), apply(Op.ABS, right)))
-    rooted = any(exponent % 1 for _, exponent in goal.polynomial.factors)
+    polynomials = (goal.polynomial, *(fact.polynomial for fact in goal.facts))
+    rooted = any(exponent % 1 for polynomial in polynomials for _, exponent in polynomial.factors)
     for cross in crosses:
         yield le(power(cross, TWO), mul(*lengths))
         for side in (cross, neg(cross)):

@@ -1,5 +1,7 @@
 """The search for a proof of an inequality: which methods are tried, and in what order."""
 
+from dataclasses import replace
+
 from derive.prove.context import Context, strategy
 from derive.prove.order import (
     analysis,
@@ -26,31 +28,27 @@ from derive.terms.ops import Op
 from derive.terms.size import SCALAR
 from derive.terms.term import Apply, Symbol, Term
 
-_EFFORT_FOR_A_CLAIM = 400
-_EFFORT_FOR_A_SIDE_CONDITION = 12
+_EFFORT_FOR_A_CLAIM = 250
+_EFFORT_FOR_A_SIDE_CONDITION = 8
+_MOST_MOVES = 4
 
-# These assume no case, so they serve for a goal that varies with the outcome too.
-_ON_TOTALS = (
-    termwise.compare_termwise,
-    jensen.by_jensen,
-    gram.by_cauchy_schwarz,
-)
-# These look into the leaves, or into givens that are not comparisons.
+# These look into the leaves, and open no further goal.
+_BY_LEMMAS = (certificate.combine_products, gram.by_cauchy_schwarz, forms.by_matrix_lemmas)
+# These look into the leaves, and each use of one is a move.
 _ON_STRUCTURE = (
+    termwise.compare_termwise,
     forms.as_one_form,
     monotone.compare_arguments,
-    *_ON_TOTALS,
     gram.as_a_quadratic_form,
+    jensen.by_jensen,
     cases.by_pieces,
     monotone.raise_to_a_power,
-    certificate.combine_products,
-    forms.minimise_over_a_vector,
-    forms.by_matrix_lemmas,
     monotone.take_logarithms,
     monotone.exponentiate,
+    forms.minimise_over_a_vector,
+    outcomes.average_a_product_of_givens,
     termwise.compare_pairs,
     integers.try_each_value,
-    cases.by_cases_of_a_given,
     integers.by_induction,
 )
 # These take each leaf to be any number that meets the given comparisons.
@@ -91,24 +89,60 @@ def shows(gap: Term, strict: bool, context: Context) -> bool:
 def _decide(goal: Goal) -> bool:
     if not goal.polynomial.term.free and enclosures.evaluate_a_constant(goal):
         return True
+    if not goal.above and (outcomes.compare_events(goal) or outcomes.bound_a_tail(goal)):
+        return True
     if goal.known.is_random(goal.polynomial.term):
-        return any(method(goal) for method in (outcomes.at_one_outcome, *_ON_TOTALS))
-    doubtful = fails_somewhere(goal)
+        return outcomes.at_one_outcome(goal) or _by_structure(goal)
+    if cases.has_indicator(goal):
+        return certificate.combine_facts(goal) or cases.by_pieces(goal)
+    doubtful = goal.once(fails_somewhere)
     if doubtful and _is_plain(goal):
-        return False
-    if certificate.combine_facts(goal) or outcomes.bound_a_tail(goal):
+        return _has_open_cases(goal) and cases.by_cases_of_a_given(goal)
+    if goal.once(certificate.combine_facts):
         return True
     if (settled := by_factors(goal)) is not None:
         return settled
-    methods = _ON_STRUCTURE if doubtful else dict.fromkeys((*_ON_NUMBERS, *_ON_STRUCTURE))
-    return any(method(goal) for method in methods)
+    if not doubtful and goal.closing().once(_as_numbers):
+        return True
+    return _by_structure(goal) or cases.by_cases_of_a_given(goal)
+
+
+def _as_numbers(goal: Goal) -> bool:
+    return any(method(goal) for method in _ON_NUMBERS)
+
+
+def _by_structure(goal: Goal) -> bool:
+    """Short proofs first, since nothing cuts off a false subgoal here but the count of moves."""
+    if _is_plain(goal) or goal.moves == 0:
+        return False
+    if goal.once(_by_lemmas):
+        return True
+    most = 1 if goal.context.depth else _MOST_MOVES
+    for moves in range(most) if goal.moves is None else [goal.moves - 1]:
+        moved = replace(goal, moves=moves)
+        if any(goal.has_effort and method(moved) for method in _ON_STRUCTURE):
+            return True
+    return False
+
+
+def _by_lemmas(goal: Goal) -> bool:
+    return any(method(goal) for method in _BY_LEMMAS)
 
 
 def _is_plain(goal: Goal) -> bool:
-    """Whether the leaves are free numbers, tied by nothing but the given comparisons."""
-    if any(alternatives(s) and not has_head(s, Op.NE) for s in goal.statements):
-        return False
-    if any(has_head(leaf, Op.PROBABILITY) for leaf in leaves(goal.term)):
-        return False
-    unknowns = leaves(goal.polynomial.term, *(fact.polynomial.term for fact in goal.facts))
-    return all(isinstance(leaf, Symbol) for leaf in unknowns)
+    """Whether there is nothing more to learn by looking into the leaves."""
+    return all(leaf.free <= goal.closed or _is_free(leaf) for leaf in leaves(goal.polynomial.term))
+
+
+def _is_free(leaf: Term) -> bool:
+    """A symbol or an entry of one. The entries of a square matrix may be tied by its properties."""
+    match leaf:
+        case Symbol():
+            return leaf.shape == SCALAR or not leaf.shape.is_square
+        case Apply(Op.ROW | Op.TRANSPOSE | Op.MEMBER, (inner, *_)):
+            return _is_free(inner)
+    return False
+
+
+def _has_open_cases(goal: Goal) -> bool:
+    return any(alternatives(given) and not has_head(given, Op.NE) for given in goal.statements)

@@ -17,7 +17,7 @@ from derive.terms.ops import Op
 from derive.terms.term import Apply, Number, Symbol, Term
 
 _MOST_READINGS = 8
-_LANDMARKS = (Bound(ZERO, 1, True), Bound(ZERO, -1, True), Bound(ONE, -1, True))
+_LANDMARKS = (Bound(ZERO, 1, True), Bound(ONE, -1, True))
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,7 @@ def by_jensen(goal: Goal) -> bool:
     for measure, bodies in totals(goal.polynomial.atoms, goal.known).items():
         if not measure.is_finite:
             continue
-        within = goal.assuming(*measure.range)
+        within = goal.closing().assuming(*measure.range)
         for body, rest in _curved_parts(goal.polynomial, measure, bodies, goal):
             variable = goal.context.fresh("t")
             moments = list(totals(goal.mentioned, goal.known)[measure].values())
@@ -113,11 +113,10 @@ def _apply(
     mean = div(measure.total(moment), mass)
     bounds = []
     for landmark in _LANDMARKS:
-        for strict in (True, False):
-            if within.shows(landmark.gap(reading.argument), strict):
-                bounds.append(Bound(landmark.value, landmark.side, strict))
-                break
-    curve = Curve(reading.function, variable, goal)
+        gap = landmark.gap(reading.argument)
+        if within.shows(gap):
+            bounds.append(Bound(landmark.value, landmark.side, within.known.is_positive(gap)))
+    curve = Curve(reading.function, variable, goal.closing())
     if not curve.bends(1, Interval(tuple(bounds))):
         return False
     case = goal.assuming(*(positive(bound.gap(mean), bound.strict) for bound in bounds))

@@ -32,10 +32,13 @@ class Knowledge:
     context: Context
     case: tuple[Term, ...] = ()  # the latest assumptions
     _polynomials: dict[Term, Polynomial] = field(default_factory=dict)
+    _cases: dict[tuple[Term, ...], Knowledge] = field(default_factory=dict)
     _points: dict[tuple[Term, ...], Symbol] = field(default_factory=dict)
 
     def assuming(self, *facts: Term) -> Knowledge:
-        return Knowledge(self.context.assuming(*facts), facts) if facts else self
+        if facts and facts not in self._cases:
+            self._cases[facts] = Knowledge(self.context.assuming(*facts), facts)
+        return self._cases[facts] if facts else self
 
     def polynomial(self, scalar: Term) -> Polynomial:
         if scalar not in self._polynomials:

@@ -1,8 +1,8 @@
 """Standard bounds on single atoms, as statements for a linear combination to use."""
 
 from collections.abc import Iterator
-from fractions import Fraction
 
+from derive.prove.algebra.polynomial import Rational
 from derive.prove.order.goal import Goal
 from derive.prove.order.knowledge import Knowledge, indices
 from derive.prove.order.measures import readings
@@ -21,23 +21,29 @@ from derive.terms.build import (
     neg,
     number,
     sub,
+    summation,
 )
 from derive.terms.ops import Op
 from derive.terms.term import Apply, Bind, Term
-from derive.terms.walk import instance, substitute
+from derive.terms.walk import as_size, instance, substitute
 
 
-def lemmas_on(goal: Goal) -> list[Term]:
+def on_functions(goal: Goal) -> list[Term]:
     polynomials = [goal.polynomial, *(fact.polynomial for fact in goal.facts)]
     factors = dict.fromkeys(factor for polynomial in polynomials for factor in polynomial.factors)
-    found = [lemma for atom, exponent in factors for lemma in _on_a_function(atom, exponent)]
-    for index in indices(goal.polynomial.term):
-        for leaf in goal.mentioned:
-            found += _on_a_family(leaf, index, goal.known)
-    return found
+    return [lemma for atom, exponent in factors for lemma in _on_a_function(atom, exponent)]
 
 
-def _on_a_function(atom: Term, exponent: Fraction) -> list[Term]:
+def on_families(goal: Goal) -> list[Term]:
+    return [
+        lemma
+        for index in indices(goal.polynomial.term)
+        for leaf in goal.mentioned
+        for lemma in _on_a_family(leaf, index, goal.known)
+    ]
+
+
+def _on_a_function(atom: Term, exponent: Rational) -> list[Term]:
     match atom:
         case Apply(Op.EXP, (operand,)):
             scaled = mul(number(exponent), operand)
@@ -60,6 +66,11 @@ def _on_a_function(atom: Term, exponent: Fraction) -> list[Term]:
             return [lt(ZERO, atom), lt(atom, ONE)]
         case Apply(Op.PROBABILITY):
             return [le(ZERO, atom), le(atom, ONE)]
+        case Bind(Op.LARGEST | Op.SMALLEST as op, index, body, (low, high)) if as_size(
+            sub(high, low)
+        ):
+            total, bound = summation(index, low, high, body), mul(add(sub(high, low), ONE), atom)
+            return [le(total, bound) if op == Op.LARGEST else le(bound, total)]
         case Apply(Op.PI):
             return [lt(number(333, 106), atom), lt(atom, number(355, 113))]
     return []
@@ -75,6 +86,7 @@ def _on_a_family(leaf: Term, index: Term, known: Knowledge) -> Iterator[Term]:
     for measure, body in readings(leaf, known).items():
         if measure.op != Op.SUM or measure.point is None or not measure.is_finite:
             continue
-        within = known.assuming(*measure.range)
-        if known.is_index(index, *measure.args) and within.is_positive(body, strict=False):
+        if not known.is_index(index, *measure.args):
+            continue
+        if known.assuming(*measure.range).is_positive(body, strict=False):
             yield le(substitute(body, {measure.point: index}), leaf)

@@ -5,11 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from derive.prove.probability.existence import has_mean
-
-from derive.prove.order.formula import smoothness_conditions
+from derive.prove.order.formula import has_head, smoothness_conditions
 from derive.prove.order.knowledge import Knowledge
 from derive.prove.order.words import closed_word, joined
+from derive.prove.probability.existence import has_mean
 from derive.terms.build import (
     INFINITY,
     ONE,
@@ -24,6 +23,7 @@ from derive.terms.build import (
     row,
     size_term,
     sub,
+    trace,
 )
 from derive.terms.ops import Op
 from derive.terms.size import SCALAR, UNIT
@@ -88,10 +88,24 @@ def readings(atom: Term, known: Knowledge) -> dict[Measure, Term]:
         case Apply(Op.TRACE, (matrix,)):
             bounds = (ONE, size_term(matrix.shape.rows))
             point = known.point(bounds)
-            return {Measure(Op.SUM, bounds, point): entry(matrix, point, point)}
+            diagonal = {Measure(Op.SUM, bounds, point): entry(matrix, point, point)}
+            return diagonal | _through_a_letter(atom, known)
         case Apply(Op.MATMUL):
-            return _inner_products(atom, known)
+            return _inner_products(atom, known) | _through_a_letter(atom, known)
     return {}
+
+
+def _through_a_letter(form: Term, known: Knowledge) -> dict[Measure, Term]:
+    """A form or a trace is linear in each letter, and so is a total if one of those is."""
+    word = closed_word(form)
+    found = {}
+    for place, letter in enumerate(word):
+        before, after = word[:place], word[place + 1 :]
+        if has_head(letter, Op.SUM, Op.EXPECTATION):
+            for measure, body in readings(letter, known).items():
+                if not any(measure.varies(other, known) for other in (*before, *after)):
+                    found[measure] = trace(joined((*before, body, *after)))
+    return found
 
 
 def _runs_forwards(bounds: tuple[Term, ...], known: Knowledge) -> bool:

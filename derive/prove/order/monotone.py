@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from fractions import Fraction
 from itertools import permutations
 
+from derive.prove.algebra.polynomial import Rational
 from derive.prove.order.formula import has_head, parts, replaced
 from derive.prove.order.goal import Goal, signed
 from derive.prove.order.polynomial import Monomial, Polynomial, monomial, product_of
@@ -19,7 +20,7 @@ _INCREASING = (Op.NORMAL_CDF, Op.NORMAL_QUANTILE, Op.ARCTAN, Op.ARCSIN, Op.LOG, 
 def raise_to_a_power(goal: Goal) -> bool:
     """Puts a root or an absolute value on one side, and raises both to the power that ends it."""
     roots = [f for f in goal.polynomial.factors if f[1].denominator > 1 and not _is_exponential(f)]
-    roots.sort(key=lambda factor: (not factor[0].free, len(goal.known.polynomial(factor[0])) == 1))
+    roots.sort(key=lambda factor: (not factor[0].free, _company(factor, goal.polynomial)))
     for atom, exponent in roots[:2]:
         degree = exponent.denominator
         keys = [key for key in goal.polynomial.coefficients if dict(key).get(atom, 0) % 1]
@@ -28,6 +29,13 @@ def raise_to_a_power(goal: Goal) -> bool:
         if _compare_powers(side, rest.term, degree, atom, goal):
             return True
     return False
+
+
+def _company(factor: tuple[Term, Rational], polynomial: Polynomial) -> int:
+    """How many terms have the sign of the first with that factor."""
+    signs = {key: coefficient > 0 for key, coefficient in polynomial.coefficients.items()}
+    own = next(sign for key, sign in signs.items() if factor in key)
+    return list(signs.values()).count(own)
 
 
 def _compare_powers(side: Polynomial, rest: Term, degree: int, root: Term, goal: Goal) -> bool:
@@ -71,7 +79,7 @@ def _multiplicative_sides(goal: Goal) -> Iterator[tuple[Term, Term]]:
             return
 
 
-def _is_exponential(factor: tuple[Term, Fraction]) -> bool:
+def _is_exponential(factor: tuple[Term, Rational]) -> bool:
     atom = factor[0]
     if isinstance(atom, Apply) and atom.op == Op.POWER:
         return not isinstance(atom.args[1], Number)
@@ -95,10 +103,10 @@ def exponentiate(goal: Goal) -> bool:
         return False
     scaled = goal.known.polynomial(div(goal.term, product_of(scale)))
     logs = [key for key in scaled.coefficients if _beside_logarithm(key) == frozenset()]
-    unit = min((abs(scaled.coefficients[key]) for key in logs), default=Fraction(1))
+    unit = min((abs(scaled.coefficients[key]) for key in logs), default=1)
     gains = [key for key in scaled.coefficients if scaled.coefficients[key] > 0]
     sides = (scaled.without(*scaled.without(*gains).coefficients), -scaled.without(*gains))
-    left, right = (exp(mul(number(1 / unit), side.term)) for side in sides)
+    left, right = (exp(mul(number(1 / Fraction(unit)), side.term)) for side in sides)
     return goal.follows_from(sub(left, right))
 
 

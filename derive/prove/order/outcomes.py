@@ -2,14 +2,16 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-
-from derive.prove.probability.existence import has_mean
+from fractions import Fraction
+from itertools import combinations
 
 from derive.prove.context import Context, Sign
-from derive.prove.order.formula import leaves, replaced
+from derive.prove.order.formula import has_head, leaves, replaced
 from derive.prove.order.goal import Goal
+from derive.prove.order.measures import Measure, totals
 from derive.prove.order.statements import conjuncts, negation, positive
-from derive.terms.build import ONE, TWO, add, div, expectation, neg, power, sub
+from derive.prove.probability.existence import has_mean
+from derive.terms.build import ONE, TWO, add, div, expectation, mul, neg, number, power, sub
 from derive.terms.ops import AVERAGES, Op
 from derive.terms.size import SCALAR
 from derive.terms.term import Apply, Symbol, Term
@@ -51,8 +53,39 @@ def frozen(term: Term, context: Context) -> tuple[Term, list[Term]] | None:
 
 
 def at_one_outcome(goal: Goal) -> bool:
-    found = frozen(goal.polynomial.term, goal.context)
+    found = frozen(goal.term, goal.context)
     return found is not None and goal.assuming(*found[1]).follows_from(found[0])
+
+
+def compare_events(goal: Goal) -> bool:
+    """What is linear in probabilities and expectations, as written, holds if it does pointwise."""
+    if not any(has_head(leaf, Op.PROBABILITY) for leaf in leaves(goal.term)):
+        return False
+    bodies = totals(leaves(goal.term), goal.known).get(Measure(Op.EXPECTATION, ()), {})
+    names: dict[Term, Term] = {leaf: goal.context.fresh("m") for leaf in bodies}
+    outline = goal.known.polynomial(replaced(goal.term, names))
+    for key in outline.coefficients:
+        held = [factor for factor in key if not factor[0].free.isdisjoint(names.values())]
+        if held and (len(held) > 1 or held[0][1] != 1 or held[0][0] not in names.values()):
+            return False
+    pointwise = replaced(outline.term, {names[leaf]: body for leaf, body in bodies.items()})
+    return not goal.known.is_random(outline.term) and goal.closing().follows_from(pointwise)
+
+
+def average_a_product_of_givens(goal: Goal) -> bool:
+    """Takes off a multiple of E[g h], for given g, h >= 0, that cancels a term."""
+    gaps = [
+        fact.polynomial.term for fact in goal.facts if goal.known.is_random(fact.polynomial.term)
+    ]
+    for pair in combinations(gaps, 2):
+        if not has_mean(mul(*pair), goal.context):
+            continue
+        mean = goal.known.polynomial(expectation(mul(*pair)))
+        for key, coefficient in mean.coefficients.items():
+            share = Fraction(goal.polynomial.coefficients.get(key, 0), coefficient)
+            if share > 0 and goal.follows_from(sub(goal.term, mul(number(share), mean.term))):
+                return True
+    return False
 
 
 def bound_a_tail(goal: Goal) -> bool:
@@ -76,6 +109,7 @@ def bound_a_tail(goal: Goal) -> bool:
 
 
 def _tail_bounds(event: Term, goal: Goal) -> Iterator[Term]:
+    goal = goal.closing()
     if not (isinstance(event, Apply) and event.op in (Op.LT, Op.LE)):
         return
     level, quantity = event.args

@@ -4,53 +4,53 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from fractions import Fraction
 from functools import cached_property
 from typing import TypeAlias
 
+from derive.prove.algebra.polynomial import Rational, plain
 from derive.prove.context import Context
 from derive.terms.build import add, mul, number, power, summation
 from derive.terms.term import Term
 
-Monomial: TypeAlias = frozenset[tuple[Term, Fraction]]  # (atom, exponent), any rational but 0
+Monomial: TypeAlias = frozenset[tuple[Term, Rational]]  # (atom, exponent), any rational but 0
 CONSTANT: Monomial = frozenset()
 
 
-def monomial(factors: Iterable[tuple[Term, Fraction]]) -> Monomial:
-    exponents: dict[Term, Fraction] = {}
+def monomial(factors: Iterable[tuple[Term, Rational]]) -> Monomial:
+    exponents: dict[Term, Rational] = {}
     for atom, exponent in factors:
-        exponents[atom] = exponents[atom] + exponent if atom in exponents else exponent
-    return frozenset(factor for factor in exponents.items() if factor[1])
+        exponents[atom] = exponents.get(atom, 0) + exponent
+    return frozenset((atom, plain(exponent)) for atom, exponent in exponents.items() if exponent)
 
 
 def quotient(numerator: Monomial, denominator: Monomial) -> Monomial:
     return monomial([*numerator, *((atom, -exponent) for atom, exponent in denominator)])
 
 
-def product_of(factors: Iterable[tuple[Term, Fraction]]) -> Term:
+def product_of(factors: Iterable[tuple[Term, Rational]]) -> Term:
     return mul(*(power(atom, number(exponent)) for atom, exponent in factors))
 
 
 @dataclass(frozen=True)
 class Polynomial:
-    coefficients: Mapping[Monomial, Fraction]
+    coefficients: Mapping[Monomial, Rational]
 
     @staticmethod
     def of(scalar: Term, context: Context) -> Polynomial:
         parts = []
         for summand in context.summands(scalar):
-            factors = summand.factors
+            factors: Iterable[tuple[Term, Rational]] = summand.factors
             for index, low, high in reversed(summand.indices):
-                factors = ((summation(index, low, high, product_of(factors)), Fraction(1)),)
+                factors = ((summation(index, low, high, product_of(factors)), 1),)
             parts.append((monomial(factors), summand.coefficient))
         return Polynomial.summing(parts)
 
     @staticmethod
-    def summing(parts: Iterable[tuple[Monomial, Fraction]]) -> Polynomial:
-        totals: dict[Monomial, Fraction] = {}
+    def summing(parts: Iterable[tuple[Monomial, Rational]]) -> Polynomial:
+        totals: dict[Monomial, Rational] = {}
         for key, coefficient in parts:
-            totals[key] = totals[key] + coefficient if key in totals else coefficient
-        return Polynomial({key: total for key, total in totals.items() if total})
+            totals[key] = totals.get(key, 0) + coefficient
+        return Polynomial({key: plain(total) for key, total in totals.items() if total})
 
     def __hash__(self) -> int:
         return hash(frozenset(self.coefficients))
@@ -74,7 +74,7 @@ class Polynomial:
         return add(*map(self.part, self.coefficients))
 
     @cached_property
-    def factors(self) -> tuple[tuple[Term, Fraction], ...]:
+    def factors(self) -> tuple[tuple[Term, Rational], ...]:
         return tuple(dict.fromkeys(factor for key in self.coefficients for factor in key))
 
     @cached_property
@@ -87,16 +87,16 @@ class Polynomial:
     def without(self, *keys: Monomial) -> Polynomial:
         return Polynomial({key: c for key, c in self.coefficients.items() if key not in keys})
 
-    def in_powers_of(self, atom: Term) -> dict[Fraction, Polynomial]:
+    def in_powers_of(self, atom: Term) -> dict[Rational, Polynomial]:
         """The coefficient of each power. Other atoms may still hold `atom` inside them."""
-        groups: dict[Fraction, dict[Monomial, Fraction]] = {}
+        groups: dict[Rational, dict[Monomial, Rational]] = {}
         for key, coefficient in self.coefficients.items():
-            exponent = dict(key).get(atom, Fraction(0))
+            exponent = dict(key).get(atom, 0)
             groups.setdefault(exponent, {})[key - {(atom, exponent)}] = coefficient
         return {exponent: Polynomial(group) for exponent, group in groups.items()}
 
     def linear_in(self, atom: Term) -> tuple[Term, Term] | None:
         """(a, b), if this is a * atom + b."""
         powers = self.in_powers_of(atom)
-        slope, offset = powers.pop(Fraction(1), None), powers.pop(Fraction(0), Polynomial({}))
+        slope, offset = powers.pop(1, None), powers.pop(0, Polynomial({}))
         return None if powers or slope is None else (slope.term, offset.term)

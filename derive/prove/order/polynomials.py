@@ -5,6 +5,7 @@ from itertools import accumulate, permutations
 
 from flint import fmpq, fmpq_poly
 
+from derive.prove.algebra.polynomial import Rational
 from derive.prove.order.balls import ball
 from derive.prove.order.formula import leaves, parts, replaced
 from derive.prove.order.goal import Goal, signed
@@ -24,8 +25,9 @@ def complete_the_square(goal: Goal) -> bool:
     for atom in goal.polynomial.atoms:
         powers = goal.polynomial.in_powers_of(atom)
         top = max(powers)
-        if top > 0 and top / 2 in powers and powers.keys() <= {top, top / 2, 0}:
-            quadratics.append([powers.get(e, Polynomial({})) for e in (top, top / 2, Fraction(0))])
+        exponents = (top, Fraction(top, 2), 0)
+        if top > 0 and exponents[1] in powers and powers.keys() <= set(exponents):
+            quadratics.append([powers.get(exponent, Polynomial({})) for exponent in exponents])
     quadratics.sort(
         key=lambda terms: (not goal.known.is_positive(terms[0].term), len(terms[0].atoms))
     )
@@ -63,7 +65,7 @@ def by_real_roots(goal: Goal) -> bool:
     return bool(polynomial(_rational(sample)) > 0)
 
 
-def _rational(value: Fraction) -> fmpq:
+def _rational(value: Rational) -> fmpq:
     return fmpq(value.numerator, value.denominator)
 
 

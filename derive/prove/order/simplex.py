@@ -1,28 +1,31 @@
 """Exact linear programming: is some nonnegative combination of sparse columns zero?"""
 
 from collections.abc import Callable, Hashable, Mapping, Sequence
-from fractions import Fraction
 from typing import TypeVar
 
+from flint import fmpq
+
+from derive.prove.algebra.polynomial import Rational
+
 Key = TypeVar("Key", bound=Hashable)
-_Row = dict[int, Fraction]  # by column
+_Row = dict[int, fmpq]  # by column
 _VALUE = -1  # the column of the right-hand sides
 
 
 def cancels(
-    columns: Sequence[Mapping[Key, Fraction]], marked: Sequence[bool], spend: Callable[[], None]
+    columns: Sequence[Mapping[Key, Rational]], marked: Sequence[bool], spend: Callable[[], None]
 ) -> bool:
     """Whether the columns add to zero under weights >= 0, not all zero on the marked ones."""
     usable = _usable(columns)
-    objective = {column: Fraction(1) for column in usable if marked[column]}
+    objective = {column: fmpq(1) for column in usable if marked[column]}
     rows: dict[Key, _Row] = {}
     for column in usable:
         for key, entry in columns[column].items():
-            rows.setdefault(key, {})[column] = entry
-    return bool(objective) and _feasible([*rows.values(), objective | {_VALUE: Fraction(1)}], spend)
+            rows.setdefault(key, {})[column] = fmpq(entry.numerator, entry.denominator)
+    return bool(objective) and _feasible([*rows.values(), objective | {_VALUE: fmpq(1)}], spend)
 
 
-def _usable(columns: Sequence[Mapping[Key, Fraction]]) -> list[int]:
+def _usable(columns: Sequence[Mapping[Key, Rational]]) -> list[int]:
     """Drops, until none is left, each column with an entry that no other column can cancel."""
     usable, count = list(range(len(columns))), -1
     signs = [{(key, entry > 0) for key, entry in column.items()} for column in columns]
@@ -38,7 +41,7 @@ def _feasible(rows: list[_Row], spend: Callable[[], None]) -> bool:
     basis = [-2 - position for position in range(len(rows))]  # artificial variables
     shortfall: _Row = {}
     for row in rows:
-        _subtract(shortfall, row, Fraction(-1))
+        _subtract(shortfall, row, fmpq(-1))
     while _VALUE in shortfall:
         entering = min((c for c, gain in shortfall.items() if c >= 0 and gain > 0), default=None)
         if entering is None:
@@ -58,7 +61,7 @@ def _feasible(rows: list[_Row], spend: Callable[[], None]) -> bool:
     return True
 
 
-def _subtract(row: _Row, other: _Row, multiple: Fraction) -> None:
+def _subtract(row: _Row, other: _Row, multiple: fmpq) -> None:
     for column, entry in other.items():
         if value := row.get(column, 0) - multiple * entry:
             row[column] = value

@@ -1,8 +1,7 @@
 """Comparing totals by comparing their bodies, at one point or at a pair of points."""
 
 from collections.abc import Iterator
-from fractions import Fraction
-from itertools import islice, product
+from itertools import combinations, islice, product
 
 from derive.prove.order.goal import Goal
 from derive.prove.order.knowledge import Knowledge
@@ -20,7 +19,7 @@ _MOST_WEIGHTS = 3
 def compare_termwise(goal: Goal) -> bool:
     """Writes the goal as one total, and shows that its body is never negative."""
     for measure, bodies in totals(goal.polynomial.atoms, goal.known).items():
-        within = goal.assuming(*measure.range)
+        within = goal.closing().assuming(*measure.range)
         for body, rest in _openings(goal.polynomial, measure, bodies, goal.known):
             if goal.known.is_positive(rest, goal.strict) and within.shows(body):
                 return True
@@ -36,7 +35,7 @@ def compare_pairs(goal: Goal) -> bool:
     for measure, bodies in totals(goal.polynomial.atoms, goal.known).items():
         if measure.op != Op.SUM or measure.point is None or not measure.is_finite or goal.strict:
             continue
-        within = goal.assuming(*measure.range)
+        within = goal.closing().assuming(*measure.range)
         partner = within.known.point(measure.args)
         second = Measure(measure.op, measure.args, partner)
         both = within.assuming(*second.range)
@@ -59,7 +58,7 @@ def _openings(
     choices: dict[Monomial, list[Term]] = {}
     for key, coefficient in polynomial.coefficients.items():
         for atom, exponent in key:
-            scale = product_of(quotient(key, frozenset({(atom, Fraction(1))})))
+            scale = product_of(quotient(key, frozenset({(atom, 1)})))
             if atom in bodies and exponent >= 1 and not measure.varies(scale, known):
                 choices.setdefault(key, []).append(mul(number(coefficient), scale, bodies[atom]))
     rest = polynomial.without(*choices).term
@@ -86,4 +85,6 @@ def _weights(measure: Measure, goal: Goal) -> list[tuple[Term, Term]]:
         if measure not in totals(mass.atoms, goal.known) and goal.known.is_positive(mass.term):
             found[weight] = mass.term
     steady = [pair for pair in found.items() if not measure.varies(pair[1], goal.known)]
-    return steady[-_MOST_WEIGHTS:]
+    given = [pair for pair in steady if pair[0] != ONE]
+    pooled = [(add(a, b), add(m, n)) for (a, m), (b, n) in combinations(given, 2)]
+    return [*steady[-_MOST_WEIGHTS:], *pooled[:1]]

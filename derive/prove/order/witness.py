@@ -10,32 +10,31 @@ from derive.prove.order.balls import ball, enclosure
 from derive.prove.order.formula import leaves
 from derive.prove.order.goal import Goal
 from derive.prove.order.knowledge import Fact
+from derive.prove.order.lemmas import on_families
 from derive.terms.term import Term
 
-_POINTS = 14
-_DRAWS_FOR_A_LEAF = 10
-_INTEGERS = (1, 1, 2, 2, 3, 4, 5, 8, 13, 50)
+_SIZES = ("5/8", "21/8", "1/8", "7/8", "3/8", "11/8", "47/4", "1/64", "31/32")
+_WHOLE_SIZES = ("1", "2", "3", "5", "12", "40")
+_POINTS = 18
 
 
 def fails_somewhere(goal: Goal) -> bool:
-    """Whether the goal is false for some values of its leaves that meet the given comparisons."""
+    """Whether the goal is false for some values of its leaves that meet the known comparisons."""
     scalar = goal.polynomial.term
-    unknowns = leaves(scalar, *(fact.polynomial.term for fact in goal.facts))
+    lemmas = (fact for lemma in on_families(goal) for fact in goal.known.facts(lemma))
+    facts = [*goal.facts, *lemmas]
+    unknowns = leaves(scalar, *(fact.polynomial.term for fact in facts))
     due: dict[Term, list[Fact]] = {unknown: [] for unknown in unknowns}
-    for fact in goal.facts:
-        if not (needed := leaves(fact.polynomial.term)):
-            continue
-        due[max(needed, key=unknowns.index)].append(fact)
-    ranges = [(goal.context.sign(u), goal.known.is_integer(u)) for u in unknowns]
+    for fact in facts:
+        if needed := leaves(fact.polynomial.term):
+            due[max(needed, key=unknowns.index)].append(fact)
+    choices = {unknown: _values(unknown, goal) for unknown in unknowns}
     random = Random(0)
-    for _ in range(_POINTS if unknowns else 1):
+    for turn in range(_POINTS if unknowns else 1):
         point: dict[Term, arb] = {}
-        for unknown, (sign, integer) in zip(unknowns, ranges, strict=True):
-            for _ in range(_DRAWS_FOR_A_LEAF):
-                point[unknown] = ball(_draw(random, sign, integer))
-                if all(_meets(fact, point) for fact in due[unknown]):
-                    break
-            else:
+        for unknown, values in choices.items():
+            start = random.randrange(len(values)) if point else turn % len(values)
+            if not _assign(unknown, values[start:] + values[:start], due[unknown], point):
                 break
         else:
             if enclosure(scalar, point) < 0:
@@ -43,13 +42,20 @@ def fails_somewhere(goal: Goal) -> bool:
     return False
 
 
-def _draw(random: Random, sign: Sign, integer: bool) -> Fraction:
+def _values(unknown: Term, goal: Goal) -> list[arb]:
+    sign = goal.context.sign(unknown)
+    sizes = map(Fraction, _WHOLE_SIZES if goal.known.is_integer(unknown) else _SIZES)
     directions = [d for d, side in ((1, Sign.POSITIVE), (-1, Sign.NEGATIVE)) if side in sign]
-    if integer:
-        size = Fraction(random.choice(_INTEGERS))
-    else:
-        size = Fraction(random.randrange(1, 256, 2), random.choice((16, 64, 256, 256, 1024)))
-    return size * random.choice(directions or [0])
+    return [ball(size * direction) for size in sizes for direction in directions or [0]]
+
+
+def _assign(unknown: Term, values: list[arb], facts: list[Fact], point: dict[Term, arb]) -> bool:
+    """Gives the unknown the first value at which the facts hold."""
+    for value in values:
+        point[unknown] = value
+        if all(_meets(fact, point) for fact in facts):
+            return True
+    return False
 
 
 def _meets(fact: Fact, point: dict[Term, arb]) -> bool:
