@@ -224,6 +224,8 @@ def infer_randomness(reader: Reader, terms: list[Term]) -> None:
         for p in subterms(a)
         if isinstance(p, Apply) and p.op in AVERAGES | {Op.MEDIAN}
     )
+    keys: list[str] = []
+    random = set(reader.givens.random_symbols)
     for average in nested:
         free = frozenset[Symbol]().union(
             *(b.free for b in average.args[: 1 + (average.op == Op.COVARIANCE)])
@@ -235,6 +237,8 @@ def infer_randomness(reader: Reader, terms: list[Term]) -> None:
         }
         likely = [s for s, key in open_.items() if _looks_random(key)]
         chosen = [s for s in likely if s not in outside]
-        if not chosen and free.isdisjoint(reader.givens.random_symbols):
+        if not chosen and free.isdisjoint(random):
             chosen = likely or [s for s in open_ if s not in outside]
-        learn(reader.guesses.random, *(open_[symbol] for symbol in chosen))
+        keys += [open_[symbol] for symbol in chosen]
+        random |= set(chosen)
+    learn(reader.guesses.random, *keys)

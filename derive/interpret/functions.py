@@ -6,7 +6,7 @@ from functools import partial
 
 from derive.interpret import dots, fitting, relations, sets
 from derive.interpret.cursor import Cursor
-from derive.interpret.guesses import ZERO_WIDTH, Choice, Rank, core_letter, is_capital
+from derive.interpret.guesses import ZERO_WIDTH, Choice, Rank, Retry, core_letter, is_capital
 from derive.interpret.magnitude import within_limit
 from derive.interpret.names import LISTS
 from derive.interpret.reader import Reader
@@ -268,7 +268,10 @@ def identity(reader: Reader, name: Scripted, cursor: Cursor) -> Term | None:
     is_call = group and (is_atom(group.body) or len(parts_of(group.body, *LISTS)) > 1)
     if is_call or name.primes:
         return None
-    reader.guesses.expect_matrices()
+    if not reader.guesses.has_matrices:
+        reader.guesses.has_matrices = True
+        if reader.guessed:
+            raise Retry
     return apply_scripts(reader, build.identity(_sizes(reader, name)[0]), replace(name, lower=None))
 
 

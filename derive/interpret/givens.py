@@ -151,9 +151,7 @@ def _known(scope: Scope, node: Node, counted: Node | None) -> Term | None:
         return [term] if term is not None and cursor.peek() is None else []
 
     subject = Subject.of(node)
-    if subject is None or not any(
-        text_of(subject.name.base).removeprefix(BOLD) in unbolded(key) for key in scope.meanings
-    ):
+    if subject is None or not scope.has_stem(written(subject.name.base)):
         return None
     try:
         return next(iter(settle(scope, [node], read)[1]), None)

@@ -9,8 +9,10 @@ from __future__ import annotations
 from collections import Counter
 from dataclasses import dataclass, field
 from enum import Enum, StrEnum, auto
+from functools import lru_cache
 from typing import NoReturn
 
+from derive.interpret.scope import SLOT, stem_of
 from derive.read.alphabet import BOLD, unbolded
 from derive.read.syntax import Node
 from derive.terms.size import SCALAR, UNIT, Shape, Size
@@ -43,11 +45,10 @@ class Choice(StrEnum):
     DOMAIN = "the optimum is taken over the declared values of its variable"
 
 
+@lru_cache(maxsize=1024)
 def core_letter(key: str) -> str:
     r"""The letter under the fonts, accents and scripts of a name: `\beta` in `\hat{\beta}_0`."""
-    stem = unbolded(key)
-    for mark in "_^('":
-        stem = stem.partition(mark)[0]
+    stem = stem_of(key)
     return stem.rpartition("{")[2].rstrip("}") if not stem.startswith(r"\math") else stem
 
 
@@ -75,9 +76,10 @@ class Guesses:
     invented: list[str] = field(default_factory=list)  # letters for sizes that nothing fixes
     work: int = 0
 
-    def size(self, label: str) -> Size:
+    def size(self, label: str, likely: Size | None = None) -> Size:
+        """The size under a label: `likely`, if that is given the first time it is asked for."""
         letter = _HOLE + label
-        return self.sizes.get(letter) or Size.of(letter)
+        return self.sizes.setdefault(letter, likely or Size.of(letter))
 
     def solve(self, left: Size, right: Size) -> None:
         """Starts again if some unknown size can make these equal."""
@@ -104,7 +106,7 @@ class Guesses:
         is_bold = BOLD in key.partition("(")[0].partition("_")[0]
         if not is_capital(key):
             return Rank.VECTOR if is_bold else None
-        is_plain = not key.endswith(")") and "#" not in key and core_letter(key) != "N"
+        is_plain = not key.endswith(")") and SLOT not in key and core_letter(key) != "N"
         return Rank.MATRIX if is_bold or (self.has_matrices and is_plain) else None
 
     def shape(self, key: str) -> Shape:
@@ -118,11 +120,6 @@ class Guesses:
         self.ranks[key] = rank
         self.has_matrices = True
         raise Retry
-
-    def expect_matrices(self) -> None:
-        if not self.has_matrices:
-            self.has_matrices = True
-            raise Retry
 
 
 def learn(known: set[str], *keys: str) -> None:

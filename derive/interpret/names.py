@@ -9,7 +9,7 @@ from derive.interpret import definitions
 from derive.interpret.cursor import Cursor
 from derive.interpret.guesses import Choice
 from derive.interpret.reader import Bounds, Reader
-from derive.interpret.scope import SLOT, Definition, Meaning, Variable
+from derive.interpret.scope import SLOT, Definition, Meaning, Variable, stem_of
 from derive.interpret.scripts import apply_scripts, counting_to, index, index_pieces, is_label
 from derive.interpret.survey import is_atom, mentions
 from derive.read.alphabet import LETTERS
@@ -22,6 +22,7 @@ from derive.read.syntax import (
     Numeral,
     Scripted,
     Sign,
+    bare,
     factors_of,
     parts_of,
     scripted,
@@ -89,6 +90,9 @@ def _upper_splits(upper: Node | None) -> Iterator[_Split]:
 def forms(name: Scripted) -> Iterator[Form]:
     """The most literal first: `s_p^2`, then `s_p`, `s_#^2`, `s_#`, `s^2`, `s`."""
     start, end, base = name.start, name.end, name.base
+    if bare(name) is base:
+        yield Form(written(base), (), name)
+        return
     for lower, low_indices, low_rest in _lower_splits(name.lower):
         for upper, high_indices, high_rest in _upper_splits(name.upper):
             for primes in dict.fromkeys((name.primes, 0)):
@@ -117,6 +121,9 @@ def numbered(pattern: str) -> str:
 
 def known(reader: Reader, name: Scripted, cursor: Cursor) -> Term | None:
     """The term for a bound, declared or defined name; it takes the brackets of a call."""
+    stem = stem_of(written(name.base))
+    if not reader.scope.has_stem(stem) and not any(stem_of(key) == stem for key in reader.locals):
+        return None
     group = cursor.brackets(("(", "["))
     for form in forms(name):
         if group is not None and (term := _call(reader, form, group, cursor)) is not None:

@@ -52,6 +52,7 @@ class Reader:
     counts: set[Symbol] = field(default_factory=set)  # letters that stand for positive integers
     presumed_bound: set[str] = field(default_factory=set)  # the j of a sum over `i \ne j`
     dummies: set[Symbol] = field(default_factory=set)  # undeclared, but bound by an operator
+    passed_over: set[str] = field(default_factory=set)  # families read as plain names so far
     facts: list[Term] = field(default_factory=list)
     doubts: list[Doubt] = field(default_factory=list)
     choices: set[Choice] = field(default_factory=set)

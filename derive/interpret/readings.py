@@ -37,19 +37,15 @@ def readings(scope: Scope, tokens: Sequence[Token]) -> tuple[Reading, ...]:
     """One or more, the likeliest first. Raises `ReadError` if there is none."""
     said = sentence(scope, prepared(tokens))
     try:
-        return _readings(scope, said, is_lenient=False)
+        return _readings(scope, said)
     except ReadError as error:
-        if error.reason == Fault.SHAPE and (merged := with_equal_sizes(scope)) is not None:
-            return _readings(merged, said, is_lenient=False)
-        if error.reason != Fault.UNREADABLE:
+        if error.reason != Fault.SHAPE or (merged := with_equal_sizes(scope)) is None:
             raise
-        try:
-            return _readings(scope, said, is_lenient=True)
-        except ReadError:
-            raise error from None
+        return _readings(merged, said)
 
 
-def _readings(scope: Scope, said: Sentence, is_lenient: bool) -> tuple[Reading, ...]:
+def _readings(scope: Scope, said: Sentence) -> tuple[Reading, ...]:
+    """Only the first reading may leave pieces unread; the others are for notation that is clear."""
     found: list[Reading] = []
     errors: list[ReadError] = []
     candidates = [frozenset[Choice]()]
@@ -57,15 +53,14 @@ def _readings(scope: Scope, said: Sentence, is_lenient: bool) -> tuple[Reading, 
         choices: set[Choice] = set()
         try:
             read = partial(_statement, said)
-            reader, (statement,) = settle(
-                scope, said.nodes, read, alternatives, is_lenient, choices
-            )
-            found.append(_reading(reader, statement))
+            reader, terms = settle(scope, said.nodes, read, alternatives, not alternatives, choices)
+            found.append(_reading(reader, terms[0]))
         except ReadError as error:
             errors.append(error)
-        others = (alternatives | {choice} for choice in sorted(choices))
-        candidates += [other for other in others if other not in candidates]
-        del candidates[MAX_READINGS:]
+        if not found or not found[0].opaque or Choice.NUMERATOR_LAYOUT in choices:
+            others = (alternatives | {choice} for choice in sorted(choices))
+            candidates += [other for other in others if other not in candidates]
+            del candidates[MAX_READINGS:]
     if not found:
         raise errors[0]
     return tuple(dict.fromkeys(found))

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import TypeAlias
 
 from derive.interpret.rewriting import Rewriter
@@ -15,6 +16,12 @@ from derive.terms.givens import Givens
 from derive.terms.term import Symbol, Term
 
 SLOT = "#"  # in a key, stands for an index or an argument: `x_#`, `f(#;#)`
+_SCRIPTS = re.compile(r"[_^('].*")
+
+
+@lru_cache(maxsize=1024)
+def stem_of(key: str) -> str:
+    return _SCRIPTS.sub("", unbolded(key))
 
 
 @dataclass(frozen=True)
@@ -67,6 +74,14 @@ class Scope:
     @cached_property
     def _bold_keys(self) -> dict[str, str]:
         return {unbolded(key): key for key in self.meanings if BOLD in key}
+
+    def has_stem(self, letter: str) -> bool:
+        """Whether some name is this letter, in any font and with any scripts or brackets."""
+        return stem_of(letter) in self._stems
+
+    @cached_property
+    def _stems(self) -> frozenset[str]:
+        return frozenset(map(stem_of, self.meanings))
 
     def meaning(self, written: str) -> Meaning | None:
         key = self.key_for(written)

@@ -136,8 +136,11 @@ def _indexed(reader: Reader, stem: Scripted) -> Term | None:
         letter + {0: "", 1: f"_{slots}"}.get(len(lowered), f"_{{{slots}}}") + "^{(#)}" * len(raised)
     )
     if any(reader.local(name) for piece in pieces for name in mentions(piece)):
-        learn(reader.guesses.families, key)
+        if key in reader.passed_over:
+            learn(reader.guesses.families, key)
+        reader.guesses.families.add(key)
     if key not in reader.guesses.families:
+        reader.passed_over.add(key)
         return None
     if not all(
         names.is_index_node(reader, piece) and not isinstance(piece, Sign) for piece in pieces
@@ -173,7 +176,11 @@ def _member(reader: Reader, key: str, letter: str, pieces: Sequence[Node]) -> Te
         indices = [fitting.scalar(reader, reader.term(piece)) for piece in pieces]
         slots = ",".join(f"#{position}" for position in range(len(indices)))
         return Named(f"{letter}_{{{slots}}}", tuple(indices), symbol(reader, key, letter, indices))
-    lengths = [guesses.size(f"{key} {position} size") for position in range(len(pieces))]
+    spans = [reader.ranges.get(reader.local(text_of(piece)) or ONE) for piece in pieces]
+    lengths = [
+        guesses.size(f"{key} {at} size", as_size(span[1]) if span and span[0] == ONE else None)
+        for at, span in enumerate(spans)
+    ]
     shape = guesses.shape(key)
     if shape == SCALAR:
         family = Symbol(letter, Shape(lengths[0], lengths[1] if len(lengths) > 1 else UNIT))

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import IntEnum, auto
-from typing import TypeAlias
+from functools import cached_property
+from string import ascii_letters
+from typing import TypeAlias, cast
 
 
 class Level(IntEnum):
@@ -23,32 +24,41 @@ class Level(IntEnum):
     SUM = auto()
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class _Node:
     start: int
     end: int
 
+    @cached_property
+    def written(self) -> str:
+        return _written(cast("Node", self))
 
-@dataclass(frozen=True, slots=True)
+    @cached_property
+    def descendants(self) -> tuple[Node, ...]:
+        node = cast("Node", self)
+        return (node, *(part for branch in branches(node) for part in branch.descendants))
+
+
+@dataclass(frozen=True)
 class Numeral(_Node):
     text: str
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Name(_Node):
     r"""A letter with its font and accents, a word, or a command such as `\sum` or `\infty`."""
 
     text: str
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Sign(_Node):
     r"""A sign between factors, such as `\cdot`, or one that stands alone, as in `A^+`."""
 
     text: str
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Scripted(_Node):
     base: Node
     lower: Node | None = None
@@ -56,14 +66,14 @@ class Scripted(_Node):
     primes: int = 0
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Group(_Node):
     opening: str
     body: Node
     closing: str
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Command(_Node):
     r"""`\frac`, `\sqrt`, `\binom`, an accent, a leading `-` or a trailing `!`."""
 
@@ -71,27 +81,27 @@ class Command(_Node):
     args: tuple[Node, ...]
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Run(_Node):
     r"""Factors side by side. Functions and operators such as `\sum` are factors too."""
 
     factors: tuple[Node, ...]
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Chain(_Node):
     level: Level
     parts: tuple[Node, ...]
     signs: tuple[str, ...]
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Grid(_Node):
     environment: str
     rows: tuple[tuple[Node, ...], ...]
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Integral(_Node):
     sign: Node  # with its bounds as scripts
     body: Node
@@ -99,6 +109,7 @@ class Integral(_Node):
 
 
 Node: TypeAlias = Numeral | Name | Sign | Scripted | Group | Command | Run | Chain | Grid | Integral
+_LEAVES = (Name, Numeral, Sign)
 
 
 def scripted(node: Node) -> Scripted:
@@ -113,7 +124,7 @@ def bare(node: Scripted) -> Node:
 
 def text_of(node: Node | None) -> str:
     """The text of a leaf; of anything else, the empty string."""
-    return node.text if isinstance(node, Name | Numeral | Sign) else ""
+    return node.text if isinstance(node, _LEAVES) else ""
 
 
 def head(node: Node) -> str:
@@ -151,14 +162,17 @@ def branches(node: Node) -> Iterable[Node]:
     return ()
 
 
-def descendants(node: Node) -> Iterator[Node]:
-    yield node
-    for branch in branches(node):
-        yield from descendants(branch)
+def descendants(node: Node) -> tuple[Node, ...]:
+    """The node and all that is in it, in the order of writing."""
+    return node.descendants
 
 
 def written(node: Node) -> str:
     """LaTeX in one fixed spelling, so that equal notation gives equal text."""
+    return node.text if isinstance(node, _LEAVES) else node.written
+
+
+def _written(node: Node) -> str:
     match node:
         case Name() | Numeral() | Sign():
             return node.text
@@ -191,11 +205,9 @@ def _script(mark: str, script: Node | None) -> str:
     return mark + (text if len(text) == 1 else f"{{{text}}}")
 
 
-_ENDS_IN_COMMAND = re.compile(r"\\[A-Za-z]+$")
-
-
 def joined(texts: Iterable[str]) -> str:
     whole = ""
     for text in texts:
-        whole += " " + text if text[:1].isalpha() and _ENDS_IN_COMMAND.search(whole) else text
+        is_run_on = text[:1].isalpha() and whole.rstrip(ascii_letters).endswith("\\")
+        whole += " " + text if is_run_on and whole[-1] != "\\" else text
     return whole
