@@ -2,13 +2,14 @@
 
 from derive.prove.calculus import (
     derivatives,
+    divergence,
     induction,
     integrals,
     limits,
     minima,
+    primitives,
     proportion,
     rounding,
-    smoothness,
     summations,
 )
 from derive.prove.context import Rule, Strategy
@@ -25,10 +26,10 @@ STRATEGIES: tuple[Strategy, ...] = (
     rounding.rounds_to,
     limits.asymptotic,
     proportion.proportional,
-    smoothness.where_defined,
     derivatives.symmetric_hessians,
     limits.infinite_limit,
-    integrals.divergent_integral,
+    divergence.infinite_total,
     minima.claimed_minimiser,
+    primitives.from_one_origin,
     induction.induction,
 )

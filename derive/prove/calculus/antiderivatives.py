@@ -55,7 +55,7 @@ class Antiderivatives:
         """Of the factors that hold the variable."""
         product = replace(product, constant=ONE)
         for guess in self._guesses(product):
-            if found := self._scaled_to_fit(guess, product.moving):
+            if found := self.scaled_to_fit(guess, product.moving):
                 return found
         if found := self._gaussian_moment(product):
             return found
@@ -67,7 +67,7 @@ class Antiderivatives:
         raise Declined
 
     @declining
-    def _scaled_to_fit(self, guess: Term, integrand: Term) -> Term:
+    def scaled_to_fit(self, guess: Term, integrand: Term) -> Term:
         """Substitution: the guess times a constant, if that has the right derivative."""
         derivative = slope(guess, self.variable, self.context)
         need(not is_zero(derivative, self.context))

@@ -124,7 +124,7 @@ def _linear(term: Apply, expand: Expansion) -> Series:
     return expand.arithmetic.mapped(expand(first), lambda c: replace(term, args=(c, *rest)))
 
 
-def _finite_sum(term: Bind, expand: Expansion) -> Series:
+def finite_sum(term: Bind, expand: Expansion) -> Series:
     """Term by term, if the scales are the same for every index."""
     need(not any(expand.h in end.free or direction_to_infinity(end) for end in term.args))
     index, body, inside = expand.context.inside(term)
@@ -237,7 +237,7 @@ def _pole(lead: Term, rest: Series, onto_kernel: Term, expand: Expansion) -> Ser
 ALGEBRAIC: Mapping[Op, Callable[[Any, Expansion], Series]] = {
     **dict.fromkeys((Op.MUL, Op.MATMUL, Op.KRONECKER), _product),
     **dict.fromkeys((Op.TRANSPOSE, Op.TRACE, Op.VEC, Op.DIAGONAL_MATRIX, Op.ROW), _linear),
-    **dict.fromkeys((Op.SUM, Op.STACK), _finite_sum),
+    Op.STACK: finite_sum,
     Op.ADD: _sum,
     Op.POWER: _power,
     Op.EXP: _exponential,

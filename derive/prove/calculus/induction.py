@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from derive.prove.calculus.conditions import is_integer
+from derive.prove.calculus.conditions import is_integer, is_zero
 from derive.prove.calculus.dependence import is_a_size
-from derive.prove.calculus.smoothness import definedness
 from derive.prove.context import Context, strategy
+from derive.prove.domain import domain
 from derive.terms.build import ONE, add, eq, le, sub
 from derive.terms.ops import Op
 from derive.terms.term import Apply, Bind, Symbol, Term
@@ -47,8 +47,10 @@ def _from(start: Term, counter: Symbol, statement: Apply, context: Context) -> b
         return [substitute(side, {counter: value}) for side in statement.args]
 
     # A value at which a side is undefined would break the chain of steps.
-    gaps = [fact for fact in definedness(eq(*sides(n))) if n in fact.free]
+    gaps = [fact for fact in domain(eq(*sides(n))) if n in fact.free]
     if not all(map(later.holds, gaps)) or not context.equal(*sides(start)):
         return False
     now, then = sides(n), sides(add(n, ONE))
-    return later.equal(sub(*now), sub(*then)) or later.assuming(eq(*now)).equal(*then)
+    return is_zero(later.simplify(sub(sub(*now), sub(*then))), later) or later.assuming(
+        eq(*now)
+    ).equal(*then)

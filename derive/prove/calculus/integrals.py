@@ -18,10 +18,11 @@ from derive.prove.calculus.intervals import Interval, pieces, with_signs
 from derive.prove.calculus.kernels import from_table
 from derive.prove.calculus.limits import ABOVE, BELOW, is_summable, one_sided
 from derive.prove.calculus.products import Product, products
-from derive.prove.calculus.smoothness import definedness, is_continuous, is_smooth
+from derive.prove.calculus.smoothness import is_continuous, is_smooth
 from derive.prove.calculus.sympy_answers import trusted_value
 from derive.prove.calculus.worker import call
-from derive.prove.context import Context, rule, strategy
+from derive.prove.context import Context, rule
+from derive.prove.domain import domain
 from derive.terms.build import (
     INFINITY,
     ONE,
@@ -112,16 +113,11 @@ def _left_open(product: Product, interval: Interval) -> Term:
 @declining
 def _by_antiderivative(integrand: Term, interval: Interval) -> Term:
     primitive = Antiderivatives(interval.variable, interval.inside).of(integrand)
-    return _finite(_across(primitive, interval))
+    return _across(primitive, interval)
 
 
-def _finite(ends: tuple[Term, Term]) -> Term:
-    need(not any(map(direction_to_infinity, ends)))
-    return sub(ends[1], ends[0])
-
-
-def _across(primitive: Term, interval: Interval) -> tuple[Term, Term]:
-    """The limits at both ends of an antiderivative that is smooth between them."""
+def _across(primitive: Term, interval: Interval) -> Term:
+    """The rise of an antiderivative that is smooth between the ends and has limits at them."""
     x, context = interval.variable, interval.context
     need(is_smooth(primitive, x, interval.inside))
     limits, plain = [], 0
@@ -134,7 +130,8 @@ def _across(primitive: Term, interval: Interval) -> tuple[Term, Term]:
             limits.append(one_sided(primitive, x, end, side, context))
     # If the ends may meet, limits from opposite sides need not cancel.
     need(plain or interval.has_length)
-    return limits[0], limits[1]
+    need(not any(map(direction_to_infinity, limits)))
+    return sub(limits[1], limits[0])
 
 
 def _by_sympy(integrand: Term, interval: Interval) -> Term | None:
@@ -150,10 +147,10 @@ def _by_checked_antiderivative(integrand: Term, interval: Interval) -> Term:
     if answer is None or not sympy_calls.is_elementary(answer):
         raise Declined
     primitive = rewrite(answer, _real_logarithm)
-    known = set(definedness(integrand))
-    need(all(fact in known or inside.holds(fact) for fact in definedness(primitive)))
+    known = set(domain(integrand))
+    need(all(fact in known or inside.holds(fact) for fact in domain(primitive)))
     need(is_zero(sub(slope(answer, x, inside), integrand), inside))
-    return _finite(_across(primitive, interval))
+    return _across(primitive, interval)
 
 
 def _real_logarithm(term: Term) -> Term:
@@ -172,20 +169,3 @@ def _on_trust(integrand: Term, interval: Interval) -> Term:
     for end, side in ((interval.low, ABOVE), (interval.high, BELOW)):
         need(is_summable(integrand, x, end, side, context))
     return trusted_value(bind(Op.INTEGRAL, x, integrand, interval.low, interval.high), context)
-
-
-@strategy("the antiderivative grows without bound", Op.EQ)
-def divergent_integral(statement: Apply, context: Context) -> bool:
-    for term, value in (statement.args, statement.args[::-1]):
-        if isinstance(term, Bind) and term.op == Op.INTEGRAL and direction_to_infinity(value):
-            return declining(_divergence)(term, context) == direction_to_infinity(value)
-    return False
-
-
-def _divergence(term: Bind, context: Context) -> int:
-    x = context.fresh(term.variable.name)
-    interval = Interval(x, term.args[0], term.args[1], context)
-    need(term.variable.shape == SCALAR and interval.is_before(*term.args))
-    primitive = Antiderivatives(x, interval.inside).of(instance(term, x))
-    low, high = map(direction_to_infinity, _across(primitive, interval))
-    return high or -low if low != high else 0

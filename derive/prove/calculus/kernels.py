@@ -49,27 +49,35 @@ def from_table(integrand: Term, interval: Interval) -> Term:
     whole_line = direction_to_infinity(low) and direction_to_infinity(high)
     if whole_line and (value := declining(gaussian_integral)(integrand, x, context)):
         return value
-    for chart in _charts(integrand, interval, u):
-        body = add(*(mul(stretch, substitute(integrand, {x: place})) for place, stretch in chart))
-        if value := _of_kernels(body, u, _beta if interval.is_finite else _on_half_line, inside):
-            return value
+    formula = _beta if interval.is_finite else _on_half_line
+    for chart in _charts(integrand, interval, u, inside):
+        # Each part must converge by itself: the two tails of x / (1 + x²) do not cancel.
+        values = [_of_kernels(part, u, formula, inside) for part in chart]
+        if all(values):
+            return add(*filter(None, values))
     need(low == ZERO and not interval.is_finite and log(x) in subterms(integrand))
     return gaussian_integral(mul(exp(u), substitute(integrand, {x: exp(u)})), u, context)
 
 
-def _charts(integrand: Term, interval: Interval, u: Symbol) -> Iterator[list[tuple[Term, Term]]]:
-    """Ways to cover the interval: for each part, x as a function of u, and |dx/du|."""
+def _charts(
+    integrand: Term, interval: Interval, u: Symbol, inside: Context
+) -> Iterator[list[Term]]:
+    """Ways to cover the interval: for each part, the integrand after a change of variable to u."""
     low, high = interval.low, interval.high
+
+    def at(place: Term) -> Term:
+        return substitute(integrand, {interval.variable: place})
+
     if interval.is_finite:
-        yield [(add(low, mul(sub(high, low), u)), sub(high, low))]
+        yield [mul(sub(high, low), at(add(low, mul(sub(high, low), u))))]
     elif not direction_to_infinity(low):
-        yield [(add(low, u), ONE)]
+        yield [at(add(low, u))]
     elif not direction_to_infinity(high):
-        yield [(sub(high, u), ONE)]
+        yield [at(sub(high, u))]
     else:
         centre = _centre(integrand, interval.variable, interval.context)
-        yield [(add(centre, u), ONE), (sub(centre, u), ONE)]
-        yield [(log(u), div(ONE, u))]
+        yield [at(add(centre, u)), at(sub(centre, u))]
+        yield [inside.simplify(div(at(log(u)), u))]
 
 
 def _centre(integrand: Term, x: Symbol, context: Context) -> Term:

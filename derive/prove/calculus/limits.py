@@ -7,12 +7,13 @@ from derive.prove.calculus.conditions import (
     Declined,
     declining,
     direction_to_infinity,
+    is_nonzero,
     need,
     strict_sign,
 )
 from derive.prove.calculus.dependence import near, opened, set_free
 from derive.prove.calculus.expansions import Expansion, NotDefined
-from derive.prove.calculus.series import LOG_T, Arithmetic, Imprecise, Series
+from derive.prove.calculus.series import LOG_LOG_T, LOG_T, Arithmetic, Imprecise, Scale, Series
 from derive.prove.calculus.smoothness import is_smooth
 from derive.prove.calculus.special_expansions import EXPANSIONS
 from derive.prove.context import Context, rule, strategy
@@ -36,7 +37,7 @@ from derive.terms.term import Apply, Bind, Symbol, Term
 from derive.terms.walk import apply, bind, substitute
 
 ABOVE, BELOW = 1, -1
-_SIDES = {
+SIDES = {
     Op.LIMIT: (ABOVE, BELOW),
     Op.LIMIT_FROM_ABOVE: (ABOVE,),
     Op.LIMIT_FROM_BELOW: (BELOW,),
@@ -85,37 +86,54 @@ def one_sided(body: Term, variable: Symbol, point: Term, side: int, context: Con
     return _from_series(value, body, variable, point, side, context)
 
 
+@declining
 def is_summable(body: Term, variable: Symbol, end: Term, side: int, context: Context) -> bool:
-    """Whether |body| has a finite integral next to `end`; at ∞, a finite sum as well."""
-    outwards = direction_to_infinity(end)
+    """Whether the integral next to `end`, or the sum to ∞, converges absolutely or diverges.
+
+    None if neither is shown. The border is 1/(t log t), or t/log t at a distance 1/t from an end.
+    """
+    border = ((LOG_T, MINUS_ONE if direction_to_infinity(end) else ONE), (LOG_LOG_T, MINUS_ONE))
 
     def is_small(series: Series, arithmetic: Arithmetic) -> bool:
-        threshold = ((LOG_T, number(-1 if outwards else 1)),)
-        ratios = [arithmetic.scale((scale, ONE), (threshold, MINUS_ONE)) for scale in series.scales]
-        if not all(arithmetic.growth(r) == -1 and r[0][0] >= LOG_T for r in ratios):
-            raise Imprecise if not series.terms else Declined
-        return True
+        def excess(scale: Scale) -> int | None:
+            return arithmetic.growth(arithmetic.scale((scale, ONE), (border, MINUS_ONE)))
 
-    return bool(declining(_from_series)(is_small, body, variable, end, side, context))
+        if all(excess(scale) == -1 for scale in series.scales):
+            return True
+        scale, coefficient, _ = arithmetic.leading(series)
+        need(excess(scale) in (0, 1) and is_nonzero(coefficient, context))
+        return False
+
+    return _from_series(is_small, body, variable, end, side, context)
 
 
-def _limit(term: Bind, context: Context) -> Term:
+def prepared(term: Bind, context: Context) -> tuple[Term, Symbol, Term]:
+    """The body of a limit, worked out near the point, with its variable and that point."""
     (point,) = term.args or (INFINITY,)
     need(term.variable.shape == SCALAR)
     body, variable = set_free(term.body, term.variable, context)
     end = direction_to_infinity(point)
     inside = near(variable, point, context)
     if end:
-        inside = inside.assuming(le(ONE, variable) if end > 0 else le(variable, number(-1)))
+        inside = inside.assuming(le(ONE, variable) if end > 0 else le(variable, MINUS_ONE))
     if term.op == Op.SEQUENCE_LIMIT:
         inside = inside.assuming(apply(Op.INTEGER, variable))
-    match body:
-        case Bind(Op.SUM | Op.INTEGRAL as op, index, inner, (low, high)) if high == variable:
-            if end > 0 and variable not in inner.free | low.free:
+    return opened(body, variable, inside), variable, point
+
+
+def sides_of(term: Bind) -> tuple[int, ...]:
+    return (BELOW,) if any(map(direction_to_infinity, term.args)) else SIDES[term.op]
+
+
+def _limit(term: Bind, context: Context) -> Term:
+    match term.body:
+        case Bind(Op.SUM | Op.INTEGRAL as op, index, inner, (low, high)) if high == term.variable:
+            is_partial = term.args in ((), (INFINITY,)) and high not in inner.free | low.free
+            if is_partial and context.givens.random_symbols.isdisjoint(inner.free):
                 return bind(op, index, inner, low, INFINITY)
-    body = opened(body, variable, inside)
+    body, variable, point = prepared(term, context)
     values = []
-    for side in _SIDES[term.op][: 1 if end else 2]:
+    for side in sides_of(term):
         try:
             values.append(one_sided(body, variable, point, side, context))
         except NotDefined:
@@ -129,7 +147,7 @@ def _agree(left: Term, right: Term, context: Context) -> bool:
     return not any(map(direction_to_infinity, (left, right))) and context.equal(left, right)
 
 
-@rule("a limit, by expansion in series", *_SIDES)
+@rule("a limit, by expansion in series", *SIDES)
 @declining
 def finite_limit(term: Bind, context: Context) -> Term:
     value = _limit(term, context)
@@ -140,7 +158,7 @@ def finite_limit(term: Bind, context: Context) -> Term:
 @strategy("the leading term grows without bound", Op.EQ)
 def infinite_limit(statement: Apply, context: Context) -> bool:
     for limit, value in (statement.args, statement.args[::-1]):
-        if isinstance(limit, Bind) and limit.op in _SIDES and direction_to_infinity(value):
+        if isinstance(limit, Bind) and limit.op in SIDES and direction_to_infinity(value):
             return declining(_limit)(limit, context) == value
     return False
 

@@ -8,11 +8,13 @@ from derive.prove.calculus.conditions import (
     declining,
     is_negative,
     is_nonnegative,
+    is_nonzero,
     is_positive,
     need,
 )
 from derive.prove.calculus.dependence import opened, set_free
 from derive.prove.calculus.derivatives import slope
+from derive.prove.calculus.products import polynomial, products
 from derive.prove.calculus.programmes import Programme
 from derive.prove.calculus.quadratics import Quadratic, is_definite
 from derive.prove.calculus.roots import roots
@@ -22,6 +24,8 @@ from derive.terms.build import (
     ONE,
     TRUE,
     TWO,
+    ZERO,
+    add,
     div,
     entry,
     identity,
@@ -83,6 +87,25 @@ def _projected(point: Term, metric: Term, programme: Programme) -> Term:
     return sub(point, times(metric, normals, inverse(gram), programme.at(excess, point)))
 
 
+def _soft_threshold(programme: Programme) -> Term:
+    """A term w |ax + b| pulls the vertex of a parabola towards its kink, but not past it."""
+    x, context = programme.variable, programme.context
+    need(x.shape == SCALAR and not programme.region and not programme.constraints)
+    parts = products(programme.objective, x, context)
+    for part in parts:
+        match part.moving:
+            case Apply(Op.ABS, (line,)) if is_nonnegative(part.constant, context):
+                offset, rate = polynomial(line, x, 1, context)
+                parabola = Quadratic.of(add(*(p.term for p in parts if p != part)), x, context)
+                need(is_nonzero(rate, context) and parabola.is_strictly_convex(context))
+                kink = neg(div(offset, rate))
+                gap = sub(parabola.vertex, kink)
+                pull = div(mul(part.constant, apply(Op.ABS, rate)), parabola.hessian)
+                kept = apply(Op.MAXIMUM, sub(apply(Op.ABS, gap), pull), ZERO)
+                return add(kink, mul(apply(Op.SIGN, gap), kept))
+    raise Declined
+
+
 def _only_turning_point(programme: Programme) -> Term:
     """On an interval, a strict local minimum that is the only stationary point is the minimum."""
     x, context, inside = programme.variable, programme.context, programme.inside
@@ -119,8 +142,9 @@ def _is_outside(point: Term, programme: Programme) -> bool:
 def _of_log_determinant(programme: Programme) -> Term:
     """Over positive definite X, a log det X + tr(X⁻¹S) is least at S/a. So is its form in X⁻¹."""
     x, context, inside = programme.variable, programme.context, programme.inside
-    need(programme.region == (apply(Op.POSITIVE_DEFINITE, x),) and not programme.constraints)
-    need(x.shape != SCALAR and is_smooth(programme.objective, x, inside))
+    need(x.shape != SCALAR and x.shape.is_square and not programme.constraints)
+    need(programme.region == (apply(Op.POSITIVE_DEFINITE, x),))
+    need(is_smooth(programme.objective, x, inside))
     gradient, unit = programme.gradient, identity(x.shape.rows)
     in_covariance = times(x, gradient, x)
     for inverted, line in ((False, in_covariance), (True, neg(programme.at(gradient, inverse(x))))):
@@ -152,7 +176,13 @@ def _likely_points(programme: Programme) -> Iterator[Term]:
         yield _projected(zeros(x.shape), identity(x.shape.rows), programme)
 
 
-_METHODS = (_of_quadratic, _only_turning_point, _of_log_determinant, _of_likely_points)
+_METHODS = (
+    _of_quadratic,
+    _soft_threshold,
+    _only_turning_point,
+    _of_log_determinant,
+    _of_likely_points,
+)
 
 
 @rule("the only minimiser", Op.ARGMIN, Op.MINIMISE)

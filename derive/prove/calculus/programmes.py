@@ -18,9 +18,10 @@ from derive.prove.calculus.conditions import (
 from derive.prove.calculus.derivatives import slope
 from derive.prove.calculus.products import polynomial
 from derive.prove.calculus.quadratics import Quadratic, is_definite
-from derive.prove.calculus.smoothness import definedness, is_continuous, is_defined, is_smooth
+from derive.prove.calculus.smoothness import is_continuous, is_defined, is_smooth
 from derive.prove.context import Context
-from derive.terms.build import ZERO, div, lt, mul, sub, times, trace, transpose
+from derive.prove.domain import domain
+from derive.terms.build import HALF, ZERO, div, lt, mul, sub, times, trace, transpose
 from derive.terms.ops import Op
 from derive.terms.size import SCALAR, UNIT
 from derive.terms.term import Apply, Bind, Symbol, Term
@@ -46,12 +47,14 @@ class Programme:
             else:
                 need(isinstance(statement, Apply) and statement.op in (Op.EQ, Op.LE))
                 assert isinstance(statement, Apply)
-                constraints.append(statement)
+                constraints.append(_without_root(statement, context))
         inside = context.assuming(*region)
-        for fact in definedness(objective):
+        for fact in domain(objective):
             is_new = variable in fact.free and not inside.holds(fact)
             if is_new and declining(_is_convex)(fact, variable, context):
                 region.append(fact)
+        if not is_smooth(objective, variable, inside):
+            objective = context.assuming(*region).simplify(objective)
         return Programme(objective, variable, tuple(region), tuple(constraints), context)
 
     @cached_property
@@ -99,12 +102,14 @@ class Programme:
         return mul(multiplier, excess)
 
     def _falls_then_rises(self, point: Term) -> bool:
-        """Of a scalar variable; the derivative may be missing at the kinks of |ax + b|."""
+        """Of a scalar variable; the derivative may be missing at the ends and at kinks |ax + b|."""
         x = self.variable
         need(x.shape == SCALAR and is_continuous(self.objective, x, self.inside))
         kinks = [apply(Op.NE, line, ZERO) for line in self._kinks()]
+        ends = [s for s in self.region if isinstance(s, Apply) and s.op == Op.LE and x in s.args]
+        interior = [lt(*end.args) for end in ends if end.args[0].free.isdisjoint(end.args[1].free)]
         for less, more, has_sign in ((x, point, is_negative), (point, x, is_positive)):
-            side = self.inside.assuming(lt(less, more), *kinks)
+            side = self.inside.assuming(lt(less, more), *kinks, *interior)
             is_empty = is_nonnegative(sub(less, more), self.inside)
             need(is_empty or (is_smooth(self.objective, x, side) and has_sign(self.gradient, side)))
         return True
@@ -124,6 +129,15 @@ def _conjuncts(statement: Term) -> Iterator[Term]:
             yield from _conjuncts(part)
     else:
         yield statement
+
+
+def _without_root(constraint: Apply, context: Context) -> Apply:
+    """‖w‖ ≤ 1 is not smooth at 0, but ‖w‖² ≤ 1 is."""
+    sides = [context.simplify(side) for side in constraint.args]
+    has_root = any(isinstance(side, Apply) and side.args[1:] == (HALF,) for side in sides)
+    if has_root and all(is_nonnegative(side, context) for side in sides):
+        sides = [context.simplify(mul(side, side)) for side in sides]
+    return apply(constraint.op, *sides)
 
 
 def _is_convex(statement: Term, variable: Symbol, context: Context) -> bool:

@@ -1,6 +1,5 @@
 """Whether a term is defined and smooth in a variable, shown operation by operation."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from derive.prove.calculus.conditions import (
@@ -11,12 +10,13 @@ from derive.prove.calculus.conditions import (
     is_positive,
 )
 from derive.prove.calculus.partials import Partial
-from derive.prove.context import Context, strategy
-from derive.terms.build import ZERO, mul, ones, sub
-from derive.terms.ops import BINDERS, Op
+from derive.prove.context import Context
+from derive.prove.domain import domain
+from derive.terms.build import mul, ones, sub
+from derive.terms.ops import Op
 from derive.terms.size import SCALAR
 from derive.terms.term import Apply, Bind, Number, Symbol, Term
-from derive.terms.walk import apply, operations, substitute
+from derive.terms.walk import apply, substitute
 
 _ENTIRE = {
     *(Op.ADD, Op.MUL, Op.EXP, Op.SIN, Op.COS, Op.ARCTAN, Op.NORMAL_CDF, Op.CALL),
@@ -102,37 +102,6 @@ class _Regularity:
         return fixed and replace(self, context=inside).of(body)
 
 
-def definedness(term: Term) -> Iterator[Term]:
-    """Statements that hold wherever the term is defined, from its parts outside every binder."""
-    if not isinstance(term, Apply) or term.op in (Op.CASES, Op.AND, Op.OR, Op.IMPLIES):
-        return
-    match term.op, term.args:
-        case Op.POWER, (base, Number(exponent)) if base.shape == SCALAR and exponent < 0:
-            yield apply(Op.NE, base, ZERO)
-        case Op.LOG, (inner,) if inner.shape == SCALAR:
-            yield apply(Op.LT, ZERO, inner)
-        case Op.INVERSE, (matrix,):
-            yield apply(Op.INVERTIBLE, matrix)
-    match term.op, term.args:
-        case Op.POWER, (base, Number(exponent)) if base.shape == SCALAR and exponent % 1:
-            yield apply(Op.LE, ZERO, base)
-    for part in term.args:
-        yield from definedness(part)
-
-
-_HAS_CONDITIONS = BINDERS - {Op.STACK, Op.FOR_ALL, Op.DERIVATIVE}
-
-
-@strategy("both sides are defined", Op.EQ)
-def where_defined(statement: Apply, context: Context) -> bool:
-    """A closed form such as (1 − rⁿ)/(1 − r) brings the condition that its rule asks for."""
-    if _HAS_CONDITIONS.isdisjoint(operations(statement)):
-        return False
-    facts = [fact for fact in definedness(statement) if fact.free]
-    fresh = [fact for fact in facts if fact not in context.givens.facts]
-    return bool(fresh) and context.assuming(*fresh).holds(statement)
-
-
 def is_defined(term: Term, context: Context) -> bool:
-    """Whether no denominator, root, logarithm or inverse outside the binders can fail."""
-    return all(map(context.holds, definedness(term)))
+    """Whether no denominator, root, logarithm or inverse in it can fail."""
+    return all(map(context.holds, domain(term)))

@@ -5,8 +5,9 @@ from dataclasses import replace
 from functools import reduce
 from typing import Any
 
-from derive.prove.calculus.conditions import Declined, is_zero, need
-from derive.prove.calculus.expansions import ALGEBRAIC, Expansion, exponential, smooth
+from derive.prove.calculus.conditions import Declined, is_nonzero, is_positive, is_zero, need
+from derive.prove.calculus.expansions import ALGEBRAIC, Expansion, exponential, finite_sum, smooth
+from derive.prove.calculus.products import polynomial
 from derive.prove.calculus.series import CONSTANT, Imprecise, Series
 from derive.prove.calculus.tangents import normal_density
 from derive.terms.build import (
@@ -27,7 +28,7 @@ from derive.terms.build import (
 )
 from derive.terms.ops import Op
 from derive.terms.size import SCALAR
-from derive.terms.term import Apply, Term
+from derive.terms.term import Apply, Bind, Term
 from derive.terms.walk import apply
 
 _BOUNDED = Series((), (CONSTANT,))
@@ -98,6 +99,21 @@ def _binomial(term: Apply, expand: Expansion) -> Series:
     return expand(div(top, mul(left, right)))
 
 
+def _sum(term: Bind, expand: Expansion) -> Series:
+    """A harmonic sum whose end moves is a difference of two digamma values."""
+    low, high = term.args
+    if expand.h not in high.free:
+        return finite_sum(term, expand)
+    need(term.shape == SCALAR and expand.h not in term.body.free | low.free)
+    context = expand.context
+    offset, rate = polynomial(inverse(term.body), term.variable, 1, context)
+    shift = div(offset, rate)
+    need(is_nonzero(rate, context) and is_positive(add(low, shift), context))
+    need(expand.sign(sub(high, low)) > 0)
+    last, first = (apply(Op.POLYGAMMA, ZERO, add(end, shift)) for end in (add(high, ONE), low))
+    return expand(div(sub(last, first), rate))
+
+
 def _absolute(term: Apply, expand: Expansion) -> Series:
     (inner,) = term.args
     if term.shape != SCALAR:
@@ -152,6 +168,7 @@ EXPANSIONS: Mapping[Op, Callable[[Any, Expansion], Series]] = {
     **dict.fromkeys((*_TAILS, Op.ARCSIN), _function),
     **dict.fromkeys((Op.MAXIMUM, Op.MINIMUM), _extreme),
     Op.BINOMIAL: _binomial,
+    Op.SUM: _sum,
     Op.ABS: _absolute,
     Op.SIGN: _sign,
     Op.FLOOR: _floor,

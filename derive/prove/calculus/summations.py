@@ -11,20 +11,22 @@ from derive.prove.calculus.conditions import (
     is_nonnegative,
     is_nonzero,
     is_positive,
+    is_zero,
     need,
     strict_sign,
 )
 from derive.prove.calculus.dependence import opened
 from derive.prove.calculus.intervals import replaced
-from derive.prove.calculus.limits import BELOW, is_summable
+from derive.prove.calculus.limits import BELOW, is_summable, one_sided
 from derive.prove.calculus.power_series import series_value
-from derive.prove.calculus.products import polynomial, products
+from derive.prove.calculus.products import Product, polynomial, products
 from derive.prove.calculus.smoothness import is_defined
 from derive.prove.calculus.sympy_answers import trusted_value
 from derive.prove.context import Context, rule
 from derive.terms.build import (
     INFINITY,
     ONE,
+    TWO,
     ZERO,
     add,
     div,
@@ -38,7 +40,7 @@ from derive.terms.build import (
 from derive.terms.ops import Op
 from derive.terms.size import SCALAR
 from derive.terms.term import Apply, Bind, Number, Symbol, Term
-from derive.terms.walk import apply, subterms
+from derive.terms.walk import apply, children, substitute, subterms
 
 
 def picks_by(index: Symbol, body: Term) -> bool:
@@ -64,13 +66,52 @@ def closed_sum(term: Bind, context: Context) -> Term:
     if halves := _cut_at_kink(body, index, low, high, context):
         return halves
     parts = products(body, index, inside)
-    values = [declining(series_value)(part, index, low, high, context) for part in parts]
+    values = [
+        declining(series_value)(part, index, low, high, context)
+        or declining(_vandermonde)(part, index, low, high, context)
+        for part in parts
+    ]
     left = add(*(part.term for part, value in zip(parts, values, strict=True) if value is None))
     if left != ZERO:
         need(infinite and sympy_calls.is_elementary(left) and is_defined(left, inside))
-        need(is_summable(left, index, INFINITY, BELOW, context))
+        need(_converges(left, index, inside))
         left = trusted_value(summation(index, low, high, left), context)
     return add(*filter(None, values), left)
+
+
+def _converges(body: Term, k: Symbol, context: Context) -> bool:
+    """By comparison, by the ratio test, or in pairs of terms that tend to zero."""
+    if is_summable(body, k, INFINITY, BELOW, context):
+        return True
+    following = substitute(body, {k: add(k, ONE)})
+    ratio = declining(one_sided)(
+        context.simplify(div(following, body)), k, INFINITY, BELOW, context
+    )
+    if ratio is None or direction_to_infinity(ratio):
+        return False
+    if is_positive(sub(ONE, ratio), context) and is_positive(add(ONE, ratio), context):
+        return True
+    pair = context.simplify(add(body, following))
+    vanishes = declining(one_sided)(body, k, INFINITY, BELOW, context) == ZERO
+    return vanishes and bool(is_summable(pair, k, INFINITY, BELOW, context))
+
+
+def _vandermonde(product: Product, k: Symbol, low: Term, high: Term, context: Context) -> Term:
+    """Σ C(m, k) C(n, r − k) = C(m + n, r), and with the factor k, m C(m + n − 1, r − 1)."""
+    weight, pairs = product.exponent_of(k), []
+    for base, count in product.without(k).powers:
+        need(isinstance(base, Apply) and base.op == Op.BINOMIAL and count in (ONE, TWO))
+        pairs += [children(base)] * (1 if count == ONE else 2)
+    need(len(pairs) == 2 and weight in (ZERO, ONE) and is_zero(low, context))
+    (m, first), (n, second) = pairs if pairs[0][1] == k else pairs[::-1]
+    if second == k and is_integer(n, context) and is_nonnegative(n, context):
+        second = sub(n, k)
+    r = context.simplify(add(first, second))
+    need(first == k and k not in m.free | n.free | r.free and is_integer(r, context))
+    need(high != INFINITY and (context.equal(high, r) or context.equal(high, m)))
+    need(is_nonnegative(high, context))
+    total = apply(Op.BINOMIAL, sub(add(m, n), weight), sub(r, weight))
+    return mul(product.constant, m if weight == ONE else ONE, total)
 
 
 def is_short(low: Term, high: Term) -> bool:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from derive.prove.calculus.conditions import Declined
+from derive.prove.calculus.conditions import Declined, is_integer, need
 from derive.prove.calculus.partials import Partial
 from derive.prove.context import Context
 from derive.terms.build import (
@@ -214,6 +214,16 @@ def _matrix_power(term: Apply, motion: Motion) -> Term:
     return motion(times(*[factor] * count)) if count else zeros(term.shape)
 
 
+def _trace(term: Apply, motion: Motion) -> Term:
+    """Under a trace the factors of a power do commute with their tangent."""
+    match term.args:
+        case (Apply(Op.MATRIX_POWER, (base, count)),) if not isinstance(count, Number):
+            need(not motion.moves(count) and is_integer(count, motion.context))
+            lower = apply(Op.MATRIX_POWER, base, sub(count, ONE))
+            return mul(count, trace(times(lower, motion(base))))
+    return _linear(term, motion)
+
+
 def _call(term: Apply | Bind, motion: Motion) -> Term:
     """The chain rule, over every argument that moves."""
     partial = Partial.of(term)
@@ -293,7 +303,7 @@ def _of_normal_form(term: Apply | Bind, motion: Motion) -> Term:
 _TANGENTS: Mapping[Op, Callable[[Any, Motion], Term]] = {
     **dict.fromkeys(_SLOPES, _chain),
     **dict.fromkeys((Op.MUL, Op.MATMUL, Op.KRONECKER), _product),
-    **dict.fromkeys((Op.TRANSPOSE, Op.TRACE, Op.VEC, Op.DIAGONAL_MATRIX), _linear),
+    **dict.fromkeys((Op.TRANSPOSE, Op.VEC, Op.DIAGONAL_MATRIX), _linear),
     **dict.fromkeys((Op.BESIDE, Op.ABOVE), _linear),
     **dict.fromkeys((Op.SIGN, Op.FLOOR), _step),
     **dict.fromkeys((Op.MAXIMUM, Op.MINIMUM), _extreme),
@@ -301,6 +311,7 @@ _TANGENTS: Mapping[Op, Callable[[Any, Motion], Term]] = {
     **dict.fromkeys((Op.SUM, Op.STACK), _under),
     **dict.fromkeys((Op.EXPECTATION, Op.COVARIANCE), _average),
     Op.ADD: _sum,
+    Op.TRACE: _trace,
     Op.POWER: _power,
     Op.ABS: _absolute,
     Op.BINOMIAL: _binomial,

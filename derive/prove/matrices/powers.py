@@ -1,12 +1,16 @@
 """Roots of positive semidefinite matrices, and powers with a symbolic exponent."""
 
 from collections.abc import Iterator
+from functools import reduce
+from itertools import pairwise
 
-from derive.prove.calculus.conditions import is_integer, is_nonnegative, is_positive
+from derive.prove.calculus.conditions import is_integer, is_positive, is_zero
 from derive.prove.context import Context, rule, strategy
 from derive.prove.matrices.words import factors, multiples
 from derive.terms.build import (
+    MINUS_ONE,
     ONE,
+    add,
     determinant,
     eq,
     identity,
@@ -27,10 +31,6 @@ def _power(base: Term, exponent: Term) -> Term:
     return apply(Op.MATRIX_POWER, base, exponent)
 
 
-def _is_count(exponent: Term, context: Context) -> bool:
-    return is_integer(exponent, context) and is_nonnegative(exponent, context)
-
-
 @rule("a power of a matrix", Op.MATRIX_POWER)
 def matrix_power(term: Apply, context: Context) -> Term | None:
     base, exponent = term.args
@@ -43,7 +43,7 @@ def matrix_power(term: Apply, context: Context) -> Term | None:
     if isinstance(exponent, Number):
         root, count = _power(base, number(1, exponent.value.denominator)), exponent.value.numerator
         return None if count == 1 else _power(root, number(count))
-    return _by_parts_of_exponent(base, exponent, context)
+    return None
 
 
 def _by_form_of_base(base: Term, exponent: Term, context: Context) -> Term | None:
@@ -71,15 +71,47 @@ def _is_similarity(first: Term, last: Term, whole: bool, context: Context) -> bo
     return undone and (whole or context.equal(transpose(first), last))
 
 
-def _by_parts_of_exponent(base: Term, exponent: Term, context: Context) -> Term | None:
-    """Aᵐ⁺ⁿ = Aᵐ Aⁿ for counts m and n. A negative part would need A to be invertible."""
-    if not (isinstance(exponent, Apply) and exponent.op == Op.ADD):
+@rule("powers of one matrix multiply by adding exponents", Op.MATMUL)
+def adjacent_powers(term: Apply, context: Context) -> Term | None:
+    word = factors(term)
+    for place, (left, right) in enumerate(pairwise(word)):
+        merged = _times_power(left, right, context)
+        if merged is None and (mirrored := _times_power(*map(_flipped, (right, left)), context)):
+            merged = transpose(mirrored)
+        if merged:
+            rest = (*word[:place], merged, *word[place + 2 :])
+            return reduce(lambda a, b: apply(Op.MATMUL, a, b), rest)
+    return None
+
+
+def _flipped(factor: Term) -> Term:
+    base, exponent = _as_power(factor)
+    return transpose(factor) if exponent == ONE else _power(transpose(base), exponent)
+
+
+def _as_power(factor: Term) -> tuple[Term, Term]:
+    match factor:
+        case Apply(Op.MATRIX_POWER, (base, exponent)):
+            return base, exponent
+        case Apply(Op.INVERSE, (base,)):
+            return base, MINUS_ONE
+        case Apply(Op.TRANSPOSE, (inner,)):
+            base, exponent = _as_power(inner)
+            return transpose(base), exponent
+    return factor, ONE
+
+
+def _times_power(left: Term, right: Term, context: Context) -> Term | None:
+    """Aᵃ Aᵇ = Aᵃ⁺ᵇ for a symbolic a, and Aᵃ v = λᵃ v for an eigenvector."""
+    (base, exponent), (other, more) = _as_power(left), _as_power(right)
+    if not exponent.free:
         return None
-    signed = context.holds(apply(Op.INVERTIBLE, base))
-    for part in exponent.args:
-        if not (is_integer(part, context) and (signed or is_nonnegative(part, context))):
-            return None
-    return times(*(_power(base, part) for part in exponent.args))
+    if context.equal(base, other):
+        return _power(base, add(exponent, more))
+    match multiples(context.simplify(times(base, right))):
+        case [(scale, vector)] if is_integer(exponent, context) and context.equal(vector, right):
+            return mul(power(scale, exponent), right)
+    return None
 
 
 @rule("the determinant of a power", Op.DETERMINANT)
@@ -93,18 +125,17 @@ def determinant_of_power(term: Apply, context: Context) -> Term | None:
 @strategy("what a root or a power satisfies", *(STATEMENTS - {Op.FOR_ALL, Op.IID}))
 def with_powers(statement: Apply, context: Context) -> bool:
     written = [p for p in subterms(statement) if isinstance(p, Apply) and p.op == Op.MATRIX_POWER]
-    facts = [f for p in written if p.free <= statement.free for f in _facts(*p.args, context)]
+    facts = [f for p in written if p.free <= statement.free for f in _facts(p, context)]
     fresh = [fact for fact in facts if fact not in context.givens.facts]
+    if statement.op == Op.EQ and any(p.args[1].free for p in written):
+        # Multiplying out brings powers next to each other.
+        return is_zero(context.simplify(sub(*statement.args)), context)
     return bool(fresh) and context.assuming(*fresh).holds(statement)
 
 
-def _facts(base: Term, exponent: Term, context: Context) -> Iterator[Term]:
-    exponent = context.simplify(exponent)
+def _facts(term: Apply, context: Context) -> Iterator[Term]:
+    base, exponent = term.args[0], context.simplify(term.args[1])
     if not isinstance(exponent, Number):
-        whole = _power(base, exponent)
-        yield eq(times(whole, base), times(base, whole))
-        if _is_count(sub(exponent, ONE), context):
-            yield eq(times(base, _power(base, sub(exponent, ONE))), whole)
         return
     order = exponent.value.denominator
     if order > 1 and context.holds(apply(Op.POSITIVE_SEMIDEFINITE, base)):

@@ -2,14 +2,15 @@
 
 from collections.abc import Iterator
 
-from derive.prove.calculus.conditions import is_nonzero, is_zero
+from derive.prove.calculus.conditions import declining, is_nonzero, is_zero, need
 from derive.prove.context import Context, rule, strategy
+from derive.prove.matrices.grids import grid_of, has_blocks
 from derive.prove.matrices.words import factors, multiples
 from derive.terms.build import ONE, ZERO, add, le, size_term, sub, times, trace, transpose, zeros
 from derive.terms.ops import Op
 from derive.terms.size import UNIT
 from derive.terms.term import Apply, Term
-from derive.terms.walk import apply, subterms
+from derive.terms.walk import apply, operations, rewrite, subterms
 
 
 def _rank(matrix: Term) -> Term:
@@ -29,6 +30,8 @@ def rank(term: Apply, context: Context) -> Term | None:
     (written,) = term.args
     if is_zero(written, context):
         return ZERO
+    if has_blocks(written) and (parts := declining(_diagonal_blocks)(written, context)):
+        return add(*map(_rank, parts))
     sides = [context.simplify(side) for side in (written, transpose(written))]
     for side in sides:
         if _is_injective(side, context):
@@ -42,6 +45,14 @@ def rank(term: Apply, context: Context) -> Term | None:
     return _rank(sides[1]) if hash(sides[1]) < hash(sides[0]) else None
 
 
+def _diagonal_blocks(matrix: Term, context: Context) -> list[Term]:
+    blocks = grid_of(matrix, context).blocks
+    need(len(blocks) == len(blocks[0]) > 1)
+    others = (block for i, line in enumerate(blocks) for j, block in enumerate(line) if i != j)
+    need(all(is_zero(block, context) for block in others))
+    return [line[k] for k, line in enumerate(blocks)]
+
+
 def _of_equal_rank(matrix: Term, context: Context) -> Term | None:
     match multiples(matrix):
         case [(scale, word)] if scale != ONE:
@@ -51,8 +62,7 @@ def _of_equal_rank(matrix: Term, context: Context) -> Term | None:
             return inner
         case [first, *rest] if rest and _is_injective(first, context):
             return times(*rest)
-        case word:
-            return next(_gram_halves(word, context), None)
+    return next(_gram_halves(factors(matrix), context), None)
 
 
 def _gram_halves(word: list[Term], context: Context) -> Iterator[Term]:
@@ -64,6 +74,18 @@ def _gram_halves(word: list[Term], context: Context) -> Iterator[Term]:
     is_mirrored = context.equal(transpose(times(*word[:half])), right)
     if is_mirrored and (not has_middle or context.holds(apply(Op.POSITIVE_DEFINITE, word[half]))):
         yield right
+
+
+@strategy("the trace of a projection is its rank", Op.EQ)
+def rank_as_trace(statement: Apply, context: Context) -> bool:
+    def as_trace(part: Term) -> Term:
+        match part:
+            case Apply(Op.RANK, (matrix,)):
+                return trace(times(matrix, apply(Op.PSEUDO_INVERSE, matrix)))
+        return part
+
+    applies = {Op.RANK, Op.PSEUDO_INVERSE} <= operations(statement)
+    return applies and context.equal(*(rewrite(side, as_trace) for side in statement.args))
 
 
 @strategy("the bounds on a rank", Op.LE, Op.LT)
