@@ -25,6 +25,8 @@ class Sign(Flag):
     NONZERO = NEGATIVE | POSITIVE
     ANY = NEGATIVE | ZERO | POSITIVE
 
+    __hash__ = object.__hash__  # Enum hashes the name in Python, and signs key hot tables
+
 
 @dataclass(frozen=True)
 class Summand:

@@ -24,9 +24,11 @@ from derive.terms.givens import Givens, Problem
 from derive.terms.ops import INDEX_BINDERS, Op
 from derive.terms.size import SCALAR, Shape
 from derive.terms.term import Apply, Bind, Symbol, Term
-from derive.terms.walk import apply, instance
+from derive.terms.walk import apply, children, instance, operations
 
 _DEEPEST_ATTEMPT = 24
+_CONNECTIVES = (Op.IMPLIES, Op.IFF, Op.OR, Op.NOT)
+_DEFINITENESS = frozenset({Op.POSITIVE_DEFINITE, Op.POSITIVE_SEMIDEFINITE})
 _STRICT = (Sign.POSITIVE, Sign.NEGATIVE, Sign.ZERO)
 Entry = TypeVar("Entry", Rule, Strategy)
 # A goal shown under an index that it does not mention may rest on the range not being empty.
@@ -53,7 +55,9 @@ class _Memory:
     root: Prover
     forms: dict[bool, NormalForm] = field(default_factory=dict)
     shown: set[Goal] = field(default_factory=set)
-    failed: dict[Goal, int] = field(default_factory=dict)  # the least depth at which it was tried
+    failed: dict[Goal, int] = field(
+        default_factory=dict
+    )  # the least handicap that it was tried with
     signs: dict[Term, Sign] = field(default_factory=dict)
     rewriting: set[Term] = field(default_factory=set)
     extensions: dict[Givens, Prover] = field(default_factory=dict)
@@ -96,6 +100,7 @@ class Prover:
 
     def inside(self, binder: Bind) -> tuple[Symbol, Term, Prover]:
         variable = self.fresh(binder.variable.name, binder.variable.shape)
+        self.spend(3)
         body = instance(binder, variable)
         if binder.op not in INDEX_BINDERS:
             return variable, body, self
@@ -123,7 +128,7 @@ class Prover:
     def _matrix(self, term: Term) -> Matrix:
         form = self._form()
         matrix = form.translator.matrix(term, self)
-        return matrix.holding(form.relations.rewriter.reduce(matrix.entries))
+        return matrix.holding(form.reduce(matrix.entries))
 
     def rewritten(self, term: Apply | Bind) -> Term | None:
         rules, rewriting = _RULES.get(term.op), self._memory.rewriting
@@ -144,18 +149,19 @@ class Prover:
 
     def holds(self, statement: Term) -> bool:
         memory, depth = self._memory, self.session.open_attempts
+        handicap = depth + _DEEPEST_ATTEMPT * self.session.open_asides
         goal = (statement, self._indices - statement.free)
         if goal in memory.shown or statement in self.givens.facts:
             return True
         if not isinstance(statement, Apply | Bind) or depth > _DEEPEST_ATTEMPT:
             return False
-        if memory.failed.get(goal, depth + 1) <= depth:
+        if memory.failed.get(goal, handicap + 1) <= handicap:
             return False
         self.spend(5)
         memory.failed[goal] = 0  # while it is open
         if self._shows(statement):
             memory.shown.add(goal)
-        memory.failed[goal] = depth
+        memory.failed[goal] = handicap
         return goal in memory.shown
 
     def _shows(self, statement: Apply | Bind) -> bool:
@@ -166,14 +172,20 @@ class Prover:
                     return True
         for strategy in _STRATEGIES.get(statement.op, ()):
             is_basic = strategy in basics.STRATEGIES
-            with nullcontext() if is_basic else self.session.attempt(), suppress(Undefined):
+            if not is_basic and not self.session.may_search:
+                break
+            is_claim_itself = is_basic or statement.op in _CONNECTIVES
+            with nullcontext() if is_claim_itself else self.session.attempt(), suppress(Undefined):
                 if strategy.shows(statement, self):
                     self.session.rules.append(strategy.name)
                     return True
         return False
 
     def shows_aside(self, statement: Term) -> bool:
-        with self.session.attempt():
+        """A bare symbol is definite only if so given: the question comes up at every turn."""
+        is_bare = all(isinstance(part, Symbol) for part in children(statement))
+        is_bare &= not _DEFINITENESS.isdisjoint(operations(statement))
+        with self.session.aside(), self.session.aside() if is_bare else nullcontext():
             return self.holds(statement)
 
     def equal(self, left: Term, right: Term) -> bool:
@@ -267,8 +279,14 @@ def prove(problem: Problem) -> Proof | None:
 
 def _not_given(statement: Term, prover: Prover) -> list[Term]:
     """What must be so for the statement to be defined, beyond what the givens show at once."""
-    with prover.session.attempt():
-        return [fact for fact in domain(statement) if not prover.shows_aside(fact)]
+    return [fact for fact in domain(statement) if not _is_evident(fact, prover)]
+
+
+def _is_evident(fact: Term, prover: Prover) -> bool:
+    """Only a matrix's inverse is worth a search: other conditions are simply listed."""
+    is_inverse = Op.INVERTIBLE in operations(fact)
+    with nullcontext() if is_inverse else prover.session.aside():
+        return prover.shows_aside(fact)
 
 
 def _holds_by_lemmas(problem: Problem, prover: Prover) -> bool:

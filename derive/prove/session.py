@@ -9,6 +9,7 @@ from derive.terms.size import SCALAR, Shape
 from derive.terms.term import Symbol, Term
 
 BUDGET = 150_000  # about one unit for each monomial that is made
+_ASIDE_BUDGET = 1_500
 _FIRST_FRESH_SERIAL = 1_000_000
 _SERIAL_GAP = 1_000  # binding takes the next serial up, which must not be a fresh symbol's
 
@@ -19,7 +20,9 @@ class Session:
         self.conditions: list[str] = []
         self.rules: list[str] = []
         self.open_attempts = 0
+        self.open_asides = 0
         self._left = BUDGET
+        self._aside_ends_at = 0
         self._serials = count(_FIRST_FRESH_SERIAL, _SERIAL_GAP)
 
     def fresh(self, name: str, shape: Shape = SCALAR) -> Symbol:
@@ -37,3 +40,19 @@ class Session:
             yield
         finally:
             self.open_attempts -= 1
+
+    @contextmanager
+    def aside(self) -> Iterator[None]:
+        """A question in passing. It gets a little work, and one asked inside it gets none."""
+        if not self.open_asides:
+            self._aside_ends_at = self._left - _ASIDE_BUDGET
+        self.open_asides += 1
+        try:
+            with self.attempt():
+                yield
+        finally:
+            self.open_asides -= 1
+
+    @property
+    def may_search(self) -> bool:
+        return self.open_asides == 0 or (self.open_asides == 1 and self._left > self._aside_ends_at)

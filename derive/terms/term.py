@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 from fractions import Fraction
-from functools import cached_property
 from typing import TypeAlias
 from zlib import crc32
 
+from derive.terms.lazy import lazy
 from derive.terms.ops import STATEMENTS, Op
 from derive.terms.size import SCALAR, Shape, Size
 
@@ -37,7 +37,7 @@ class Symbol:
     parameters: tuple[Shape, ...] = ()  # an arbitrary function: the shapes that it takes
     serial: int = 0  # tells apart symbols of one name, such as a bound and a free `i`
 
-    @cached_property
+    @lazy
     def free(self) -> frozenset[Symbol]:
         sizes = [*self.shape, *(size for part in (*self.ranges, *self.parameters) for size in part)]
         return frozenset({self, *(Symbol(letter) for size in sizes for letter in size.letters)})
@@ -46,7 +46,7 @@ class Symbol:
     def highest_serial(self) -> int:
         return self.serial
 
-    @cached_property
+    @lazy
     def _hash(self) -> int:
         return crc32(self.name.encode(errors="replace")) + self.serial
 
@@ -64,17 +64,17 @@ class Apply:
     args: tuple[Term, ...]
     shape: Shape = field(repr=False)
 
-    @cached_property
+    @lazy
     def free(self) -> frozenset[Symbol]:
         """The symbols that the value depends on, size letters included."""
         sizes = () if self.shape == SCALAR else map(Symbol, self.shape.letters)
         return frozenset(sizes).union(*(arg.free for arg in self.args))
 
-    @cached_property
+    @lazy
     def highest_serial(self) -> int:
         return max((arg.highest_serial for arg in self.args), default=0)
 
-    @cached_property
+    @lazy
     def _hash(self) -> int:
         return hash((self.op, self.args))
 
@@ -92,16 +92,16 @@ class Bind:
     args: tuple[Term, ...]
     shape: Shape = field(repr=False)
 
-    @cached_property
+    @lazy
     def free(self) -> frozenset[Symbol]:
         inner = (self.body.free | self.variable.free) - {self.variable}
         return inner.union(*(arg.free for arg in self.args))
 
-    @cached_property
+    @lazy
     def highest_serial(self) -> int:
         return max(part.highest_serial for part in (self.variable, self.body, *self.args))
 
-    @cached_property
+    @lazy
     def _hash(self) -> int:
         return hash((self.op, self.variable, self.body, self.args))
 
@@ -125,7 +125,7 @@ class Named:
     def free(self) -> frozenset[Symbol]:
         return self.body.free
 
-    @cached_property
+    @lazy
     def highest_serial(self) -> int:
         return max(part.highest_serial for part in (self.body, *self.args))
 

@@ -8,6 +8,7 @@ from derive.terms.shapes import ShapeError, derivative_shape, result_shape
 from derive.terms.size import SCALAR, UNIT, Shape, Size
 from derive.terms.term import Apply, Bind, Named, Number, Symbol, Term
 
+_HIGHEST_SIZE_POWER = 9
 _SIZED_BY_SHAPE = (Op.IDENTITY, Op.ONES, Op.ZEROS, Op.UNIFORM_LAW, Op.BALL_LAW)
 
 
@@ -74,6 +75,8 @@ def as_size(term: Term) -> Size | None:
             return Size.of(name)
         case Named(body=body):
             return as_size(body)
+        case Apply(Op.POWER, (base, Number(value))) if value in range(2, _HIGHEST_SIZE_POWER):
+            return as_size(Apply(Op.MUL, (base,) * int(value), SCALAR))
         case Apply(Op.ADD | Op.MUL as op, args):
             total = Size.of(0) if op == Op.ADD else UNIT
             for size in map(as_size, args):

@@ -2,14 +2,22 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from fractions import Fraction
 
 from derive.prove.algebra import intrinsic, words
 from derive.prove.algebra.core import Algebra
 from derive.prove.algebra.fractions import factor
 from derive.prove.algebra.intrinsic import opposite, sign_of, sign_of_power, sign_of_product
 from derive.prove.algebra.opaque import Operation
-from derive.prove.algebra.polynomial import ONE, Atom, Kind, Monomial, Poly, quotient
+from derive.prove.algebra.polynomial import (
+    ONE,
+    Atom,
+    Kind,
+    Monomial,
+    Poly,
+    Rational,
+    quotient,
+    ratio,
+)
 from derive.prove.algebra.quantified import Quantified
 from derive.prove.context import Sign
 from derive.terms.ops import Op
@@ -171,13 +179,14 @@ class Bounds:
 
     def _above_zero(self, poly: Poly, search: _Search, depth: int) -> Sign:
         """POSITIVE or NONNEGATIVE if subtracting multiples of bounds leaves no negative term."""
-        signs = {part: _termwise(Poly.of(own, part), search.atom_sign) for part, own in poly}
+        signs = {part: _of_term(own, part, search.atom_sign) for part, own in poly}
         best = intrinsic.sign_of_sum(signs.values())
         best = best if best in Sign.NONNEGATIVE else Sign.ANY
         best = Sign.NONNEGATIVE if best == Sign.ZERO else best
         if best == Sign.POSITIVE or depth == 0 or poly in search.seen:
             return best
         search.seen.add(poly)
+        self._algebra.spend(2 * len(poly))
         doubtful = [part for part, sign in signs.items() if part and sign not in Sign.NONNEGATIVE]
         for target in doubtful[:1] or [part for part in signs if part]:
             for multiple, margin in self._multiples(target, poly, search):
@@ -200,22 +209,22 @@ class Bounds:
                     rest = quotient(target, part) if atom in dict(part) else None
                     if rest is None:
                         continue
-                    multiplier = Poly.of(Fraction(poly.terms[target], coefficient), rest)
-                    own = _termwise(multiplier, search.atom_sign)
+                    own = _of_term(poly.terms[target] * coefficient, rest, search.atom_sign)
                     if own in Sign.NONNEGATIVE:
+                        multiplier = Poly.of(ratio(poly.terms[target], coefficient), rest)
                         yield algebra.mul(multiplier, bound), sign_of_product([own, sign])
 
 
 def _termwise(poly: Poly, atom_sign: Callable[[Atom], Sign]) -> Sign:
-    def of_factor(atom: Atom, exponent: Fraction | int) -> Sign:
+    return intrinsic.sign_of_sum(_of_term(own, part, atom_sign) for part, own in poly)
+
+
+def _of_term(coefficient: Rational, monomial: Monomial, atom_sign: Callable[[Atom], Sign]) -> Sign:
+    signs = [sign_of(coefficient)]
+    for atom, exponent in monomial:
         sign = atom_sign(atom)
         if atom.kind == Kind.POWER and sign == Sign.ANY:  # it need not be real
             return sign
-        if atom.kind == Kind.FUNCTION and atom.label == Op.GAMMA and sign != Sign.POSITIVE:
-            return sign_of_power(sign, abs(exponent))  # 1 / Γ has zeros
-        return sign_of_power(sign, exponent)
-
-    return intrinsic.sign_of_sum(
-        sign_of_product([sign_of(coefficient), *(of_factor(*factor) for factor in monomial)])
-        for monomial, coefficient in poly
-    )
+        has_poles = atom.kind == Kind.FUNCTION and atom.label == Op.GAMMA  # so 1 / Γ has zeros
+        signs.append(sign_of_power(sign, abs(exponent) if has_poles else exponent))
+    return sign_of_product(signs)

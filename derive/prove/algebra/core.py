@@ -39,6 +39,8 @@ class Knowledge(Protocol):
 
     def has_property(self, op: Op, table: Atom) -> bool: ...
 
+    def reduce(self, poly: Poly) -> Poly: ...
+
 
 @dataclass(frozen=True)
 class Laws:
@@ -166,6 +168,7 @@ class Algebra:
         return self.settled(Poly.of(coefficient, monomial))
 
     def map_atoms(self, poly: Poly, value: Callable[[Atom], Poly]) -> Poly:
+        self.spend(1 + len(poly) // 2)
         values = {atom: new for atom in poly.atoms if (new := value(atom)) is not atom.poly}
         if not values:
             return poly
@@ -190,6 +193,7 @@ class Algebra:
         pairs = tuple((old, new) for old, new in values.items() if new != old.poly)
         if poly.free.isdisjoint(old for old, _ in pairs):
             return poly
+        self.spend(len(poly))
 
         def value(atom: Atom) -> Poly:
             relevant = tuple(pair for pair in pairs if pair[0] in atom.free)

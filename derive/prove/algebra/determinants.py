@@ -30,10 +30,14 @@ def determinant(algebra: Algebra, matrix: Matrix) -> Poly:
     coefficients, rest = matrices.words(algebra, matrix, weighted=True)
     if rest.entries:
         return _atom(algebra, matrix)
-    before, middle, after = inverses.common_ends(coefficients)
+    before, middle, after = inverses.common_ends(algebra, coefficients)
     ends = _of_letters(algebra, (*before, *after))
+    if (before or after) and any(middle):
+        return algebra.mul(
+            ends, determinant(algebra, matrices.combination(algebra, middle, matrix.rows))
+        )
     if len(middle) > 1:
-        return algebra.mul(ends, _of_sum(algebra, middle, matrix.rows))
+        return _of_sum(algebra, middle, matrix.rows)
     ((word, scale),) = middle.items()
     core = _atom(algebra, matrices.of_word(algebra, word)) if word else ONE
     return algebra.product((ends, core, powers.power(algebra, scale, matrix.rows)))

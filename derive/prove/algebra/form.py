@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from functools import cached_property
 from typing import Protocol
 
 from derive.prove.algebra import matrices
@@ -46,7 +45,7 @@ class NormalForm:
         self.translator = Translator(self.algebra, symbols)
         self.reader = Reader(self.algebra, symbols)
         self._relations: Relations | None = None
-        self._properties: dict[tuple[Op, Atom], bool] = {}
+        self._statements: dict[tuple[Op, Atom], Term] = {}
 
     def load_bounds(self) -> None:
         """Plain bounds first, since the normal forms of the others depend on signs."""
@@ -56,7 +55,6 @@ class NormalForm:
             with suppress(Undefined):
                 self._load_bound(fact)
         self.translator.forget()
-        self._properties.clear()
 
     def _load_bound(self, fact: Fact) -> None:
         match fact.statement:
@@ -133,16 +131,13 @@ class NormalForm:
                     self._relations.rewriter.cut_sizes.update(index.args[1] for index in indices)
                     yield Quantified(indices, entry), Poly.of(first), Poly.of(second)
 
-    @cached_property
-    def has_equations(self) -> bool:
-        return any(as_equations(fact.statement) for fact in self._facts)
+    def reduce(self, poly: Poly) -> Poly:
+        return self.relations.rewriter.reduce(poly)
 
     def has_property(self, op: Op, table: Atom) -> bool:
-        if (op, table) not in self._properties:
-            self._properties[op, table] = False  # the answer to a question that asks itself
-            statement = apply(op, self.reader.matrix(matrices.of_table(table)))
-            self._properties[op, table] = self._host.shows_aside(statement)
-        return self._properties[op, table]
+        if (op, table) not in self._statements:
+            self._statements[op, table] = apply(op, self.reader.matrix(matrices.of_table(table)))
+        return self._host.shows_aside(self._statements[op, table])
 
 
 def _intricacy(fact: Fact) -> tuple[bool, bool, bool]:

@@ -35,11 +35,17 @@ _SUMS, _PRODUCTS = _table(int.__add__), _table(int.__mul__)
 
 
 def sign_of_sum(signs: Iterable[Sign]) -> Sign:
-    return reduce(lambda a, b: _SUMS[a, b], signs, Sign.ZERO)
+    total = Sign.ZERO
+    for sign in signs:
+        total = _SUMS[total, sign]
+    return total
 
 
 def sign_of_product(signs: Iterable[Sign]) -> Sign:
-    return reduce(lambda a, b: _PRODUCTS[a, b], signs, Sign.POSITIVE)
+    product = Sign.POSITIVE
+    for sign in signs:
+        product = _PRODUCTS[product, sign]
+    return product
 
 
 def opposite(sign: Sign) -> Sign:
@@ -48,6 +54,8 @@ def opposite(sign: Sign) -> Sign:
 
 def sign_of_power(base: Sign, exponent: Rational) -> Sign:
     """Wherever the power is defined."""
+    if exponent == 1 or base is Sign.POSITIVE:
+        return base
     if exponent < 0 and base != Sign.ZERO:
         base &= Sign.NONZERO
     if exponent.denominator == 1 and exponent % 2:

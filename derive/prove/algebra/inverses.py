@@ -26,11 +26,13 @@ def argument(letter: Letter) -> Matrix:
     return matrix.transposed if letter.flipped else matrix
 
 
-def common_ends(coefficients: dict[Word, Poly]) -> tuple[Word, dict[Word, Poly], Word]:
+def common_ends(
+    algebra: Algebra, coefficients: dict[Word, Poly]
+) -> tuple[Word, dict[Word, Poly], Word]:
     """The square letters that all the words start and end with, and what stands between."""
     before: Word = ()
     after: Word = ()
-    while all(coefficients):
+    while all(coefficients := _padded(algebra, coefficients)):
         first, last = ({word[place] for word in coefficients} for place in (0, -1))
         if len(first) == 1 and is_square(min(first)):
             before = (*before, *first)
@@ -41,6 +43,22 @@ def common_ends(coefficients: dict[Word, Poly]) -> tuple[Word, dict[Word, Poly],
         else:
             break
     return before, coefficients, after
+
+
+def _padded(algebra: Algebra, coefficients: dict[Word, Poly]) -> dict[Word, Poly]:
+    """Beside P A Q, the identity is written P Q, if that is what it is."""
+    others = [word for word in coefficients if word]
+    ends = {(word[0], word[-1]) for word in others}
+    if () not in coefficients or len(ends) != 1 or min(map(len, others)) < 3:
+        return coefficients
+    pair = ends.pop()
+    product = matrices.of_word(algebra, pair) if all(map(is_square, pair)) else None
+    if product is None:
+        return coefficients
+    unit = matrices.on(algebra, matrices.identity(algebra, product.rows), product)
+    if algebra.knowledge.reduce(product.entries - unit):
+        return coefficients
+    return {word or pair: own for word, own in coefficients.items()}
 
 
 def inverse(algebra: Algebra, matrix: Matrix) -> Matrix:
@@ -59,7 +77,7 @@ def inverse(algebra: Algebra, matrix: Matrix) -> Matrix:
     coefficients, rest = matrices.words(algebra, matrix, weighted=True)
     if rest.entries:
         return _as_letter(algebra, matrix)
-    before, middle, after = common_ends(coefficients)
+    before, middle, after = common_ends(algebra, coefficients)
     scale = ONE
     if len(middle) == 1:
         ((word, scale),) = middle.items()

@@ -4,8 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass
-from functools import cached_property, reduce
-from itertools import count
+from functools import reduce
 from typing import NamedTuple
 
 from derive.prove.algebra.core import Algebra, remembered
@@ -26,6 +25,7 @@ from derive.prove.algebra.polynomial import (
 from derive.prove.algebra.steps import delta
 from derive.prove.algebra.sums import opened, total
 from derive.prove.algebra.words import Symmetry, arm, letter, ones, path, transposed
+from derive.terms.lazy import lazy
 from derive.terms.ops import Op
 
 _MOST_WRITTEN_OUT = 25
@@ -51,7 +51,7 @@ class Matrix:
     def transposed(self) -> Matrix:
         return Matrix(self.entries, self.column, self.row)
 
-    @cached_property
+    @lazy
     def outer(self) -> frozenset[Atom]:
         """The indices and symbols that the whole matrix depends on."""
         return self.entries.free - {self.row, self.column}
@@ -67,16 +67,22 @@ class Words(NamedTuple):
     rest: Matrix
 
 
-def blank(algebra: Algebra, rows: Poly, columns: Poly, *avoided: Iterable[Atom]) -> Matrix:
+def blank(algebra: Algebra, rows: Poly, columns: Poly, *avoided: frozenset[Atom]) -> Matrix:
     """The zero matrix, on the first standard pair of indices that is not in use."""
-    taken = frozenset[Atom]().union(*avoided)
-    pairs = (_axes(algebra, rows, columns, level) for level in count())
-    return Matrix(ZERO, *next(pair for pair in pairs if taken.isdisjoint(pair)))
+    level = 0
+    while True:
+        frame = _blank(algebra, rows, columns, level)
+        if not any(frame.row in taken or frame.column in taken for taken in avoided):
+            return frame
+        level += 1
 
 
 @remembered
-def _axes(algebra: Algebra, rows: Poly, columns: Poly, level: int) -> tuple[Atom, Atom]:
-    return algebra.index(ONE, rows, (-1, level)), algebra.index(ONE, columns, (-2, level))
+def _blank(algebra: Algebra, rows: Poly, columns: Poly, level: int) -> Matrix:
+    """The row is made first, so that paths from it keep their words the right way round."""
+    row = algebra.index(ONE, rows, (-1, level, columns))
+    column = algebra.index(ONE, columns, (-2, level, rows))
+    return Matrix(ZERO, row, column)
 
 
 def at(algebra: Algebra, matrix: Matrix, row: Poly, column: Poly) -> Poly:

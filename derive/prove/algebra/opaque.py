@@ -36,7 +36,7 @@ def packed(algebra: Algebra, matrix: Matrix) -> Poly:
 
 
 def unpacked(algebra: Algebra, operand: Poly) -> Matrix:
-    if operand.atoms and operand.atom.kind == Kind.TABLE:
+    if operand.is_atom(Kind.TABLE):
         return matrices.of_table(operand.atom)
     return matrices.blank(algebra, ONE, ONE).holding(operand)
 

@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Hashable, Iterable, Iterator
 from enum import IntEnum, auto
 from fractions import Fraction
-from functools import cached_property
 from typing import TypeAlias
+
+from derive.terms.lazy import lazy
 
 Rational: TypeAlias = int | Fraction
 
@@ -49,19 +50,19 @@ class Atom(int):
     poly: Poly
     free: frozenset[Atom]  # the scalar symbols and the indices that it depends on
 
-    @cached_property
+    @lazy
     def parts(self) -> frozenset[Atom]:
         """Itself and every atom inside it."""
         inner = (*self.word, *(atom for arg in self.args for atom in arg.atoms))
         return frozenset({self}).union(*(atom.parts for atom in inner))
 
-    @cached_property
+    @lazy
     def height(self) -> int:
         """How deeply binders nest in it."""
         inner = (*self.word, *(atom for arg in self.args for atom in arg.atoms))
         return max((atom.height for atom in inner), default=0) + bool(self.bound)
 
-    @cached_property
+    @lazy
     def shade(self) -> int:
         """A fingerprint that does not change when indices are renamed."""
         if self.kind == Kind.INDEX:
@@ -69,7 +70,7 @@ class Atom(int):
         letters = sorted(letter.shade for letter in self.word)
         return hash((self.kind, self.label, *letters, *sorted(arg.shade for arg in self.args)))
 
-    @cached_property
+    @lazy
     def positions(self) -> tuple[Poly, ...]:
         """The index values at which entries and family members are taken in it."""
         direct = self.kind == Kind.PATH or (isinstance(self, Letter) and self.is_member)
@@ -133,6 +134,8 @@ def plain(value: Rational) -> Rational:
 
 
 def ratio(numerator: Rational, denominator: Rational) -> Rational:
+    if denominator in (1, -1):
+        return numerator * denominator
     return plain(Fraction(numerator, denominator))
 
 
@@ -156,7 +159,10 @@ class Poly:
 
     @staticmethod
     def sum(polys: Iterable[Poly]) -> Poly:
-        return Poly.collected(term for poly in polys for term in poly.terms.items())
+        parts = [poly for poly in polys if poly.terms]
+        if len(parts) == 1:
+            return parts[0]
+        return Poly.collected([term for poly in parts for term in poly.terms.items()])
 
     @property
     def constant(self) -> Rational | None:
@@ -171,24 +177,27 @@ class Poly:
         """The first atom, of a polynomial that is known to be one."""
         return self.atoms[0]
 
-    @cached_property
-    def atoms(self) -> tuple[Atom, ...]:
-        return tuple(sorted({atom for monomial in self.terms for atom, _ in monomial}))
+    def is_atom(self, *kinds: Kind) -> bool:
+        return len(self.atoms) == 1 and self.atom.kind in kinds and self == self.atom.poly
 
-    @cached_property
+    @lazy
+    def atoms(self) -> tuple[Atom, ...]:
+        return tuple(sorted({factor[0] for monomial in self.terms for factor in monomial}))
+
+    @lazy
     def free(self) -> frozenset[Atom]:
         return frozenset[Atom]().union(*(atom.free for atom in self.atoms))
 
-    @cached_property
+    @lazy
     def parts(self) -> frozenset[Atom]:
         return frozenset[Atom]().union(*(atom.parts for atom in self.atoms))
 
-    @cached_property
+    @lazy
     def key(self) -> tuple[tuple[Monomial, Rational], ...]:
         """Orders polynomials, and lists the terms with the leading one last."""
         return tuple(sorted(self.terms.items()))
 
-    @cached_property
+    @lazy
     def shade(self) -> int:
         return sum(hash((shade_of(monomial), abs(factor))) for monomial, factor in self)
 
@@ -231,9 +240,9 @@ class Poly:
         return len(self.terms)
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Poly) and self.terms == other.terms
+        return self is other or isinstance(other, Poly) and self.terms == other.terms
 
-    @cached_property
+    @lazy
     def _hash(self) -> int:
         return hash(frozenset(self.terms.items()))
 

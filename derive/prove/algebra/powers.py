@@ -25,6 +25,7 @@ from derive.prove.algebra.steps import delta
 from derive.prove.context import OutOfBudget, Sign
 
 _MOST_BITS = 100_000
+_MOST_MULTIPLIED_OUT = 32
 _MOST_FACTORED_BITS = 100
 
 
@@ -48,6 +49,8 @@ def rational_power(algebra: Algebra, base: Poly, exponent: Rational) -> Poly:
     if exponent == 0:
         return ONE
     if exponent.denominator == 1 and exponent > 0 and len(base) > 1:
+        if exponent > _MOST_MULTIPLIED_OUT:
+            return algebra.atom(Kind.POWER, base, Poly.of(exponent)).poly
         half = algebra.power(base, exponent // 2)
         return algebra.product((half, half, base if exponent % 2 else ONE))
     coefficient, factors = factor(algebra, base)
@@ -155,7 +158,7 @@ def _factor_power(algebra: Algebra, base: Poly, exponent: Poly) -> Poly:
     """A power of one factor, where either the base is not negative or the exponent is whole."""
     if algebra.sign(base) == Sign.POSITIVE:
         return power(algebra, base, exponent)
-    if base.atoms and base == base.atom.poly and base.atom.kind == Kind.POWER:
+    if base.is_atom(Kind.POWER):
         base, exponent = base.atom.args[0], algebra.mul(base.atom.args[1], exponent)
     return _formal_power(algebra, base, exponent)
 

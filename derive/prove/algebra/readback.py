@@ -89,8 +89,7 @@ class Reader:
     def _power(self, base: Poly | None, exponent: Poly) -> tuple[Term, Fraction]:
         if base is None:
             return build.exp(self.scalar(exponent)), Fraction(1)
-        is_atom = base.atoms and base == base.atom.poly and base.atom.kind in _PLAIN_KINDS
-        term = self.atom(base.atom) if is_atom else self.scalar(base)
+        term = self.atom(base.atom) if base.is_atom(*_PLAIN_KINDS) else self.scalar(base)
         if exponent.constant is None:
             return build.power(term, self.scalar(exponent)), Fraction(1)
         return term, Fraction(exponent.constant)

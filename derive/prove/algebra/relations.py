@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from heapq import heappop, heappush
-from itertools import count
+from itertools import combinations, count
 
 from flint import fmpz_mpoly_ctx, fmpz_mpoly_vec
 
@@ -15,6 +15,7 @@ from derive.prove.algebra.opaque import packed, unpacked
 from derive.prove.algebra.polynomial import ONE, Atom, Letter, Poly, Word
 from derive.prove.algebra.quantified import Quantified
 from derive.prove.algebra.rewriting import Rewriter
+from derive.terms.ops import Op
 
 _LONGEST_OVERLAP = 12
 _MOST_OVERLAPS = 300
@@ -29,6 +30,8 @@ class Relations:
         self.rewriter = Rewriter(algebra, self._meet)
         self._quantified: list[Quantified] = []
         self._met: set[Atom] = set()
+        self._inverses: list[Letter] = []
+        self._tried: set[tuple[Letter, Letter] | Word] = set()
         self._scalar_equations: list[Poly] = []
         self._overlaps: list[tuple[int, int, Word, Word, int]] = []
         self._order = count()
@@ -107,8 +110,12 @@ class Relations:
             self.rewriter.forget()
 
     def _add(self, zero: Matrix) -> bool:
-        """Whether rules now account for the equation, and for its transpose."""
-        return all([self._add_word_rule(zero), self._add_word_rule(zero.transposed)])
+        """Whether rules now account for the equation, in each way that its paths are kept."""
+        ways = [way for way in (zero, zero.transposed) if way.rows == ONE] or [
+            zero,
+            zero.transposed,
+        ]
+        return all(list(map(self._add_word_rule, ways)))
 
     def _add_word_rule(self, zero: Matrix) -> bool:
         algebra, rules = self._algebra, self.rewriter.word_rules
@@ -148,6 +155,7 @@ class Relations:
                 self._met.add(part.transpose)
                 for left, right in inverses.defining_equations(self._algebra, part):
                     self._add(self._difference(left, right))
+                self._inverses += [part] if part.label is Op.INVERSE else []
             for fact in list(self._quantified):
                 for instance in fact.instances(self._algebra, part):
                     zero = unpacked(self._algebra, instance)
@@ -173,7 +181,36 @@ class Relations:
             self._add(self._difference(left, right))
             if list(rules) != before_words or left.rows == left.columns == ONE:
                 return True
+        return self._commute_inverses() or self._close_traces()
+
+    def _commute_inverses(self) -> bool:
+        """Overlaps show this of (A + aI)⁻¹ and (A + bI)⁻¹ only where a - b is not zero."""
+        algebra = self._algebra
+        for pair in combinations(self._inverses, 2):
+            if pair[0].rows == pair[1].rows and pair not in self._tried:
+                self._tried.add(pair)
+                sides = [
+                    matrices.chain(algebra, map(inverses.argument, way))
+                    for way in (pair, pair[::-1])
+                ]
+                if not self._difference(*sides).entries:
+                    self._add(
+                        self._difference(
+                            *(matrices.of_word(algebra, way) for way in (pair, pair[::-1]))
+                        )
+                    )
+                    return True
         return False
+
+    def _close_traces(self) -> bool:
+        """The trace of a rule's word may also be reduced across its ends, to another result."""
+        for word in list(self.rewriter.word_rules):
+            if word[0].rows == word[-1].columns and word not in self._tried:
+                self._tried.add(word)
+                self.rewriter.reduce(
+                    matrices.trace(self._algebra, matrices.of_word(self._algebra, word))
+                )
+        return bool(self.rewriter.disagreements)
 
     def vanishes(self, poly: Poly) -> bool:
         algebra = self._algebra

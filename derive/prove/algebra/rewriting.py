@@ -99,7 +99,6 @@ class Rewriter:
         if atom in self._reduced:
             return self._reduced[atom]
         self._algebra.spend(1)
-        self._meet(atom)
         memory = self._reduced
         self._open.add(atom)
         try:
@@ -109,8 +108,9 @@ class Rewriter:
         return memory[atom]
 
     def _replacement(self, atom: Atom) -> Poly:
-        if ((atom, 1),) in self.scalar_rules:
-            return self._reduce(self.scalar_rules[((atom, 1),)])
+        pattern = ((atom, 1),)
+        if pattern in self.scalar_rules:
+            return self._reduce(self.scalar_rules[pattern])
         if atom.kind == Kind.PATH:  # subscripts are left alone, to stay within their ranges
             rebuilt = self._algebra.rebuilt(
                 atom, lambda p: p if p in atom.args else self._reduce(p)
@@ -119,10 +119,15 @@ class Rewriter:
             rebuilt = self._algebra.rebuilt(atom, self._reduce)
         if rebuilt != self._algebra.settled(atom.poly) and rebuilt != atom.poly:
             return self._reduce(rebuilt)
+        self._open.discard(atom)  # the rules that are made now must see it reduced
+        self._meet(atom)
+        self._open.add(atom)
+        if pattern in self.scalar_rules:
+            return self._reduce(self.scalar_rules[pattern])
         results = []
         for step in self._steps(atom):
             result = self._reduce(step)
-            if atom not in result.parts:
+            if self._open.isdisjoint(result.parts):
                 results.append(result)
                 if atom.kind != Kind.TRACE:
                     break

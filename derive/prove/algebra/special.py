@@ -43,9 +43,7 @@ def _function(algebra: Algebra, op: Op, *args: Poly) -> Poly:
 
 def _operand(poly: Poly, op: Op) -> Poly | None:
     """x, if the polynomial is op(x)."""
-    if poly.atoms and poly == poly.atom.poly and poly.atom.kind == Kind.FUNCTION:
-        return poly.atom.args[0] if poly.atom.label == op else None
-    return None
+    return poly.atom.args[0] if poly.is_atom(Kind.FUNCTION) and poly.atom.label == op else None
 
 
 def pi(algebra: Algebra) -> Poly:

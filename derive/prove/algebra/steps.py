@@ -34,9 +34,19 @@ def _essential(algebra: Algebra, poly: Poly) -> tuple[int, Poly]:
     return (direction if scale > 0 else -direction), rest
 
 
+def _compares_free_indices(poly: Poly) -> bool:
+    """Whether it is i - j for two indices of one range: no bound can settle that."""
+    if len(poly.atoms) != 2 or any(atom.kind != Kind.INDEX for atom in poly.atoms):
+        return False
+    first, second = poly.atoms
+    return first.args == second.args and first.poly - second.poly in (poly, -poly)
+
+
 @remembered
 def delta(algebra: Algebra, poly: Poly) -> Poly:
     """1 where the polynomial is zero, otherwise 0."""
+    if _compares_free_indices(poly):
+        return algebra.atom(Kind.DELTA, -poly if poly.leads_negative else poly).poly
     sign = algebra.sign(poly)
     if sign == Sign.ZERO or sign in Sign.NONZERO:
         return ONE if sign == Sign.ZERO else ZERO
@@ -71,6 +81,8 @@ def positive_part(algebra: Algebra, poly: Poly, *, or_zero: bool) -> Poly:
 
 
 def within(algebra: Algebra, value: Poly, low: Poly, high: Poly) -> Poly:
+    if value.is_atom(Kind.INDEX) and value.atom.args == (low, high):
+        return ONE
     above = positive_part(algebra, value - low, or_zero=True)
     return algebra.mul(above, positive_part(algebra, high - value, or_zero=True))
 

@@ -58,7 +58,7 @@ def transposed(word: Word) -> tuple[int, Word]:
 
 @remembered
 def path(algebra: Algebra, word: Word, row: Poly, column: Poly) -> Poly:
-    """An entry of the product, in the one orientation that its indices decide."""
+    """An entry of the product, in one orientation: a vector as a row, else by the indices."""
     if not word:
         return delta(algebra, row - column)
     if all(map(is_ones, word)):
@@ -66,7 +66,8 @@ def path(algebra: Algebra, word: Word, row: Poly, column: Poly) -> Poly:
     sign, reverse = transposed(word)
     if row == column and reverse == word and sign < 0:
         return ZERO
-    if (column.key, reverse) < (row.key, word):
+    starts, ends = word[0].rows == ONE, word[-1].columns == ONE
+    if ends if starts != ends else (column.key, reverse) < (row.key, word):
         return algebra.atom(Kind.PATH, column, row, word=reverse).poly.scaled(sign)
     return algebra.atom(Kind.PATH, row, column, word=word).poly
 
