@@ -111,7 +111,7 @@ class Batch:
         if node.op in (Op.EXPECTATION, Op.MEDIAN) and not self.world.model.reads(node):
             return self.space.enclosed(self.scope, node)
         result = _RULES.get(node.op, _one_by_one)(self, node)
-        self.scope.run.spend(10 + result.low.size // 100)
+        self.scope.run.spend(20 + result.low.size * len(node.args) // 50)
         return result
 
 
@@ -300,9 +300,16 @@ def _transposed(end: Floats) -> Floats:
 def _product(batch: Batch, node: Node) -> Interval:
     left, right = node.args
     value = batch.value(right)
-    if not node.shape and left.op == Op.TRANSPOSE and left.args[0] is right:
+    if value.low.shape[1] == 1 and left.op == Op.TRANSPOSE and left.args[0] is right:
         return (value * value).summed(0).each(itemgetter(None))
+    batch.scope.run.spend(batch.value(left).low.size * value.low.shape[1] // 20)
     return batch.value(left) @ value
+
+
+def _inverse(batch: Batch, node: Node) -> Interval:
+    matrix = batch.value(node.args[0])
+    batch.scope.run.spend(matrix.low.size * len(matrix.low) // 10)
+    return matrix.inverse() if len(matrix.low) > 1 else matrix.reciprocal()
 
 
 def _trace(matrix: Interval) -> Interval:
@@ -328,7 +335,7 @@ _RULES: dict[Op, Rule] = {
     Op.MINIMUM: _folded(_least),
     Op.MATMUL: _product,
     Op.TRANSPOSE: _of(lambda a: a.each(_transposed)),
-    Op.INVERSE: _of(lambda a: a.inverse() if len(a.low) > 1 else a.reciprocal()),
+    Op.INVERSE: _inverse,
     Op.TRACE: _of(_trace),
     Op.VEC: _of(lambda a: a.each(lambda end: _transposed(end).reshape(-1, 1, end.shape[2]))),
     Op.ROW: _fixed_operands(_row),

@@ -9,7 +9,7 @@ from flint import fmpq
 
 from numeric.chance.formulas import height
 from numeric.chance.world import Variable, World
-from numeric.graph import Node, Symbol
+from numeric.graph import Node, Symbol, substitute
 from numeric.ops import Op
 from numeric.scope import Scope
 from numeric.truth import NoValue
@@ -20,7 +20,7 @@ _LINEAR = frozenset(
         *(Op.BESIDE, Op.ABOVE),
     }
 )
-_LINEAR_IN_THE_FIRST = frozenset({Op.ROW, Op.MEMBER, Op.SUM, Op.STACK, Op.DERIVATIVE})
+_LINEAR_IN_THE_FIRST = frozenset({Op.ROW, Op.MEMBER, Op.SUM, Op.STACK})
 _PRODUCTS = frozenset({Op.MUL, Op.MATMUL, Op.KRONECKER})
 _POLYNOMIAL_MOMENTS = frozenset({Op.BINOMIAL_LAW, Op.POISSON_LAW, Op.GAMMA_LAW})
 
@@ -57,6 +57,8 @@ class Degrees:
             return 1
         if node.op == Op.EXPECTATION:
             return self._conditional(node)
+        if node.op == Op.DERIVATIVE and node.variable:
+            return self.of(substitute(node.args[0], {node.variable: node.args[1]}))
         degrees = [self.of(arg) for arg in node.args]
         if node.op in _LINEAR or not any(degrees):
             return max(degrees)

@@ -26,6 +26,7 @@ class Distribution:
     above: Function  # P(X > x)
     inverse_below: Function | None = None  # of a continuous law
     inverse_above: Function | None = None
+    log_growth: Function | None = None  # bounds log E[exp(t |X|)], of a light, endless tail
 
     def log_odds(self, x: Floats, *parameters: Floats) -> Floats:
         odds: Floats = np.log(self.below(x, *parameters)) - np.log(self.above(x, *parameters))
@@ -33,9 +34,11 @@ class Distribution:
 
     def quantile(self, log_odds: Floats, *parameters: Floats) -> Floats:
         assert self.inverse_below and self.inverse_above
-        tail = tail_chance(log_odds)
-        lower, upper = self.inverse_below(tail, *parameters), self.inverse_above(tail, *parameters)
-        return np.where(log_odds < 0, lower, upper)
+        tail, is_low = tail_chance(log_odds), log_odds < 0
+        points = np.empty_like(tail)
+        points[is_low] = self.inverse_below(tail[is_low], *parameters)
+        points[~is_low] = self.inverse_above(tail[~is_low], *parameters)
+        return points
 
 
 def tail_chance(log_odds: Floats) -> Floats:
@@ -55,7 +58,13 @@ def _special(name: str, point_first: bool = False) -> Function:
     return function
 
 
-def _symmetric(reach: float, draw: Function, below: Function, inverse: Function) -> Distribution:
+def _symmetric(
+    reach: float,
+    draw: Function,
+    below: Function,
+    inverse: Function,
+    log_growth: Function | None = None,
+) -> Distribution:
     return Distribution(
         -reach,
         reach,
@@ -64,12 +73,17 @@ def _symmetric(reach: float, draw: Function, below: Function, inverse: Function)
         above=lambda x, *parameters: below(-x, *parameters),
         inverse_below=inverse,
         inverse_above=lambda chance, *parameters: -inverse(chance, *parameters),
+        log_growth=log_growth,
     )
 
 
 DISTRIBUTIONS: dict[Op, Distribution] = {
     Op.NORMAL_LAW: _symmetric(
-        inf, lambda rng, n: rng.standard_normal(n), _special("ndtr"), _special("ndtri")
+        inf,
+        lambda rng, n: rng.standard_normal(n),
+        _special("ndtr"),
+        _special("ndtri"),
+        log_growth=lambda t: np.log(2) + t * t / 2,
     ),
     Op.UNIFORM_LAW: _symmetric(
         1,
@@ -82,6 +96,7 @@ DISTRIBUTIONS: dict[Op, Distribution] = {
         lambda rng, n: rng.laplace(size=n),
         lambda x: np.where(x < 0, np.exp(x) / 2, 1 - np.exp(-x) / 2),
         lambda chance: np.log(2 * chance),
+        log_growth=lambda t: -np.log1p(-t),
     ),
     Op.STUDENT_LAW: _symmetric(
         inf, lambda rng, n, k: rng.standard_t(k, n), _special("stdtr"), _special("stdtrit")
@@ -91,6 +106,7 @@ DISTRIBUTIONS: dict[Op, Distribution] = {
         inf,
         lambda rng, n, shape: rng.standard_gamma(shape, n),
         *map(_special, ("gammainc", "gammaincc", "gammaincinv", "gammainccinv")),
+        log_growth=lambda t, shape: -shape * np.log1p(-t),
     ),
     Op.BETA_LAW: Distribution(
         0,
@@ -107,6 +123,7 @@ DISTRIBUTIONS: dict[Op, Distribution] = {
         lambda rng, n, rate: rng.poisson(rate, n),
         _special("pdtr", point_first=True),
         _special("pdtrc", point_first=True),
+        log_growth=lambda t, rate: rate * np.expm1(t),
     ),
     Op.BINOMIAL_LAW: Distribution(
         0,
@@ -121,5 +138,6 @@ DISTRIBUTIONS: dict[Op, Distribution] = {
         lambda rng, n, chance: rng.geometric(chance, n),
         below=lambda k, chance: -np.expm1(k * np.log1p(-chance)),
         above=lambda k, chance: np.exp(k * np.log1p(-chance)),
+        log_growth=lambda t, chance: t + np.log(chance) - np.log1p((chance - 1) * np.exp(t)),
     ),
 }

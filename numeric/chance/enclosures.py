@@ -13,6 +13,7 @@ from numeric.chance import samples
 from numeric.chance.batch import MOST_ONE_BY_ONE, Batch, Sample, TooManyOutcomes
 from numeric.chance.confidence import least_mean, share_margin
 from numeric.chance.densities import DISCRETE_LAWS
+from numeric.chance.growth import mean_square_bound
 from numeric.chance.intervals import Floats, Interval
 from numeric.chance.limits import Limits
 from numeric.chance.world import Variable, by_driver
@@ -44,7 +45,7 @@ def sampled(
             sample = samples.cells(batch.world, batch.scope, variables, most)
         else:
             sample = samples.draws(batch, variables, most, limits.seed)
-        batch.scope.run.spend(len(variables) * (10 + sample.count // 100))
+        batch.scope.run.spend(len(variables) * (10 + sample.count // 40))
         filled = batch.over(sample)
         for node in nodes:
             filled.value(node)
@@ -88,6 +89,8 @@ def mean(batch: Batch, body: Node) -> Enclosure:
     if sample.masses is not None:
         parts = rest * sample.masses
         bounds = _total(parts)
+        if not bounds.is_finite:
+            bounds = _with_tail_bound(batch, body, parts) or bounds
         return Enclosure(bounds, None if bounds.is_finite else _inner_total(parts, sample), False)
     low = support.low + _by_entry(_gain, rest.low - support.low)
     high = support.high - _by_entry(_gain, support.high - rest.high)
@@ -132,6 +135,18 @@ def _gain(excess: Floats) -> float:
 def _total(parts: Interval) -> Interval:
     total = parts.summed(2).each(itemgetter((..., None)))
     return Interval(total.low - _UNDERFLOW, total.high + _UNDERFLOW)
+
+
+def _with_tail_bound(batch: Batch, body: Node, parts: Interval) -> Interval | None:
+    """By Cauchy and Schwarz, unbounded cells of chance m add at most the root of m E[body^2]."""
+    assert batch.sample.masses
+    is_finite = np.isfinite(parts.high - parts.low).all((0, 1))
+    error = np.sqrt(
+        batch.sample.masses.high[..., ~is_finite].sum() * mean_square_bound(batch, body)
+    )
+    if not error <= 0.01 * abs(parts).high[..., is_finite].sum():
+        return None
+    return _total(parts.each(itemgetter((..., is_finite)))) + Interval(-error, error)
 
 
 def _inner_total(parts: Interval, sample: Sample) -> Interval | None:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import starmap
 
 from flint import arb, fmpq
 
@@ -28,7 +29,6 @@ from numeric.search.search import search
 from numeric.truth import Divergent, TooMuchWork, Truth, Undecided, Undefined, Unmet
 
 _COARSEST = 0.5  # an agreement that could hide a larger relative error is none
-_ORDERINGS = frozenset({Op.EQ, Op.LE, Op.LT, Op.ROUNDS_TO})
 
 
 def examine(question: Question, effort: Effort) -> Finding:
@@ -111,7 +111,9 @@ class ChanceExperiment:
         if truth < Truth.LIKELY:
             if not methods.enclosed and truth == Truth.UNLIKELY:
                 return Trial(Outcome.SEEMS_TO_FAIL, run.work, witness=seen)
-            resolution = _overlap(scope, self.claim)
+            resolution = max(
+                starmap(_overlap, witness.weak_comparisons(scope, self.claim)), default=1.0
+            )
         if not resolution < _COARSEST:
             raise Undecided("its sides are too imprecise to compare")
         is_cheap = self.is_thorough and not methods.enclosed
@@ -160,9 +162,7 @@ class ChanceExperiment:
 
 def _overlap(scope: Scope, claim: Node) -> float:
     """The largest error that overlapping enclosures could hide, relative to the sides or to 1."""
-    if claim.op == Op.AND:
-        return max(_overlap(scope, part) for part in claim.args if scope.truth(part) < Truth.LIKELY)
-    if claim.op not in _ORDERINGS:
+    if claim.op not in witness.COMPARISONS:
         return 1.0
     pairs = list(zip(*(entries_of(scope.value(side)) for side in claim.args[:2]), strict=True))
     sizes = [magnitude(side) for pair in pairs for side in pair]

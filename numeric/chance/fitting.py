@@ -9,8 +9,6 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import combinations, product
-from operator import add
 
 from flint import fmpq
 
@@ -18,10 +16,10 @@ from numeric.chance.model import Model, expectation, is_about_laws
 from numeric.chance.simplex import mixture
 from numeric.chance.space import Space, key_of
 from numeric.chance.statements import Numbers, possible_outcomes
-from numeric.chance.tables import Row, flattened, refilled
+from numeric.chance.tables import Row, flattened, merged
 from numeric.chance.world import Table
 from numeric.graph import Node, Symbol
-from numeric.matrices import dot, entries_of
+from numeric.matrices import entries_of
 from numeric.ops import Op
 from numeric.rules.binders import indices
 from numeric.scalars import ONE, ZERO
@@ -31,7 +29,6 @@ from numeric.truth import Truth, Undefined, Unmet
 Residuals = dict[Hashable, fmpq]
 
 _KEPT_SHARES = (fmpq(1, 2), fmpq(1, 16), ZERO)
-_MOST_COORDINATES = 12
 
 
 @dataclass(frozen=True)
@@ -103,34 +100,43 @@ class Fit:
     def table(self) -> Table:
         return self.space.world.tables[self.block]
 
-    def solved(self, spare_rows: Iterable[Row], keeping: int) -> Table:
-        """Keeps a share of the present table where it can, so that laws do not all come out thin."""
-        rows, columns = [], []
+    def solved(self, pools: Iterable[list[Row]], keeping: int) -> Table:
+        """Keeps a share of the present table if asked, so that laws do not all come out thin."""
+        present = [self._column(row) for row in self.table.rows]
+        rows: list[Row] = []
+        columns: list[Residuals] = []
         seen: set[Hashable] = set()
-        for wave in self._waves(spare_rows):
-            for row in wave:
+        for pool in pools:
+            for row in pool:
                 key = tuple(flattened(row))
                 if key not in seen and (column := self._column(row)) is not None:
                     rows.append(row)
                     columns.append(column)
                 seen.add(key)
-            keeps = rows[: len(self.table.rows)] == self.table.rows
-            for kept in _KEPT_SHARES[-1 - keeping * keeps :]:
-                if weights := self._weights(columns, kept):
-                    return Table(list(weights.values()), [rows[k] for k in weights])
+            for kept in _KEPT_SHARES[-1 if None in present else -1 - keeping :]:
+                base = [kept * weight for weight in self.table.weights] if kept else []
+                if found := self._weights(columns, zip(base, present, strict=False), 1 - kept):
+                    chosen = [*(rows[k] for k in found), *self.table.rows[: len(base)]]
+                    return merged([*found.values(), *base], chosen)
         raise Unmet
 
-    def _weights(self, columns: Sequence[Residuals], kept: fmpq) -> dict[int, fmpq] | None:
-        names = dict.fromkeys(name for column in columns for name in column)
-        lines = dict.fromkeys(tuple(column.get(name, ZERO) for column in columns) for name in names)
-        matrix = [line for line in lines if any(line)]
-        base = [kept * weight for weight in self.table.weights]
-        targets = [-dot(base, line) for line in matrix]
-        self.scope.run.spend(len(matrix) ** 2 * len(columns) // 8)
-        found = mixture([*matrix, [ONE] * len(columns)], [*targets, 1 - kept]) if columns else None
-        if found and kept:
-            found.update({k: found.get(k, ZERO) + weight for k, weight in enumerate(base)})
-        return found
+    def _weights(
+        self,
+        columns: Sequence[Residuals],
+        base: Iterable[tuple[fmpq, Residuals | None]],
+        total: fmpq,
+    ) -> dict[int, fmpq] | None:
+        """Weights for the columns, with that total, that cancel what the base misses by."""
+        targets: Residuals = {name: ZERO for column in columns for name in column}
+        for weight, column in base:
+            for name, miss in (column or {}).items():
+                targets[name] = targets.get(name, ZERO) - weight * miss
+        lines = dict.fromkeys(
+            (*(column.get(name, ZERO) for column in columns), target)
+            for name, target in targets.items()
+        )
+        system = [*filter(any, lines), (*[ONE] * len(columns), total)]
+        return mixture(system, self.scope.run.spend)
 
     def _column(self, row: Row) -> Residuals | None:
         """What each equation misses by if the table has just that row; None if it may not."""
@@ -169,45 +175,10 @@ class Fit:
             for position, miss in enumerate(entries_of(at.value(residual))):
                 yield (group, position), weight * miss
 
-    def _waves(self, spare_rows: Iterable[Row]) -> Iterator[list[Row]]:
-        """Ever larger pools: steps along each axis, then along pairs of axes."""
-        table = self.table
-        points = list(map(flattened, table.rows))
-        size = len(points[0])
-        if size > _MOST_COORDINATES or any(type(x) is not fmpq for point in points for x in point):
-            raise Unmet
-        mean = [dot(table.weights, coordinate) for coordinate in zip(*points, strict=True)]
-        reads = self.space.world.model.reads
-        centres = [mean, *points] if any(reads(e.residual) for e in self.equations) else [mean]
-        axes = [
-            [ZERO + side * (k == axis) for k in range(size)]
-            for axis in range(size)
-            for side in (1, -1)
-        ]
-
-        def around(centres: list[list[fmpq]], steps: list[list[fmpq]], length: fmpq) -> list[Row]:
-            moved = (
-                [x + length * d for x, d in zip(*pair, strict=True)]
-                for pair in product(centres, steps)
-            )
-            return [refilled(table.rows[0], point) for point in moved]
-
-        nowhere, whole = [[ZERO] * size], [[fmpq(x.round()) for x in mean]]
-        near = [
-            *table.rows,
-            *around(whole, nowhere + axes, ONE),
-            *around(centres, nowhere + axes, ONE),
-        ]
-        yield near
-        reach = self._reach() * size
-        yield around(centres, axes, reach)
-        yield list(spare_rows)
-        pairs = [list(map(add, *pair)) for pair in combinations(axes, 2)]
-        yield around([mean], pairs, reach)
-
-    def _reach(self) -> fmpq:
+    def reach(self) -> fmpq:
         """A step that is long enough for a first or second moment to make up what is missing."""
-        scope = self.space.enter(self.scope).bind(self.equations[-1].indices)
-        misses = (miss for _, miss in self._misses(self.space, scope, self.equations[-1].residual))
+        last = self.equations[-1]
+        scope = self.space.enter(self.scope).bind(last.indices)
+        misses = (miss for _, miss in self._misses(self.space, scope, last.residual))
         largest = max(abs(miss) if type(miss) is fmpq else ONE for miss in misses).ceil()
-        return fmpq(2 * (largest.isqrt() + 1) if self.equations[-1].inner else largest + 1)
+        return fmpq(2 * (largest.isqrt() + 1) if last.inner else largest + 1)

@@ -9,8 +9,10 @@ from random import Random
 from flint import fmpq
 
 from numeric.chance.fitting import Equation, Fit, equations
+from numeric.chance.formulas import HALF
 from numeric.chance.limits import Limits
 from numeric.chance.model import Model, is_about_laws
+from numeric.chance.pools import pools
 from numeric.chance.space import Space
 from numeric.chance.statements import Numbers, possible_outcomes
 from numeric.chance.tables import Rows
@@ -130,23 +132,26 @@ class Givens:
     def _solved_for_parameter(
         self, setting: Setting, equation: Equation, met: list[Equation], tape: Tape
     ) -> Setting | None:
-        """Where one side is a bare parameter, the simplest way is to give it the other's value."""
+        """Where one side is a parameter or its square, the simplest way is to solve for it."""
         for side, other in (equation.fact.args, equation.fact.args[::-1]):
-            if not isinstance(side, Symbol) or side not in setting.values or side in self._tied:
+            is_square = side.op == Op.POWER and repr(side.args[1]) == "2"
+            unknown, formula = (side.args[0], other**HALF) if is_square else (side, other)
+            if not isinstance(unknown, Symbol) or not self._is_free(unknown, other, met):
                 continue
-            if (
-                side in other.free
-                or self.model.reads(other)
-                or any(side in e.fact.free for e in met)
-            ):
+            if not unknown.shape and tape.choice(("solved", unknown.name), 2):
                 continue
-            if not side.shape and tape.choice(("solved", side.name), 2):
-                continue
-            value = setting.scope.bind(equation.indices).value(other)
-            changed = replace(setting, values={**setting.values, side: value})
-            if all(changed.parameters.truth(f) == Truth.TRUE for f in self.plain if side in f.free):
+            value = setting.scope.bind(equation.indices).value(formula)
+            changed = replace(setting, values={**setting.values, unknown: value})
+            about = (fact for fact in self.plain if unknown in fact.free)
+            if all(changed.parameters.truth(fact) == Truth.TRUE for fact in about):
                 return changed
         return None
+
+    def _is_free(self, unknown: Symbol, other: Node, met: list[Equation]) -> bool:
+        """Whether nothing that has been settled so far depends on the parameter."""
+        if unknown not in self.sampler.symbols or unknown in self._tied or self.model.reads(other):
+            return False
+        return not any(unknown in node.free for node in (other, *(each.fact for each in met)))
 
     def _refitted(self, setting: Setting, wanted: list[Equation], tape: Tape) -> Setting:
         world = setting.world
@@ -162,7 +167,10 @@ class Givens:
         sure = [f for f in self.random if not is_about_laws(f) and blocks(f) == {block}]
         fit = Fit(setting.space, setting.parameters, block, own, sure, lambda _: fmpq(2, 3))
         spare = self._rows.spare(setting.parameters, tape, world.blocks[block], block)
-        return setting.with_table(block, fit.solved(spare, tape.choice(("kept", block), 3)))
+        is_conditional = any(self.model.reads(equation.residual) for equation in own)
+        kind = tape.choice(("refitted", block), 4)
+        candidates = pools(fit.table, fit.reach(), spare, is_conditional, alike=kind == 3)
+        return setting.with_table(block, fit.solved(candidates, keeping=kind % 3))
 
 
 def _holds(setting: Setting, equation: Equation) -> bool:

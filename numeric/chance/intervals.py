@@ -125,10 +125,9 @@ class Interval:
             return self.power(-exponent).reciprocal()
         if exponent == 2:
             return self * self
+        base = self if exponent.p % 2 else abs(self)
         if exponent.q != 1:
             base = self.not_negative()
-        else:
-            base = self if exponent.p % 2 else abs(self)
         image = base.increasing(lambda x: x ** float(exponent))
         # The exponent was rounded too, which a large logarithm magnifies.
         return image if exponent.q <= 2 else image * Interval.of(arb(1, 1e-12))

@@ -74,7 +74,7 @@ def draws(batch: Batch, variables: Sequence[Variable], count: int, seed: int) ->
 def _drawn_parameters(batch: Batch, sample: Sample, variable: Variable) -> list[Floats]:
     assert variable.seed.law
     if not batch.world.parents(batch.scope, variable):
-        return _parameters(batch.scope, variable)
+        return fixed_parameters(batch.scope, variable)
     inner = batch.over(sample).inside(variable)
     parameters = [inner.thin(arg) for arg in variable.seed.law.args]
     if not all(
@@ -84,7 +84,7 @@ def _drawn_parameters(batch: Batch, sample: Sample, variable: Variable) -> list[
     return parameters
 
 
-def _parameters(scope: Scope, variable: Variable) -> list[Floats]:
+def fixed_parameters(scope: Scope, variable: Variable) -> list[Floats]:
     if not variable.seed.law or not variable.seed.law.args:
         return []
     values = [Interval.of(value).middle.reshape(1) for value in variable.marginal(scope).parameters]
@@ -99,7 +99,7 @@ def _steps(world: World, scope: Scope, variable: Variable) -> Floats:
     if variable.seed.law is None:
         below = list(accumulate(world.tables[variable.driver.block].weights))[:-1]
         return np.array([float(arb(share / (1 - share)).log()) for share in below])
-    law, parameters = DISTRIBUTIONS[variable.seed.law.op], _parameters(scope, variable)
+    law, parameters = DISTRIBUTIONS[variable.seed.law.op], fixed_parameters(scope, variable)
     if law.inverse_below:
         return np.zeros(0)
     for atoms in (128, _MOST_ATOMS):
@@ -127,7 +127,7 @@ def _cuts(scope: Scope, group: Sequence[Variable], steps: Sequence[Floats], coun
         side = -1 if variable.flipped else 1
         law = variable.seed.law and DISTRIBUTIONS[variable.seed.law.op]
         if law and law.inverse_below:
-            grid = grid[_is_accurate(law, side * grid, _parameters(scope, variable))]
+            grid = grid[_is_accurate(law, side * grid, fixed_parameters(scope, variable))]
         near = own[abs(own) < _FARTHEST] if law else own
         cuts.append(side * near[:: 1 if len(near) < max(count, 70) else len(near) // count + 1])
     if any(v.seed.law and DISTRIBUTIONS[v.seed.law.op].inverse_below for v in group):
@@ -165,11 +165,12 @@ def _fill(
     if variable.seed.law is None:
         sample.faces[variable] = np.searchsorted(steps, start, "right")[place]
         return
-    law, parameters = DISTRIBUTIONS[variable.seed.law.op], _parameters(scope, variable)
+    law, parameters = DISTRIBUTIONS[variable.seed.law.op], fixed_parameters(scope, variable)
     most = _most(variable, parameters)
     if law.inverse_below:
-        low = law.quantile(start, *parameters)
-        high = low if start is end else law.quantile(end, *parameters)
+        odds, back = np.unique([start, end], return_inverse=True)
+        low, high = law.quantile(odds, *parameters)[back.reshape(2, -1)]
+        scope.run.spend(len(odds) * (1 + 15 * len(parameters)) // 4)
     else:
         low = law.least + np.searchsorted(steps, start, "right")
         passed = np.searchsorted(steps, end, "left")

@@ -1,20 +1,19 @@
 """Non-negative solutions of linear equations, in exact rationals."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from flint import fmpq, fmpq_mat
 
 
-def mixture(rows: Sequence[Sequence[fmpq]], targets: Sequence[fmpq]) -> dict[int, fmpq] | None:
-    """Positive weights for a few columns that add up to the targets; early columns are preferred.
+def mixture(
+    system: Sequence[Sequence[fmpq]], spend: Callable[[int], None]
+) -> dict[int, fmpq] | None:
+    """Positive weights for a few columns that add up to the last; early columns are preferred.
 
     This is the first phase of the simplex method, with Bland's rule, which never cycles.
     """
-    height, width = len(rows), len(rows[0])
-    lines = [
-        [-entry for entry in (*row, target)] if target < 0 else [*row, target]
-        for row, target in zip(rows, targets, strict=True)
-    ]
+    height, width = len(system), len(system[0]) - 1
+    lines = [[-entry for entry in line] if line[-1] < 0 else list(line) for line in system]
     shortfall = [sum(column) for column in zip(*lines, strict=True)]
     tableau = fmpq_mat([*lines, shortfall])
     basis = list(range(-height, 0))  # at first, a slack for each equation
@@ -22,6 +21,7 @@ def mixture(rows: Sequence[Sequence[fmpq]], targets: Sequence[fmpq]) -> dict[int
         column = next((j for j in range(width) if tableau[height, j] > 0), None)
         if column is None:
             return None
+        spend(height * width * (32 + tableau[height, width].height_bits()) // 128)
         entries = [tableau[i, column] for i in range(height + 1)]
         candidates = (i for i in range(height) if entries[i] > 0)
         _, _, row = min((tableau[i, width] / entries[i], basis[i], i) for i in candidates)

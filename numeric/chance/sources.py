@@ -6,7 +6,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from numeric.chance.formulas import (
@@ -42,7 +42,7 @@ class Source:
     binders: tuple[Node, ...] = ()  # those that the piece's indices run under
     law: Node | None = None
     conditions: tuple[Node, ...] = ()
-    iid: bool = False
+    iid: bool = False  # the pieces are independent; without a named law they are also alike
     sign: Symbol | None = None  # a random sign on the seed, which leaves a symmetric law as it is
 
     @cached_property
@@ -153,7 +153,7 @@ def read_sources(facts: Sequence[Node]) -> tuple[list[Source], list[Node]]:
 
 def _described(fact: Node) -> Source | None:
     binders, inner = [], fact
-    while inner.op in (Op.FOR_ALL, Op.IID):
+    while inner.op in (Op.FOR_ALL, Op.IID) or (binders and inner.op == Op.STACK):
         binders.append(inner)
         inner = inner.args[0]
     iid = any(binder.op == Op.IID for binder in binders)
@@ -178,10 +178,18 @@ def _described(fact: Node) -> Source | None:
 def _merged(first: Source, second: Source) -> Source:
     if not first.law and not first.iid:
         return second
+    if second.binders and _is_diagonal_normal(first.law):
+        return replace(second, iid=True)
     if (first.law and second.law) or len(first.binders) != len(second.binders):
         raise Undecided(f"the law of {first.symbol.name} is given in two ways")
-    main = second if second.law else first
-    return Source(main.symbol, main.piece, main.binders, main.law, main.conditions, iid=True)
+    return replace(second if second.law else first, iid=True)
+
+
+def _is_diagonal_normal(law: Node | None) -> bool:
+    """Said beside the laws of the entries, this adds only that they are independent."""
+    if law is None or law.op != Op.NORMAL_LAW or law.args[1].op != Op.DIAGONAL_MATRIX:
+        return False
+    return law.args[0].op == law.args[1].args[0].op == Op.STACK
 
 
 def _in_order(sources: dict[Symbol, Source]) -> list[Source]:

@@ -39,6 +39,7 @@ if TYPE_CHECKING:
 
 _STATE = Symbol("state")  # bound beside the seeds, to the space and the outcome
 _HIGHEST_DEGREE = 24
+_OVERHEAD = 25  # the work of setting up one average
 
 
 @dataclass(frozen=True)
@@ -69,7 +70,7 @@ class Space:
 
     def enter(self, scope: Scope, outcome: Outcome | None = None) -> Scope:
         outcome = outcome or {}
-        scope.run.spend(2 + len(outcome))
+        scope.run.spend(4 + 2 * len(self.world.layouts) + len(outcome))
         return scope.bind({**self.world.seed_values(outcome), _STATE: (self, outcome)})
 
     def at(self, scope: Scope, outcome: Outcome) -> Scope:
@@ -83,6 +84,7 @@ class Space:
             *(key_of(scope.value(part)) for part in (*node.free - self.fixed, *conditions)),
         )
         if key not in self._averages:
+            scope.run.spend(_OVERHEAD)
             before, scope.run.estimated = scope.run.estimated, False
             try:
                 found = (self._mean if node.op == Op.EXPECTATION else self._median)(scope, node)

@@ -41,10 +41,10 @@ def weakest_outcome(scope: Scope, statement: Node, numbers: Numbers) -> tuple[Tr
         except Undefined as failure:
             undefined = failure
             continue
-        if truth < Truth.LIKELY and (nearby := _neighbourhood(outcome)) != outcome:
-            # A single point of a continuous law has no chance, but the ball around it has.
-            if space.enter(scope, nearby).truth(statement) != Truth.FALSE:
-                raise Undecided("it fails at a single point, which has no chance")
+        # A single point of a continuous law has no chance, but the ball around it has.
+        at_a_point = truth < Truth.LIKELY and any(map(_is_continuous, outcome))
+        if at_a_point and space.enter(scope, _neighbourhood(outcome)).truth(statement) != truth:
+            raise Undecided("it fails at a single point, which has no chance")
         if truth == Truth.FALSE:
             return truth, outcome
         found.append((truth, outcome))
@@ -53,12 +53,12 @@ def weakest_outcome(scope: Scope, statement: Node, numbers: Numbers) -> tuple[Tr
     return min(found, key=lambda pair: pair[0])
 
 
-def is_continuous(variable: Variable) -> bool:
+def _is_continuous(variable: Variable) -> bool:
     return variable.seed.law is not None and variable.seed.law.op not in DISCRETE_LAWS
 
 
 def _neighbourhood(outcome: Outcome) -> Outcome:
-    continuous = filter(is_continuous, outcome)
+    continuous = filter(_is_continuous, outcome)
     radius = arb(_NEIGHBOURHOOD)
     return {
         **outcome,

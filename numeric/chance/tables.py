@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from itertools import islice
 from typing import TypeAlias
 
@@ -32,20 +33,23 @@ class _Section(Tape):
     """A part of a tape with its own names, so that one symbol can be drawn many times."""
 
     def __init__(self, tape: Tape, name: Hashable) -> None:
-        super().__init__(tape.random, tape.style, tape.fixed)
-        self.tape, self.name, self.drawn = tape, name, tape.drawn
+        # Inequalities are tightest for laws that sit on the edges of what the givens allow.
+        on_edges = tape.choice("on edges", 4) == 3
+        style = replace(tape.style, oddness=0.8) if on_edges else tape.style
+        super().__init__(tape.random, style, tape.fixed)
+        self.name, self.drawn = name, tape.drawn
 
     def number(self, key: Hashable) -> fmpq:
-        return self.tape.number((self.name, key))
+        return super().number((self.name, key))
 
     def size(self, key: Hashable) -> int:
-        return self.tape.size((self.name, key))
+        return super().size((self.name, key))
 
     def choice(self, key: Hashable, options: int) -> int:
-        return self.tape.choice((self.name, key), options)
+        return super().choice((self.name, key), options)
 
     def special(self, key: Hashable, cases: int = 1) -> int:
-        return self.tape.special((self.name, key), cases)
+        return super().special((self.name, key), cases)
 
 
 class Rows:

@@ -5,18 +5,22 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import suppress
 
+from flint import arb
+
 from numeric.chance.givens import Setting
 from numeric.chance.sources import Source
 from numeric.chance.world import Outcome, Table
 from numeric.graph import Node, Symbol
 from numeric.infinities import extended
+from numeric.matrices import entries_of
 from numeric.ops import Op
 from numeric.rules.binders import indices
 from numeric.scope import Scope
 from numeric.search.display import shown, shown_apart
 from numeric.truth import NoValue, Truth
+from numeric.values import Value
 
-_COMPARISONS = frozenset({Op.EQ, Op.NE, Op.LT, Op.LE, Op.ROUNDS_TO})
+COMPARISONS = frozenset({Op.EQ, Op.NE, Op.LT, Op.LE, Op.ROUNDS_TO})
 
 
 def tables(setting: Setting) -> Iterator[tuple[str, str]]:
@@ -71,17 +75,36 @@ def dependences(setting: Setting) -> Iterator[str]:
                 yield f"{name} rises and falls {way} {first.symbol.name}{sign}"
 
 
+def weak_comparisons(scope: Scope, claim: Node) -> Iterator[tuple[Scope, Node]]:
+    """The innermost statements of the claim that are not seen to hold."""
+    inner_parts = list(_parts(scope, claim))
+    if not inner_parts:
+        yield scope, claim
+    for inner, part in inner_parts:
+        if inner.truth(part) < Truth.LIKELY:
+            yield from weak_comparisons(inner, part)
+
+
 def sides(scope: Scope, claim: Node) -> tuple[str, str]:
     """Those of the first comparison in the claim that fails."""
     try:
-        if claim.op in _COMPARISONS:
-            return shown_apart(*(extended(scope, side) for side in claim.args[:2]))
-        for inner, part in _parts(scope, claim):
-            if inner.truth(part) < Truth.LIKELY:
-                return sides(inner, part)
+        scope, claim = next(weak_comparisons(scope, claim), (scope, claim))
+        if claim.op not in COMPARISONS:
+            return "false", "true"
+        left, right = (extended(scope, side) for side in claim.args[:2])
     except NoValue:
         return "unknown", "unknown"
-    return "false", "true"
+    texts = shown_apart(left, right)
+    return _as_range(left) or texts[0], _as_range(right) or texts[1]
+
+
+def _as_range(value: Value) -> str | None:
+    """For a ball too wide to be shown by its digits."""
+    if not any(type(x) is arb and x.rad() > 1e-7 * abs(x.mid()) + 1e-30 for x in entries_of(value)):
+        return None
+    from numeric.chance.intervals import Interval
+
+    return Interval.of(value).described()
 
 
 def _parts(scope: Scope, claim: Node) -> Iterator[tuple[Scope, Node]]:

@@ -152,7 +152,7 @@ def lay_out(model: Model, scope: Scope, tape: Tape, *, mixing: bool) -> World:
     for number, source in enumerate(model.sources):
         mixes = mixing and bool(blocks) and tape.choice(("mixes", number), 4) == 3
         options = [block for block in blocks if _may_join(model, source, block, mixes)]
-        # Sharing is the simpler case for tables, which it keeps short, and the odder for named laws.
+        # Sharing is the simple case for tables, which it keeps short, and the odd one otherwise.
         options.insert(0 if source.law else len(options), [])
         block = options[tape.choice(("block", number), len(options)) if options[1:] else 0]
         flipped = bool(source.law and block and tape.choice(("flipped", number), 2))

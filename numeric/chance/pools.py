@@ -1,0 +1,59 @@
+"""Candidate rows for a table that is to meet new moments, the simplest first."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import combinations, product
+from operator import add
+
+from flint import fmpq
+
+from numeric.chance.tables import Row, flattened, refilled
+from numeric.chance.world import Table
+from numeric.matrices import dot
+from numeric.scalars import ONE, ZERO
+from numeric.truth import TooMuchWork, Unmet
+
+Point = Sequence[fmpq]
+
+_MOST_COORDINATES = 10
+
+
+def pools(
+    table: Table, reach: fmpq, spare: Iterable[Row], is_conditional: bool, *, alike: bool
+) -> Iterator[list[Row]]:
+    """Steps from the mean along each axis and along pairs of axes, ever longer.
+
+    A conditional equation needs steps from each present row too. With `alike`, rows whose
+    entries are all equal come first: they make the members of a family as dependent as can be.
+    """
+    points = list(map(flattened, table.rows))
+    size = len(points[0])
+    if size > _MOST_COORDINATES:
+        raise TooMuchWork("too many random numbers must meet given moments together")
+    if any(type(entry) is not fmpq for point in points for entry in point):
+        raise Unmet
+    mean = [dot(table.weights, coordinate) for coordinate in zip(*points, strict=True)]
+    centres = [mean, *points] if is_conditional else [mean]
+    axes = [[ZERO + side * (k == j) for k in range(size)] for j in range(size) for side in (1, -1)]
+    pairs = [list(map(add, *pair)) for pair in combinations(axes, 2)]
+    stay = [ZERO] * size
+
+    def around(centres: Sequence[Point], steps: Sequence[Point], length: fmpq) -> list[Row]:
+        return [
+            refilled(table.rows[0], [x + length * d for x, d in zip(centre, step, strict=True)])
+            for centre, step in product(centres, steps)
+        ]
+
+    if alike:
+        diagonal = [stay, [ONE] * size, [-ONE] * size]
+        yield [
+            row for length in (ONE, reach) for row in around([[mean[0]] * size], diagonal, length)
+        ]
+    rounded = [fmpq(entry.round()) for entry in mean]
+    yield [
+        *around(centres, [*axes, stay], ONE),
+        *table.rows,
+        *around([rounded], [stay, *axes], ONE),
+    ]
+    yield around(centres, axes, fmpq(2)) + (around([mean], pairs, ONE) if size == 2 else [])
+    yield around(centres, axes, reach * size)
+    yield [*around([mean], pairs, reach * size), *spare]
