@@ -100,7 +100,10 @@ def _instance(
     place: Node,
 ) -> Term:
     shapes = [SCALAR if value is None else value.shape for value in values]
-    symbols, body = _body(reader, key, definition, shapes, place)
+    instance = (key, *shapes)
+    if instance not in reader.expanded:
+        reader.expanded[instance] = _body(reader, key, definition, shapes, place)
+    symbols, body = reader.expanded[instance]
     for _ in range(primes):
         if len(symbols) != len(definition.ranges) + 1:
             raise ReadError("a prime needs a function of one argument", place)

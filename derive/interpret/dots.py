@@ -10,10 +10,12 @@ from derive.read.syntax import Chain, Level, Name, Node, Numeral, Sign, run_of, 
 from derive.terms import build
 from derive.terms.ops import Op
 from derive.terms.size import UNIT, Size
-from derive.terms.term import Symbol, Term
+from derive.terms.term import Apply, Symbol, Term
 from derive.terms.walk import as_size, bind
 
-_COUNTER = r"\iota"  # the name under which the pattern's index is bound
+Signed = tuple[str, Node]
+
+COUNTER = r"\iota"  # the name under which the pattern's index is bound
 
 
 def is_gap(node: Node) -> bool:
@@ -30,14 +32,14 @@ def _generalised(first: object, last: object, changes: list[tuple[Node, Node]]) 
         return last
     if isinstance(first, Numeral | Name) or type(first) is not type(last):
         changes.append((first, last))
-        return Name(last.start, last.end, _COUNTER)
+        return Name(last.start, last.end, COUNTER)
     parts = {f.name: (getattr(first, f.name), getattr(last, f.name)) for f in fields(last)}
     return replace(last, **{name: _generalised(*pair, changes) for name, pair in parts.items()})
 
 
 def _at(pattern: Node, value: str) -> str:
-    text = written(pattern).replace(f"{{{_COUNTER}}}", value if len(value) == 1 else f"{{{value}}}")
-    return text.replace(_COUNTER + " ", value).replace(_COUNTER, value)
+    text = written(pattern).replace(f"{{{COUNTER}}}", value if len(value) == 1 else f"{{{value}}}")
+    return text.replace(COUNTER + " ", value).replace(COUNTER, value)
 
 
 def _pattern(items: Sequence[Node]) -> tuple[Node, Node, Node]:
@@ -63,14 +65,30 @@ def progression(reader: Reader, items: Sequence[Node]) -> tuple[Symbol, Term, Te
     reader.count(high)
     index = reader.fresh("i")
     reader.ranges[index] = (low, high)
-    with reader.binding({_COUNTER: index}):
+    with reader.binding({COUNTER: index}):
         return index, low, high, reader.term(pattern)
 
 
-def series(reader: Reader, node: Chain) -> Term:
-    if "-" in node.signs:
-        raise ReadError("the pattern of these dots is not clear", node)
-    return build.summation(*progression(reader, node.parts))
+def series(reader: Reader, items: list[Signed]) -> tuple[list[Term], list[Signed]]:
+    """The sums that dots stand for among the terms of a sum, and the terms that are left."""
+    gap = next((at for at, (_, node) in enumerate(items) if is_gap(node)), None)
+    if gap is None:
+        return [], items
+    for first in range(max(gap - 4, 0), gap):
+        signs, nodes = zip(*items[first : gap + 2], strict=True)
+        if len(set(signs)) == 1 and _has_pattern(nodes):
+            total = build.summation(*progression(reader, nodes))
+            later, rest = series(reader, items[gap + 2 :])
+            return [total if signs[0] == "+" else build.neg(total), *later], [*items[:first], *rest]
+    raise ReadError("the pattern of these dots is not clear", items[gap][1])
+
+
+def _has_pattern(items: Sequence[Node]) -> bool:
+    try:
+        _pattern(items)
+    except ReadError:
+        return False
+    return True
 
 
 def long_product(reader: Reader, factors: Sequence[Node]) -> Term:
@@ -87,6 +105,10 @@ def _stacked(reader: Reader, items: Sequence[Node], transposed: bool) -> Term:
     size: Size | None = as_size(high)
     if low != build.ONE or size is None or body.shape.rows != UNIT:
         raise ReadError("these dots do not count rows or columns from 1", items[0])
+    match body:
+        case Apply(Op.ROW, (array, position)) if position == index and array.shape.rows == size:
+            if index not in array.free:
+                return array
     return build.stack(index, size, body)
 
 
@@ -111,4 +133,4 @@ def counting(letter: str, first: Node, last: Node) -> Node:
 def as_range(items: Sequence[Node]) -> tuple[Node, Node]:
     """The general item of a list, and the range that it runs over."""
     pattern, first, last = _pattern(items)
-    return pattern, counting(_COUNTER, first, last)
+    return pattern, counting(COUNTER, first, last)

@@ -30,7 +30,7 @@ def open_names(reader: Reader, term: Term) -> list[str]:
             return [key for key in reader.guessed.values() if key == variable.name]
         case Apply(Op.ROW, (Symbol() as family, _)) if SLOT in reader.guessed.get(family, ""):
             return [reader.guessed[family]]
-        case Apply(Op.ADD | Op.MUL, args):
+        case Apply(Op.ADD | Op.MUL | Op.ABOVE | Op.BESIDE, args):
             keys = [key for arg in reversed(args) for key in open_names(reader, arg)]
             return sorted(keys, key=lambda key: core_letter(key) in _COEFFICIENTS)
         case Apply(Op.POWER, (base, build.MINUS_ONE)):
@@ -149,6 +149,8 @@ def blocks(reader: Reader, rows: list[list[Term]]) -> Term:
                 row[j] = build.zeros(Shape(height, width))
     for row in rows:
         for j, block in enumerate(row):
+            if any(other.shape.rows != UNIT for other in row):
+                widen(reader, block)
             agree(reader, block.shape.rows, row[0].shape.rows)
             if is_regular:
                 agree(reader, block.shape.columns, rows[0][j].shape.columns)

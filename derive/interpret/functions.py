@@ -39,7 +39,15 @@ from derive.terms.term import Named, Term
 from derive.terms.walk import apply, substitute
 
 _OPERATORS = frozenset({r"\sum", r"\prod", r"\nabla", r"\partial"})
-_INVERSES = {"sin": "arcsin", "cos": "arccos", "tan": "arctan", "tanh": "artanh", r"\Phi": "probit"}
+_SIZE_LETTERS = frozenset("dkmnpqrvCDKMNT")
+_INVERSES = {
+    "sin": "arcsin",
+    "cos": "arccos",
+    "tan": "arctan",
+    "tanh": "artanh",
+    "erf": "erfinv",
+    r"\Phi": "probit",
+}
 
 
 def _diag(reader: Reader, term: Term) -> Term:
@@ -266,7 +274,12 @@ def identity(reader: Reader, name: Scripted, cursor: Cursor) -> Term | None:
         return indicator
     group = cursor.brackets(("(",))
     is_call = group and (is_atom(group.body) or len(parts_of(group.body, *LISTS)) > 1)
-    if is_call or name.primes:
+    letters = mentions(name.lower) if name.lower else set()
+    if (
+        is_call
+        or name.primes
+        or any(not reader.knows(n) and n not in _SIZE_LETTERS for n in letters)
+    ):
         return None
     if not reader.guesses.has_matrices:
         reader.guesses.has_matrices = True

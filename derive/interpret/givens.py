@@ -38,6 +38,7 @@ from derive.terms.walk import apply
 
 _MEANS = "means"
 _CONSTRAINTS = frozenset({"<", ">", r"\le", r"\ge", r"\ne", r"\in", r"\gg", r"\ll"})
+_BUILT_IN_LETTERS = (r"\Gamma", r"\Phi", r"\mathcal{N}")
 _LAWS = (r"\sim", r"\iid")
 
 
@@ -74,7 +75,8 @@ def declares(scope: Scope, tokens: Sequence[Token]) -> bool:
     try:
         ready = prepared(tokens)
         scope = declaring(scope, ready, visible=True)
-        link = _only_link(sentence(scope, ready))
+        said = sentence(scope, ready)
+        link = _only_link(said) and _only_link(listed_family(said))
     except ReadError:
         return False
     if link is None or link.adjectives:
@@ -99,25 +101,23 @@ def new_name(scope: Scope, tokens: Sequence[Token]) -> str | None:
     except ReadError:
         return None
     subject = Subject.of(node)
-    if subject is None or _known(scope, node, None) is not None:
+    if subject is None or _is_built_in(node) or _known(scope, node, None) is not None:
         return None
     letter, upper = head(subject.name), subject.name.upper
-    is_built_in = letter in FUNCTION_WORDS or letter in (r"\Gamma", r"\Phi", r"\mathcal{N}")
-    if (
-        subject.brackets
-        and is_built_in
-        and not (
-            letter == "E"
-            and subject.name.lower
-            and len(written(subject.name.lower)) > 1
-            and written(subject.name.lower).isalpha()
-        )
-    ):
-        return None
     is_power = upper is not None and not is_atom(subject.name) and not is_label(upper)
     if is_power and (text_of(upper) != "2" or letter in ("e", r"\pi")):
         return None
     return None if subject.name.primes and subject.brackets else written(node)
+
+
+def _is_built_in(node: Node) -> bool:
+    """A text that spells out `E[X]` or `\\Gamma(x)` means the usual one; `E_{in}(w)` is its own."""
+    subject = Subject.of(node)
+    if subject is None or subject.brackets is None:
+        return False
+    letter, lower = head(subject.name), subject.name.lower
+    is_labelled = lower is not None and len(written(lower)) > 1 and written(lower).isalpha()
+    return not is_labelled and (letter in FUNCTION_WORDS or letter in _BUILT_IN_LETTERS)
 
 
 def _means(tokens: Sequence[Token]) -> int | None:
@@ -189,6 +189,8 @@ def _linked(scope: Scope, said: Sentence, tokens: list[Token], visible: bool) ->
     sign = link.signs[0] if len(link.signs) == 1 else ""
     if sign in (":=", "=:"):
         left, right = link.sides if sign == ":=" else link.sides[::-1]
+        if visible and _is_built_in(left):
+            return scope
         return declarations.defined(scope, left, right, counted)
     if sign == r"\to":
         return _arrow(scope, *link.sides, visible)
@@ -295,7 +297,9 @@ def _facts(said: Sentence, visible: bool, reader: Reader) -> list[Term]:
     with ranges.indices(reader, counted) as found:
         facts, joint = chance.facts(reader, link, _subjects(link), found, visible)
         parts = (part for fact in facts for part in _conjuncts(fact))
-        each = [claims.quantified(reader, found, claims.supposing(reader, premises, p)) for p in parts]
+        each = [
+            claims.quantified(reader, found, claims.supposing(reader, premises, p)) for p in parts
+        ]
     if said.range is not None and counted is None and not reader.free_indices:
         raise ReadError("a given can only range over indices", said.range)
     return [*joint, *(for_free_indices(reader, fact) for fact in each)]

@@ -32,6 +32,7 @@ from derive.read.syntax import (
     Node,
     Numeral,
     Sign,
+    Unparsed,
     factors_of,
     head,
     parts_of,
@@ -63,24 +64,23 @@ def term(reader: Reader, node: Node) -> Term:
             return build.neg(reader.term(operand))
         case Command(name="+", args=(operand,)):
             return reader.term(operand)
+        case Unparsed():
+            raise ReadError(node.cause, node)
         case Chain() | Sign():
             raise ReadError(f"`{written(node)}` stands where a term is expected", node)
     return _run(reader, Cursor(factors_of(node)))
 
 
 def _sum(reader: Reader, node: Chain) -> Term:
-    if any(dots.is_gap(part) for part in node.parts):
-        return dots.series(reader, node)
-    terms = [reader.term(part) for part in node.parts]
-    signs = ("+", *node.signs)
-    return fitting.total(
-        reader, [t if sign == "+" else build.neg(t) for sign, t in zip(signs, terms, strict=True)]
-    )
+    items = list(zip(("+", *node.signs), node.parts, strict=True))
+    series, others = dots.series(reader, items)
+    terms = [reader.term(n) if sign == "+" else build.neg(reader.term(n)) for sign, n in others]
+    return fitting.total(reader, [*series, *terms])
 
 
 def _run(reader: Reader, cursor: Cursor) -> Term:
     """Factors side by side bind tightest; the signs between them apply from the left."""
-    if any(dots.is_gap(factor) for factor in cursor.factors):
+    if len(cursor.factors) > 1 and any(map(dots.is_gap, cursor.factors)):
         return dots.long_product(reader, cursor.factors)
     total = _side_by_side(reader, cursor)
     while cursor.peek() is not None:
@@ -205,6 +205,9 @@ def _group(reader: Reader, group: Group) -> Term:
             pair = [reader.term(item) for item in items]
             fitting.widen(reader, pair[0])
             return notation.inner_product(*fitting.alike(reader, pair))
+        case r"\langle", r"\rangle" if len(parts_of(body, *names.LISTS)) == 1:
+            reader.doubt("angle brackets are an expectation", opaque=True)
+            return build.expectation(reader.term(body))
         case r"\{", r"\right." if isinstance(body, Grid):
             return _grid(reader, replace(body, environment="cases"))
         case "[", "]" if relations.is_event(body):

@@ -265,6 +265,8 @@ def _call(reader: Reader, form: Form, group: Group, cursor: Cursor) -> Term | No
     literal, pattern = f"{form.key}({written(group.body)})", form.key + call_pattern(group.body)
     is_bound = any(reader.local(letter) is not None for letter in mentions(group.body))
     keys = (pattern, literal) if is_bound or form.rest.primes else (literal, pattern)
+    if any(isinstance(node, Chain) and node.level < Level.SUM for node in arguments):
+        keys = (literal, literal)
     key = next((key for key in keys if reader.meaning(key) is not None), None)
     if key is None:
         return None

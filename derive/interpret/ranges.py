@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 from derive.interpret import fitting, relations, sets
-from derive.interpret.dots import is_gap
+from derive.interpret.dots import COUNTER, is_gap
 from derive.interpret.names import LISTS
 from derive.interpret.reader import Bounds, Reader
 from derive.interpret.survey import is_atom
@@ -39,7 +39,7 @@ class Indices:
         if not is_name(head(node)) or not is_atom(node):
             raise ReadError(f"`{written(node)}` cannot be an index", node)
         key = unbolded(written(node))
-        symbol = self.names.setdefault(key, reader.fresh(key))
+        symbol = self.names.setdefault(key, reader.fresh("i" if key == COUNTER else key))
         reader.ranges[symbol] = bounds or reader.ranges.get(symbol)
         reader.locals = {**reader.locals, key: symbol}
         return symbol
@@ -63,7 +63,8 @@ def indices(reader: Reader, lower: Node | None, upper: Node | None = None) -> It
             if not isinstance(item, Chain) or item.level != Level.RELATION:
                 waiting += factors_of(item)
                 continue
-            bounds = _bounds(reader, found, item, items, upper)
+            is_condition = bool(waiting) and not text_of(item.parts[0])
+            bounds = None if is_condition else _bounds(reader, found, item, items, upper)
             if bounds is not None:
                 for name in (*waiting, item.parts[0]):
                     found.add(reader, name, bounds)

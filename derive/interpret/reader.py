@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from itertools import count
@@ -57,6 +57,7 @@ class Reader:
     doubts: list[Doubt] = field(default_factory=list)
     choices: set[Choice] = field(default_factory=set)
     uses: set[str] = field(default_factory=set)
+    expanded: dict[object, tuple[Sequence[Symbol], Term]] = field(default_factory=dict)
     expanding: tuple[str, ...] = ()  # the definitions that are being read, outermost first
     _visits: Counter[str] = field(default_factory=Counter)
     _serials: Iterator[int] = field(default_factory=lambda: count(1))

@@ -9,7 +9,7 @@ from derive.interpret.reader import Reader
 from derive.read.errors import ReadError
 from derive.read.syntax import Chain, Group, Level, Name, Node, Run, parts_of, text_of, written
 from derive.terms import build, notation
-from derive.terms.build import ZERO
+from derive.terms.build import ONE, ZERO
 from derive.terms.ops import Op
 from derive.terms.shapes import ShapeError, result_shape
 from derive.terms.size import SCALAR, UNIT
@@ -63,11 +63,21 @@ def statement(reader: Reader, node: Node) -> Term:
 def relation(reader: Reader, left: Node, sign: str, right: Node) -> Term:
     try:
         if sign in (r"\in", r"\notin"):
-            inside = sets.membership(reader, reader.term(left), right)
+            term = reader.term(left)
+            inside = sets.membership(reader, as_column(left, term, ONE), right)
             return inside if sign == r"\in" else apply(Op.NOT, inside)
-        return compared(reader, reader.term(left), sign, reader.term(right), right)
+        first, second = reader.term(left), reader.term(right)
+        first, second = as_column(left, first, second), as_column(right, second, first)
+        return compared(reader, first, sign, second, right)
     except ShapeError as error:
         raise reader.clash(error, Run(left.start, right.end, ())) from None
+
+
+def as_column(node: Node, term: Term, other: Term) -> Term:
+    """A tuple such as `(a, b)` is a column, unless it is set against a row or a matrix."""
+    is_tuple = isinstance(node, Group) and len(parts_of(node.body, Level.COMMA)) > 1
+    is_row = is_tuple and term.shape.rows == UNIT
+    return build.transpose(term) if is_row and other.shape.columns == UNIT else term
 
 
 def compared(reader: Reader, left: Term, sign: str, right: Term, place: Node) -> Term:

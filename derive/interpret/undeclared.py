@@ -160,7 +160,8 @@ def _container(reader: Reader, stem: Scripted, count: int) -> Term | None:
     letters = dict.fromkeys((letter, letter.upper() if count == 2 else letter))
     for text in (font + letter for letter in letters for font in ("", BOLD)):
         is_wide = reader.guesses.rank(text) == (Rank.MATRIX if count == 2 else Rank.VECTOR)
-        if reader.knows(text) or (text in reader.survey.whole and is_wide):
+        is_whole = text in reader.survey.whole and text not in reader.guesses.depends
+        if reader.knows(text) or (is_whole and is_wide):
             whole = reader.term(Name(stem.start, stem.end, text))
             if sum(size != UNIT for size in whole.shape) == count:
                 if unbolded(text) != unbolded(letter):

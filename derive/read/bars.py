@@ -60,9 +60,8 @@ def _cheapest(texts: list[str], bars: list[int]) -> Roles | None:
             return None if opened else (0, ())
         position = bars[index]
         before = texts[position - 1]
-        after_operand = (
-            not just_opened if before in _KINDS else before not in _INFIX and nesting(before) <= 0
-        )
+        ends_operand = texts[position - 2] == "^" or (before not in _INFIX and nesting(before) <= 0)
+        after_operand = not just_opened if before in _KINDS else ends_operand
         options = []
         for width, kind, cost in _widths(texts, position):
             for role, price, stack in _roles(texts, position, width, kind, opened, after_operand):

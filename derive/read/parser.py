@@ -32,6 +32,7 @@ from derive.read.syntax import (
     Numeral,
     Scripted,
     Sign,
+    Unparsed,
     factors_of,
     head,
     run_of,
@@ -140,7 +141,9 @@ class _Parser:
             is_mark = text in _MARKS_IN_RUNS and (not factors or self.peek(1) == "}")
             if is_mark and self.in_script:
                 mark = self.take()
-                return run_of((*factors, Sign(mark.start, mark.end, mark.text), *self.rest_of_run()))
+                return run_of(
+                    (*factors, Sign(mark.start, mark.end, mark.text), *self.rest_of_run())
+                )
             if text in PRODUCT_SIGNS and factors and not isinstance(factors[-1], Sign):
                 sign = self.take()
                 factors.append(Sign(sign.start, sign.end, sign.text))
@@ -185,10 +188,13 @@ class _Parser:
                 base, lower = base.base, base.lower
             base = Scripted(base.start, end, base, lower, upper, primes)
         if self.peek() == "!":
-            base = Command(base.start, self.take().end, "!", (base,))
-            if self.peek() == "!":
-                raise self.unexpected()
-            return self.scripts(base)
+            marks = [self.take()]
+            while self.peek() == "!":
+                marks.append(self.take())
+            name = "!" if len(marks) == 1 else "!!"
+            self.descend()
+            base = self.scripts(Command(base.start, marks[-1].end, name, (base,)))
+            self.depth -= 1
         return base
 
     def argument(self, is_exponent: bool = False) -> Node:
@@ -243,14 +249,34 @@ class _Parser:
     def group(self) -> Node:
         opening = self.take()
         outer, self.open_integrals = self.open_integrals, 0
-        body = self.expression(Level.OVER)
+        body = self.enclosed()
         self.open_integrals = outer
-        if nesting(self.peek()) >= 0:
-            raise self.unexpected()
         closing = self.take()
         if opening.text == "{" and isinstance(body, Name | Numeral | Scripted | Group):
             return body
         return Group(opening.start, closing.end, opening.text, body, closing.text)
+
+    def enclosed(self) -> Node:
+        """All that stands before the closing bracket."""
+        first, depth = self.position, self.depth
+        try:
+            body = self.expression(Level.OVER)
+            if nesting(self.peek()) >= 0:
+                raise self.unexpected()
+        except ReadError as error:
+            self.position, self.depth = first, depth
+            inside = self.up_to_closing()
+            if error.reason != Fault.UNREADABLE or not inside:
+                raise
+            leaves = ((Name if is_name(t.text) else Sign)(t.start, t.end, t.text) for t in inside)
+            return Unparsed(error.start, error.end, tuple(leaves), error.message)
+        return body
+
+    def up_to_closing(self) -> Sequence[Token]:
+        first, depth = self.position, 0
+        while depth or nesting(self.peek()) >= 0:
+            depth += nesting(self.take().text)
+        return self.tokens[first : self.position]
 
     def command(self) -> Node:
         name = self.take()
@@ -287,8 +313,13 @@ class _Parser:
     def integral(self) -> Node:
         token = self.take()
         sign = self.scripts(Name(token.start, token.end, token.text))
+        self.unbrace_integrand()
         is_fraction = (self.peek(), self.peek(1)) == (r"\frac", "{")
-        if is_fraction and self.peek(2) in DIFFERENTIALS and not self.differentials_from(self.position):
+        if (
+            is_fraction
+            and self.peek(2) in DIFFERENTIALS
+            and not self.differentials_from(self.position)
+        ):
             return self.integral_of_fraction(sign)
         self.open_integrals += 1
         body = None if self.at_differential() else self.expression(Level.SUM)
@@ -304,6 +335,18 @@ class _Parser:
             body = self.run() if has_body else Numeral(token.start, token.end, "1")
         return Integral(token.start, max(variable.end, body.end), sign, body, variable)
 
+    def unbrace_integrand(self) -> None:
+        r"""`\int{f(x) dx}` has its differential inside the braces."""
+        if self.peek() == "{":
+            first = self.position
+            self.take()
+            inside, last = self.up_to_closing(), self.position
+            if outer_positions(inside[:-1], DIFFERENTIALS) and not self.differentials_from(
+                last + 1
+            ):
+                del self.tokens[last], self.tokens[first]
+            self.position = first
+
     def integral_of_fraction(self, sign: Node) -> Node:
         r"""`\int \frac{dx}{f}`."""
         fraction = self.atom()
@@ -316,14 +359,11 @@ class _Parser:
 
     def grid(self) -> Node:
         begin = self.take()
-        first, depth = self.position, 1
-        while depth:
-            depth += nesting(self.take().text)
-        inside, name = self.tokens[first : self.position - 1], begin.text[7:-1]
+        inside, end = self.up_to_closing(), self.take().end
+        name = begin.text.removeprefix("\\begin{").removesuffix("}")
         rows = [self.cells(row) for row in split(inside, outer_positions(inside, {"\\\\"}))]
         if not any(rows):
             raise ReadError("an empty environment", begin)
-        end = self.tokens[self.position - 1].end
         return Grid(begin.start, end, name, tuple(filter(None, rows)))
 
     def cells(self, row: Sequence[Token]) -> tuple[Node, ...]:

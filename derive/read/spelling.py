@@ -288,6 +288,8 @@ _COMMANDS: dict[str, Callable[[Token, Stream], list[Token]]] = {
     r"\mathfrak": _font(r"\mathfrak"),
     r"\textcolor": _coloured,
     r"\substack": _stacked,
+    r"\iint": lambda command, _: [command._replace(text=r"\int")] * 2,
+    r"\iiint": lambda command, _: [command._replace(text=r"\int")] * 3,
     r"\abs": _enclosed(r"\left|", r"\right|"),
     r"\norm": _enclosed(r"\left\|", r"\right\|"),
 }

@@ -108,7 +108,17 @@ class Integral(_Node):
     variable: Node
 
 
-Node: TypeAlias = Numeral | Name | Sign | Scripted | Group | Command | Run | Chain | Grid | Integral
+@dataclass(frozen=True)
+class Unparsed(_Node):
+    """What stands in a pair of brackets and has no tree, so that the rest can still be read."""
+
+    leaves: tuple[Node, ...]
+    cause: str
+
+
+Node: TypeAlias = (
+    Numeral | Name | Sign | Scripted | Group | Command | Run | Chain | Grid | Integral | Unparsed
+)
 _LEAVES = (Name, Numeral, Sign)
 
 
@@ -153,7 +163,7 @@ def branches(node: Node) -> Iterable[Node]:
             return filter(None, (node.base, node.lower, node.upper))
         case Group():
             return (node.body,)
-        case Command(args=parts) | Run(factors=parts) | Chain(parts=parts):
+        case Command(args=parts) | Run(factors=parts) | Chain(parts=parts) | Unparsed(leaves=parts):
             return parts
         case Grid():
             return (cell for row in node.rows for cell in row)
@@ -183,12 +193,12 @@ def _written(node: Node) -> str:
             return joined((node.opening, written(node.body), node.closing))
         case Command(name="-" | "+" | r"\pm" as sign, args=(operand,)):
             return joined((sign, written(operand)))
-        case Command(name="!", args=(operand,)):
-            return written(operand) + "!"
+        case Command(name="!" | "!!" as mark, args=(operand,)):
+            return written(operand) + mark
         case Command():
             return node.name + "".join(f"{{{written(arg)}}}" for arg in node.args)
-        case Run():
-            return joined(map(written, node.factors))
+        case Run() | Unparsed():
+            return joined(map(written, branches(node)))
         case Chain():
             pairs = zip(("", *node.signs), map(written, node.parts), strict=True)
             return joined(text for pair in pairs for text in pair)

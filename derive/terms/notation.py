@@ -139,6 +139,10 @@ def _erf(x: Term) -> Term:
     return sub(mul(TWO, apply(Op.NORMAL_CDF, mul(sqrt(TWO), x))), _ones_like(x))
 
 
+def _inverse_erf(x: Term) -> Term:
+    return div(apply(Op.NORMAL_QUANTILE, mul(HALF, add(x, _ones_like(x)))), sqrt(TWO))
+
+
 def _artanh(x: Term) -> Term:
     return mul(HALF, build.log(div(add(_ones_like(x), x), sub(_ones_like(x), x))))
 
@@ -162,6 +166,7 @@ _DEFINITIONS: dict[str, Callable[[Term], Term]] = {
     r"\operatorname{arsinh}": lambda x: build.log(add(x, sqrt(add(mul(x, x), _ones_like(x))))),
     r"\operatorname{erf}": _erf,
     r"\operatorname{erfc}": lambda x: sub(_ones_like(x), _erf(x)),
+    r"\operatorname{erfinv}": _inverse_erf,
     r"\operatorname{sigmoid}": lambda x: div(ONE, add(_ones_like(x), exp(neg(x)))),
     r"\operatorname{logit}": lambda x: build.log(div(x, sub(_ones_like(x), x))),
     r"\operatorname{softplus}": lambda x: build.log(add(_ones_like(x), exp(x))),
