@@ -1,9 +1,8 @@
 """Checks a text, or files and folders."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
-from functools import partial
 from pathlib import Path
 
 from derive.document import cache
@@ -15,7 +14,6 @@ from derive.document.workers import available_cores, in_workers
 from derive.judge.verdict import Judgement, Verdict
 from derive.read.project import Document, Project
 from derive.read.source import UnreadableFile, sources_of
-from derive.terms.givens import Problem
 
 _DEFAULTS = Options()
 _WORTH_A_POOL = 40  # equals signs, in all the files that are still to be checked
@@ -37,7 +35,7 @@ class _Task:
 
 def check_text(text: str, path: str = "<text>", options: Options = _DEFAULTS) -> list[Step]:
     """The suffix of `path` says whether the text is LaTeX, a notebook or Markdown."""
-    return _steps(Document(path, sources_of(path, text)), options, None)
+    return _checked(Document(path, sources_of(path, text)), options, None)[0]
 
 
 def check_paths(paths: Sequence[Path], options: Options = _DEFAULTS) -> Iterator[Checked]:
@@ -74,32 +72,22 @@ def _crashed(task: _Task) -> Checked:
 
 def _run(task: _Task) -> Checked:
     document, folder = task.document, task.options.cache
-    memo = _Memo(task.cached().judgements, {}) if folder else None
-    steps = tuple(replace(step, problem=None) for step in _steps(document, task.options, memo))
-    if folder and memo:
-        cache.store(folder, document.path, cache.Entry(task.content, steps, memo.used))
-    return Checked(document.path, steps)
+    steps, used = _checked(document, task.options, task.cached().judgements if folder else None)
+    kept = tuple(replace(step, problem=None) for step in steps)
+    if folder:
+        cache.store(folder, document.path, cache.Entry(task.content, kept, used))
+    return Checked(document.path, kept)
 
 
-@dataclass(frozen=True)
-class _Memo:
-    """Spares the judge the steps that an edit to the file has left as they were."""
-
-    earlier: Mapping[str, Judgement]
-    used: dict[str, Judgement]
-
-    def judging(self, judge: Callable[[Problem], Judgement], problem: Problem) -> Judgement:
-        key = cache.fingerprint(problem)
-        if key not in self.used:
-            self.used[key] = self.earlier.get(key) or judge(problem)
-        return self.used[key]
-
-
-def _steps(document: Document, options: Options, memo: _Memo | None) -> list[Step]:
+def _checked(
+    document: Document, options: Options, earlier: Mapping[str, Judgement] | None
+) -> tuple[list[Step], Mapping[str, Judgement]]:
+    """The steps; and, if there are earlier judgements to draw on, those to keep for next time."""
     # The engines take long to import, and a run that is served from the cache needs neither.
+    from derive.document.judges import Judges, Memo
     from derive.document.session import Session
-    from derive.judge.judge import judge
 
-    session = Session(options.strict, judge=partial(memo.judging, judge) if memo else judge)
+    memo = Memo(earlier or {})
+    session = Session(options.strict, judges=Judges() if earlier is None else memo.judges())
     given = schedule(options.given) if options.given else []
-    return list(session.read(document.pieces(), document.macros, given))
+    return list(session.read(document.pieces(), document.macros, given)), memo.used

@@ -9,7 +9,8 @@ from functools import cached_property
 from derive.document import conventions, support
 from derive.document.conventions import Allowance
 from derive.document.excuses import Case, excuse_for
-from derive.document.knowledge import Knowledge
+from derive.document.judges import Judge
+from derive.document.knowledge import Equation, Knowledge
 from derive.document.prose import Cue
 from derive.document.weighing import Outcome, Scales
 from derive.interpret.givens import new_name, state
@@ -34,7 +35,7 @@ class Claim:
     def strictly(self) -> Outcome:
         """The verdict on a relation that is known to be a claim."""
         outcome = self._weighed(self.link, self.knowledge.inferred)
-        return outcome if outcome.holds else self.derived(self.link) or outcome
+        return outcome if outcome.holds else self._derived(self.link, outcome) or outcome
 
     def on_evidence(self, may_define: bool = False) -> Outcome:
         """The verdict on a relation that may be a claim, or may be something else."""
@@ -53,14 +54,14 @@ class Claim:
             return outcome.saying(Verdict.GIVEN, "definition", "taken as a definition")
         return self._accusing(self.link, outcome)
 
-    def _resumed(self, result: support.Equation) -> Outcome | None:
+    def _resumed(self, result: Equation) -> Outcome | None:
         """`f = a` and later `f = b` is the step from `a` to `b`."""
         link = support.resumed(self.link, result)
         outcome = self._plainly(link)
         if not outcome.holds:
             outcome = self._supported(link, outcome) or self._accusing(link, outcome)
         if outcome.holds:
-            return support.conditional(support.Attempt((result,), outcome))
+            return support.conditional(outcome, [result])
         if (
             outcome.fails
             and outcome.reading
@@ -69,14 +70,13 @@ class Claim:
             return outcome.suspected().resting_on(f"it goes on from {result.where}")
         return None
 
-    def derived(self, link: Link) -> Outcome | None:
-        """The proof from earlier equations, if there is one."""
+    def _derived(self, link: Link, outcome: Outcome) -> Outcome | None:
+        """The proof from earlier equations. More are tried for a step that stands to be accused."""
         try:
             scope = support.assuming(self.knowledge.inferred, link.qualifiers)
         except ReadError:
             return None
-        attempts = support.attempts(link, scope, self.knowledge.equations, self.scales)
-        return next((support.conditional(each) for each in attempts if each.outcome.holds), None)
+        return support.derivation(link, scope, self.knowledge.equations, self.scales, outcome.fails)
 
     def _weighed(self, link: Link, scope: Scope) -> Outcome:
         try:
@@ -111,7 +111,7 @@ class Claim:
     def _supported(self, link: Link, outcome: Outcome) -> Outcome | None:
         if outcome.reading is None:
             return None
-        return self.derived(link) or self._by_custom(link, outcome)
+        return self._derived(link, outcome) or self._by_custom(link, outcome)
 
     def _by_custom(self, link: Link, outcome: Outcome) -> Outcome | None:
         guesses = []
@@ -130,15 +130,15 @@ class Claim:
             s for s in sorted(case.problem.statement.free, key=repr) if s not in self._trusted
         ]
         allowance = conventions.customary(case.problem, symbols, self._has_independence)
-        allowed = self._allowing(allowance, outcome)
+        allowed = self._allowing(allowance, outcome, self.scales.judges.quick)
         assumed = (f"`{words}` is assumed" for words in allowance.words)
         return _inexact(allowed.resting_on(*guesses, *assumed)) if allowed.holds else None
 
-    def _allowing(self, allowance: Allowance, outcome: Outcome) -> Outcome:
+    def _allowing(self, allowance: Allowance, outcome: Outcome, judge: Judge) -> Outcome:
         assert outcome.reading is not None
         if not allowance.facts:
             return outcome
-        judgement = self.scales.judge(allowance.granted(outcome.reading.problem))
+        judgement = judge(allowance.granted(outcome.reading.problem))
         return replace(outcome, judgement=judgement).resting_on(*outcome.reading.guesses)
 
     def _accusing(self, link: Link, outcome: Outcome) -> Outcome:
@@ -156,7 +156,7 @@ class Claim:
         for allowance in conventions.generous(
             case.problem, case.undeclared, self._has_independence
         ):
-            allowed = self._allowing(allowance, outcome)
+            allowed = self._allowing(allowance, outcome, self.scales.judges.full)
             if allowed.holds:
                 givens = ", ".join(f"`{words}`" for words in allowance.words)
                 message = f"it is false as read, but holds with the givens {givens}"
@@ -165,7 +165,7 @@ class Claim:
 
     def _case(self, link: Link, outcome: Outcome) -> Case:
         assert outcome.reading is not None
-        problem, judge = outcome.reading.problem, self.scales.judge
+        problem, judge = outcome.reading.problem, self.scales.judges.full
         return Case(link, problem, self.cues, self._trusted, self.is_solved_later, judge)
 
     @property

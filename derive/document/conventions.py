@@ -74,7 +74,7 @@ def _is_plain(symbol: Symbol) -> bool:
 
 def _positive(symbols: Sequence[Symbol]) -> Iterator[tuple[Term, str]]:
     for symbol in filter(_is_plain, symbols):
-        if symbol.shape != SCALAR and symbol.shape.is_square:
+        if symbol.shape.is_square and symbol.shape != SCALAR:
             yield apply(Op.POSITIVE_DEFINITE, symbol), f"{symbol.name} is positive definite"
         else:
             yield build.lt(build.zeros(symbol.shape), symbol), f"{symbol.name} > 0"

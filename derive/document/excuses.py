@@ -6,8 +6,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+from derive.document.judges import Judge
 from derive.document.prose import Cue
-from derive.document.weighing import Judge
 from derive.judge.verdict import Verdict
 from derive.read.chains import Link
 from derive.terms import build
@@ -119,6 +119,19 @@ def is_solved(case: Case) -> bool:
     return case.ends_chain and case.is_solved_later and not case.link.premise
 
 
+def _updates(case: Case) -> bool:
+    """Such as `w = w - g`."""
+    left, right = case.sides
+    is_first = case.link.position == 0 and case.relation.op == Op.EQ
+    return (
+        is_first
+        and _is_lone(left)
+        and isinstance(right, Apply)
+        and right.op == Op.ADD
+        and left in right.args
+    )
+
+
 @_condition("one side is a lone symbol")
 def fixes_a_symbol(case: Case) -> bool:
     left, right = map(_is_lone, case.sides)
@@ -171,6 +184,7 @@ def rests_on_ranges(case: Case) -> bool:
 EXCUSES = (
     may_be_cut,
     is_loose,
+    Excuse(Verdict.GIVEN, "update", "gives a symbol its next value", _updates),
     is_imposed,
     is_solved,
     fixes_a_symbol,

@@ -49,6 +49,7 @@ def _adds_on(first: Formula, second: Formula) -> bool:
 @dataclass
 class FormulaReader:
     macros: Macros = field(default_factory=Macros)
+    learns: bool = True  # from macro definitions inside formulas
     latest: Tail = field(default_factory=Tail)
     displayed: Tail = field(default_factory=Tail)
 
@@ -63,7 +64,7 @@ class FormulaReader:
             and not re.search(r"(?<!\\)_", formula.text)
         ):
             tokens = [t._replace(text=_MARKDOWN_ESCAPES.get(t.text, t.text)) for t in tokens]
-        tokens = canonical(scope.rewritten(self.macros.expand(tokens)))
+        tokens = canonical(scope.rewritten(self.macros.expand(tokens, self.learns)))
         chains = read_chains(_with_remarks(tokens, formula), self._tail_for(formula))
         if chains.links or formula.display or not _WORDS.search(formula.after):
             self.latest = chains.tail

@@ -39,6 +39,15 @@ class Equation:
     def names(self) -> frozenset[str]:
         return names_in(self.link.relation)
 
+    @cached_property
+    def said(self) -> str:
+        return spelt(self.link.relation)
+
+    @cached_property
+    def sides(self) -> list[str]:
+        """Those that are more than a number."""
+        return [spelt(side) for side in (self.link.left, self.link.right) if names_in(side)]
+
 
 @dataclass(frozen=True)
 class Knowledge:
@@ -62,7 +71,7 @@ class Knowledge:
         scope = change(self.inferred)
         new = (m for key, m in scope.meanings.items() if m is not self.inferred.meanings.get(key))
         doubts = {each.symbol: Doubt(guess) for each in new if isinstance(each, Variable)}
-        return replace(self, inferred=replace(scope, doubts={**scope.doubts, **doubts}))
+        return replace(self, inferred=replace(scope, doubts={**doubts, **scope.doubts}))
 
     def plainer_scopes(self, link: Link, down_to_stated: bool) -> Iterator[Scope]:
         """Without the inferred definitions of what the link's result is written in; then bare."""

@@ -47,7 +47,7 @@ def role_of(claim: Claim, strict: bool) -> Role:
         return Role.CONDITION if Cue.CASE in claim.cues and not strict else Role.DECLARATION
     if strict:
         return Role.CONDITION if link.explains and sign not in _CLAIMING else Role.CLAIM
-    if sign == r"\gets" or (is_new and sign == "=" and _is_update(link)):
+    if sign == r"\gets":
         return Role.UPDATE
     if sign not in _CLAIMING:
         return Role.CONDITION
@@ -104,13 +104,6 @@ def _mentions(side: Tokens, name: Tokens) -> bool:
     )
 
 
-def _is_update(link: Link) -> bool:
-    """Such as `w = w - g`."""
-    return link.position == 0 and spelt(link.right).startswith(
-        (spelt(link.left) + "+", spelt(link.left) + "-")
-    )
-
-
 def _bounds_a_new_name(link: Link, scope: Scope) -> bool:
     is_bound = link.sign.text in _BOUNDS and not link.premise and not names_in(link.right)
     return is_bound and not _is_call(link.left) and new_name(scope, link.left) is not None
@@ -138,7 +131,7 @@ def _declaration(claim: Claim, strict: bool) -> tuple[Outcome, Knowledge]:
 def _definition(claim: Claim) -> Outcome:
     """A name that earlier relations spoke of may be a result, and not a definition."""
     link, knowledge = claim.link, claim.knowledge
-    is_known = new_name(knowledge.inferred, link.left) is None
+    is_known = new_name(knowledge.inferred, link.left) is None or _is_density(link.left)
     if is_known or any(_mentions(e.link.relation, link.left) for e in knowledge.equations):
         return claim.on_evidence(may_define=True)
     return _given("definition", "taken as a definition")
@@ -155,12 +148,27 @@ def _after(link: Link, outcome: Outcome, role: Role, knowledge: Knowledge, where
         knowledge = knowledge.concluding(Equation(whole, where))
     ends_a_definition = link.is_last and link.position and new_name(knowledge.stated, link.head)
     for definition, applies in ((link, role == Role.DEFINITION), (whole, ends_a_definition)):
-        if applies and names_in(link.right) and not _mentions(link.right, definition.left):
+        if applies and _can_define(definition):
             with suppress(ReadError):
                 knowledge = knowledge.guessing(
                     partial(define, tokens=definition.tokens), f"{where} is a definition"
                 )
     return knowledge
+
+
+def _can_define(link: Link) -> bool:
+    """A value such as `n = 5` seldom lasts, and `p(x, y)` is another function than `p(y, x)`."""
+    is_circular = _mentions(link.right, link.left)
+    return bool(names_in(link.right)) and not is_circular and not _is_density(link.left)
+
+
+def _is_density(side: Tokens) -> bool:
+    return (
+        side[0].text in ("p", "q", "P")
+        and side[1:2] != ()
+        and side[1].text == "("
+        and _is_call(side)
+    )
 
 
 def _remembering(knowledge: Knowledge, link: Link, where: str) -> Knowledge:

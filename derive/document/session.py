@@ -14,14 +14,15 @@ from derive.document.claims import Claim
 from derive.document.descriptions import descriptions
 from derive.document.directives import Directive, Scheduled, directive_in
 from derive.document.formulas import FormulaReader, joined
+from derive.document.judges import Judges
 from derive.document.knowledge import Knowledge, names_in
 from derive.document.prose import Cue
+from derive.document.questions import answered, asks
 from derive.document.roles import Role, play, role_of, unread_given
 from derive.document.step import Step
-from derive.document.weighing import ANY_LAYOUT, Judge, Outcome, Scales
+from derive.document.weighing import ANY_LAYOUT, Outcome, Scales
 from derive.interpret.givens import new_name, state
 from derive.interpret.scope import Scope
-from derive.judge.judge import judge as judge_afresh
 from derive.read.chains import Chains, Link
 from derive.read.errors import ReadError
 from derive.read.macros import Unexpandable
@@ -34,11 +35,11 @@ class Session:
     """With `sealed`, every relation is a claim, and a formula leaves nothing behind."""
 
     def __init__(
-        self, strict: bool = True, sealed: bool = False, judge: Judge = judge_afresh
+        self, strict: bool = True, sealed: bool = False, judges: Judges | None = None
     ) -> None:
-        self._strict, self._sealed, self._judge = strict or sealed, sealed, judge
+        self._strict, self._sealed, self._judges = strict or sealed, sealed, judges or Judges()
         self._knowledge = Knowledge()
-        self._reader = FormulaReader()
+        self._reader = FormulaReader(learns=not sealed)
         self._narrative = prose.Narrative()
         self._before_conclusion: Knowledge | None = None  # of the theorem being stated
         self._layouts = ANY_LAYOUT
@@ -146,8 +147,11 @@ class Session:
             steps = list(self._steps(formula, chains, cues, Role.CLAIM))
             self._knowledge, self._relations = known, self._relations + len(chains.links)
             yield from findings.expected_false(steps)
+        elif self._sealed:
+            claims = (replace(link, qualifiers=()) for link in chains.links if not link.is_supposed)
+            yield from self._steps(formula, replace(chains, links=tuple(claims)), cues, Role.CLAIM)
         else:
-            yield from self._steps(formula, chains, cues, Role.CLAIM if self._sealed else None)
+            yield from self._steps(formula, chains, cues, None)
 
     def _follow_prose(self, formula: Formula) -> Cue:
         if self._strict:
@@ -188,6 +192,9 @@ class Session:
                 unreported = [stray for stray in unreported if stray != link.stray]
                 continue
             try:
+                if asks(link) and not self._sealed:
+                    yield answered(source, link, self.scope)
+                    continue
                 outcome = self._outcome(link, source, chains, cues, role)
                 yield findings.of_link(source, link, outcome)
             except Exception as error:  # noqa: BLE001 - reported as a fault in the product
@@ -200,9 +207,8 @@ class Session:
     ) -> Outcome:
         if not link.left or not link.right:
             return findings.lacks_a_side(link)
-        link = replace(link, qualifiers=()) if self._sealed else link
         layouts = self._layouts if link.position else ANY_LAYOUT
-        scales = Scales(self._judge, self._knowledge.lemmas, layouts)
+        scales = Scales(self._judges, self._knowledge.lemmas, layouts)
         cues |= prose.remark_cues(link.remark)
         claim = Claim(
             link, self._knowledge, scales, cues, self._is_prepared, _is_solved_later(link, chains)
@@ -210,7 +216,7 @@ class Session:
         strict = self._strict or role is not None
         if role is None and self._relations in self._conditions:
             role = Role.CONDITION
-        elif role is None or (link.is_supposed and not self._sealed):
+        elif role is None or link.is_supposed:
             role = role_of(claim, strict)
         outcome, self._knowledge = play(role, claim, strict, source.place_name(link.place.start))
         self._layouts = outcome.layouts & layouts or layouts

@@ -1,7 +1,8 @@
 """The earlier equations from which a step may follow, though it does not hold by itself."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
 
 from derive.document.knowledge import Equation, Knowledge, names_in, spelt
 from derive.document.weighing import Outcome, Scales
@@ -12,13 +13,7 @@ from derive.read.chains import Link
 from derive.read.errors import ReadError
 from derive.read.rows import Tokens
 
-MAX_PREMISES = 4
-
-
-@dataclass(frozen=True)
-class Attempt:
-    premises: tuple[Equation, ...]
-    outcome: Outcome
+MAX_PREMISES = 3
 
 
 def assuming(scope: Scope, relations: Sequence[Tokens]) -> Scope:
@@ -30,7 +25,7 @@ def assuming(scope: Scope, relations: Sequence[Tokens]) -> Scope:
 def repeated(link: Link, knowledge: Knowledge) -> Equation | None:
     """The earlier equation that says just the same, which is no proof of it."""
     said = spelt(link.relation)
-    return next((e for e in knowledge.equations if spelt(e.link.relation) == said), None)
+    return next((e for e in knowledge.equations if e.said == said), None)
 
 
 def earlier_result(link: Link, knowledge: Knowledge) -> Equation | None:
@@ -38,7 +33,7 @@ def earlier_result(link: Link, knowledge: Knowledge) -> Equation | None:
     if link.position or link.premise or link.sign.text != "=" or not names_in(link.left):
         return None
     head = spelt(link.left)
-    return next((e for e in reversed(knowledge.results) if spelt(e.link.left) == head), None)
+    return next((e for e in reversed(knowledge.results) if e.sides[:1] == [head]), None)
 
 
 def resumed(link: Link, result: Equation) -> Link:
@@ -46,43 +41,42 @@ def resumed(link: Link, result: Equation) -> Link:
     return replace(link, left=result.link.right, position=1)
 
 
-def attempts(
-    link: Link, scope: Scope, equations: Sequence[Equation], scales: Scales
-) -> Iterator[Attempt]:
-    """With each likely premise by itself, and then with all of them."""
-    premises = _premises(link, equations)
-    groups = [(premise,) for premise in premises] + [tuple(premises[::-1])] * (len(premises) > 1)
+def derivation(
+    link: Link, scope: Scope, equations: Sequence[Equation], scales: Scales, widely: bool
+) -> Outcome | None:
+    """Tries each likely premise by itself, and then all of them."""
+    premises = _premises(link, equations, widely)
+    groups = [[premise] for premise in premises] + [premises[::-1]] * (len(premises) > 1)
     for group in groups:
-        try:
-            local = assuming(
-                scope, [premise.link.relation + premise.link.range for premise in group]
-            )
-        except ReadError:
-            continue
-        yield Attempt(group, scales.weigh(local, link.tokens))
+        with suppress(ReadError):
+            local = assuming(scope, [each.link.relation + each.link.range for each in group])
+            outcome = scales.for_guesses().weigh(local, link.tokens)
+            if outcome.holds:
+                return conditional(outcome, group)
+    return None
 
 
-def conditional(attempt: Attempt) -> Outcome:
-    places = " and ".join(dict.fromkeys(premise.where for premise in attempt.premises))
-    judgement = attempt.outcome.judgement
+def conditional(outcome: Outcome, premises: Sequence[Equation]) -> Outcome:
+    places = list(dict.fromkeys(premise.where for premise in premises))
+    judgement = replace(outcome.judgement, exact=False)
     if judgement.verdict == Verdict.PROVED:
-        judgement = replace(judgement, reason="conditional", message=f"follows from {places}")
-    outcome = replace(attempt.outcome, judgement=replace(judgement, exact=False))
-    return outcome.resting_on(*(f"the relation on {each.where} holds" for each in attempt.premises))
+        message = f"follows from {' and '.join(places)}"
+        judgement = replace(judgement, reason="conditional", message=message)
+    conditions = (f"the relation on {place} holds" for place in places)
+    return replace(outcome, judgement=judgement).resting_on(*conditions)
 
 
-def _premises(link: Link, equations: Sequence[Equation]) -> list[Equation]:
-    """The latest first: the one just before, and those that could be plugged into the link."""
-    said, names = spelt(link.tokens), names_in(link.tokens)
+def _premises(link: Link, equations: Sequence[Equation], widely: bool) -> list[Equation]:
+    """The latest first: the one just before, and those that seem to be plugged into the link."""
+    left, right, names = spelt(link.left), spelt(link.right), names_in(link.tokens)
 
     def bears(equation: Equation) -> bool:
-        sides = (side for side in (equation.link.left, equation.link.right) if names_in(side))
-        if equation is equations[-1] and link.position == 0:
-            return not names.isdisjoint(equation.names)
-        return bool(equation.names) and (
-            equation.names <= names or any(spelt(side) in said for side in sides)
-        )
+        common = names & equation.names
+        if equation is equations[-1] and link.position == 0 and 2 * len(common) > len(names):
+            return True
+        is_plugged = any(left.count(side) != right.count(side) for side in equation.sides)
+        return is_plugged or (widely and bool(common) and common == equation.names)
 
-    distinct = {spelt(each.link.relation): each for each in equations if bears(each)}
+    distinct = {each.said: each for each in reversed(equations) if bears(each)}
     distinct.pop(spelt(link.relation), None)
-    return sorted(distinct.values(), key=equations.index, reverse=True)[:MAX_PREMISES]
+    return list(distinct.values())[:MAX_PREMISES]

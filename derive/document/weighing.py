@@ -2,18 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from derive.document.judges import NOT_SHOWN, Judges
 from derive.interpret.readings import Layout, Reading, readings
 from derive.interpret.scope import Scope
 from derive.judge.verdict import Judgement, Verdict
 from derive.read.errors import Fault, ReadError
 from derive.read.tokens import Token
-from derive.terms.givens import Problem
 from derive.terms.term import Term
-
-Judge = Callable[[Problem], Judgement]
 
 ANY_LAYOUT = frozenset(Layout)
 MAX_LEMMAS = 6
@@ -75,9 +73,13 @@ def lemma_of(outcome: Outcome) -> Lemma | None:
 
 @dataclass(frozen=True)
 class Scales:
-    judge: Judge
+    judges: Judges
     lemmas: Sequence[Lemma] = ()
     layouts: frozenset[Layout] = ANY_LAYOUT
+
+    def for_guesses(self) -> Scales:
+        """Scales that look for a proof and nothing else."""
+        return replace(self, judges=replace(self.judges, full=self.judges.quick), lemmas=())
 
     def weigh(self, scope: Scope, tokens: Sequence[Token]) -> Outcome:
         """The best that can be said: a relation fails only if every reading of it does."""
@@ -86,10 +88,15 @@ class Scales:
         except ReadError as error:
             return unread(error)
         allowed = [each for each in candidates if each.layout in (None, *self.layouts)]
+        if not allowed:
+            message = "the shapes fit only in another layout than the chain has used so far"
+            clash = Outcome(Judgement(Verdict.REFUTED, Fault.SHAPE.value, message))
+            return clash.suspected() if candidates[0].guesses else clash
         outcomes = []
-        for reading in allowed or candidates:
+        for reading in allowed:
             outcomes.append(self._judged(reading))
-            if outcomes[-1].holds and reading.layout is None:
+            is_hopeless = reading.opaque and len(outcomes) > 1
+            if (outcomes[-1].holds and reading.layout is None) or is_hopeless:
                 break
         best = min(outcomes, key=lambda outcome: _STANDING.index(outcome.judgement.verdict))
         fitting = {each.reading.layout for each in outcomes if each.holds and each.reading}
@@ -98,12 +105,12 @@ class Scales:
         return replace(best, layouts=self.layouts & fitting or self.layouts)
 
     def _judged(self, reading: Reading) -> Outcome:
-        outcome = Outcome(self.judge(reading.problem), reading)
+        judge = self.judges.quick if reading.opaque else self.judges.full
+        outcome = Outcome(judge(reading.problem), reading)
         if outcome.judgement.verdict in (Verdict.TESTED, Verdict.UNCHECKED):
             outcome = self._with_lemmas(reading) or outcome
-        if outcome.fails and reading.opaque:
-            unknown = "; ".join(reading.guesses)
-            message = f"it does not follow by algebra alone, where {unknown}"
+        if reading.opaque and (outcome.fails or outcome.judgement == NOT_SHOWN):
+            message = f"it does not follow by algebra alone, where {'; '.join(reading.guesses)}"
             return outcome.saying(Verdict.UNCHECKED, "opaque", message)
         if outcome.fails and reading.guesses:
             outcome = outcome.suspected()
@@ -117,9 +124,11 @@ class Scales:
             for lemma in self.lemmas
             if lemma.facts <= facts and not lemma.statement.free.isdisjoint(problem.statement.free)
         ][-MAX_LEMMAS:]
-        if not usable:
+        if not usable or reading.opaque:
             return None
-        judgement = self.judge(replace(problem, lemmas=tuple(lemma.statement for lemma in usable)))
+        judgement = self.judges.quick(
+            replace(problem, lemmas=tuple(lemma.statement for lemma in usable))
+        )
         if judgement.verdict != Verdict.PROVED:
             return None
         inherited = (condition for lemma in usable for condition in lemma.conditions)

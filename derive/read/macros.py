@@ -83,13 +83,13 @@ class Macros:
         except Unexpandable:
             return
 
-    def expand(self, tokens: Sequence[Token]) -> list[Token]:
+    def expand(self, tokens: Sequence[Token], learning: bool = True) -> list[Token]:
         """The tokens with each macro replaced. Definitions among them are learnt and left out."""
         stream, produced = _Stream(tokens), len(tokens)
         result = []
         while stream.waiting and produced <= MAX_TOKENS:
             token = stream.pop()
-            if token.text in DEFINERS:
+            if learning and token.text in DEFINERS:
                 self._define(token.text, stream)
             elif token.text in self.known:
                 expansion = _applied(self.known[token.text], token, stream)

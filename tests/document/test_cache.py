@@ -1,6 +1,6 @@
 import pytest
 
-import derive.judge.judge
+import derive.document.judges
 from derive.document.checker import check_paths
 from derive.document.options import Options
 from derive.judge.verdict import Judgement, Verdict
@@ -9,8 +9,8 @@ from derive.judge.verdict import Judgement, Verdict
 @pytest.fixture
 def judged(monkeypatch):
     """The problems that reach the judge."""
-    problems, judge = [], derive.judge.judge.judge
-    monkeypatch.setattr(derive.judge.judge, "judge", lambda p: problems.append(p) or judge(p))
+    problems, judge = [], derive.document.judges.judge
+    monkeypatch.setattr(derive.document.judges, "judge", lambda p: problems.append(p) or judge(p))
     return problems
 
 
@@ -53,6 +53,6 @@ def test_a_cache_that_cannot_be_written_is_harmless(tmp_path):
 def test_a_timeout_is_never_cached(tmp_path, monkeypatch):
     with monkeypatch.context() as patch:
         timeout = Judgement(Verdict.UNCHECKED, "timeout", "too slow")
-        patch.setattr(derive.judge.judge, "judge", lambda _: timeout)
+        patch.setattr(derive.document.judges, "judge", lambda _: timeout)
         assert run(tmp_path, "$1 = 1$")[0].reason == "timeout"
     assert run(tmp_path, "$1 = 1$")[0].verdict == "proved"

@@ -4,6 +4,7 @@ import signal
 import time
 from functools import partial
 
+from derive.document.judges import Judges
 from derive.document.session import Session
 from derive.document.workers import in_workers
 from derive.judge.judge import judge
@@ -28,7 +29,7 @@ def test_a_fault_in_one_step_loses_only_that_step():
             raise ZeroDivisionError
         return judge(problem)
 
-    steps = Session(judge=faulty).check(r"2x = x + x \\ 1 + 1 = 2")
+    steps = Session(judges=Judges(faulty)).check(r"2x = x + x \\ 1 + 1 = 2")
     assert [(step.verdict, step.reason) for step in steps] == [
         ("unchecked", "internal"),
         ("proved", "proof"),

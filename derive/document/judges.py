@@ -1,0 +1,86 @@
+"""The two ways in which a document asks for a verdict, and the memory that spares asking twice."""
+
+from collections import Counter
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+
+from derive.document.cache import fingerprint
+from derive.judge.judge import judge, screen
+from derive.judge.verdict import Judgement, Verdict
+from derive.prove.context import TimedOut
+from derive.prove.prover import prove
+from derive.terms import build
+from derive.terms.givens import Problem
+from derive.terms.ops import Op
+from derive.terms.term import Apply, Bind, Symbol, Term
+from derive.terms.walk import children, operations, subterms
+
+Judge = Callable[[Problem], Judgement]
+
+NOT_SHOWN = Judgement(Verdict.UNCHECKED, "not-shown", "no proof was found")
+_SHORT_PROOF = 1_500  # in the prover's units of work
+_COSTLY = frozenset({Op.INTEGRAL, Op.LIMIT, Op.SEQUENCE_LIMIT, Op.MINIMISE, Op.ARGMIN})
+_DROPPING = (_COSTLY - {Op.INTEGRAL}) | {Op.DERIVATIVE, Op.COVARIANCE, Op.DENSITY}
+_RANGES = frozenset({Op.RANDOM, Op.LT, Op.LE, Op.NE})
+
+
+def proof_only(problem: Problem) -> Judgement:
+    """The judge's verdict if there is a short proof. No search is made for anything less."""
+    unfolded = problem.unfolded()
+    relevant = replace(unfolded, givens=unfolded.givens.bearing_on(unfolded.statement))
+    if _has_a_loose_symbol(relevant):
+        return NOT_SHOWN
+    is_cheap_to_test = (
+        _COSTLY.isdisjoint(operations(relevant.statement)) and not relevant.givens.random_symbols
+    )
+    if is_cheap_to_test and not screen(problem):
+        return NOT_SHOWN
+    with suppress(TimedOut):  # which the judge then reports
+        if prove(relevant) is None:
+            return NOT_SHOWN
+    return judge(problem)
+
+
+def _has_a_loose_symbol(problem: Problem) -> bool:
+    """An equation can hardly hold if one symbol stands in it once, and no given ties it down."""
+    statement = problem.statement
+    if not isinstance(statement, Apply) or statement.op != Op.EQ or problem.lemmas:
+        return False
+    uses = Counter(part for term in subterms(statement) for part in children(term))
+    shared = (term for term, count in uses.items() if count > 1 or _may_drop_symbols(term))
+    ties = (f for f in problem.givens.facts if not (isinstance(f, Apply) and f.op in _RANGES))
+    tied = frozenset[Symbol]().union(*(term.free for term in (*shared, *ties)))
+    return any(symbol in uses for symbol in statement.free - tied)
+
+
+def _may_drop_symbols(term: Term) -> bool:
+    if isinstance(term, Apply) and build.ZERO in term.args:
+        return True
+    return isinstance(term, Apply | Bind) and term.op in _DROPPING
+
+
+@dataclass(frozen=True)
+class Judges:
+    full: Judge = judge
+    quick: Judge = proof_only  # for a guess at what is meant, whose failure would show nothing
+
+
+@dataclass(frozen=True)
+class Memo:
+    """Spares the judges the steps that an edit to a file has left as they were."""
+
+    earlier: Mapping[str, Judgement]
+    used: dict[str, Judgement] = field(default_factory=dict)
+
+    def judges(self) -> Judges:
+        return Judges(self._recalling("full", judge), self._recalling("quick", proof_only))
+
+    def _recalling(self, kind: str, afresh: Judge) -> Judge:
+        def recall(problem: Problem) -> Judgement:
+            key = kind + fingerprint(problem)
+            if key not in self.used:
+                self.used[key] = self.earlier.get(key) or afresh(problem)
+            return self.used[key]
+
+        return recall
