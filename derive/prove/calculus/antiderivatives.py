@@ -23,6 +23,7 @@ from derive.terms.build import (
     ZERO,
     add,
     div,
+    exp,
     log,
     mul,
     neg,
@@ -94,6 +95,17 @@ class Antiderivatives:
         if len(product.powers) > 1:
             yield product.moving
             yield mul(x, product.moving)
+        if product.exponent_of(E) != ZERO and (wave := self._of_damped_wave(product)):
+            yield wave
+
+    @declining
+    def _of_damped_wave(self, product: Product) -> Term:
+        """For exp(kx) w with w″ = −ω² w, the derivative of exp(kx)(k w − w′) is a multiple."""
+        x, context, exponent = self.variable, self.context, product.exponent_of(E)
+        wave = product.without(E).moving
+        need(isinstance(wave, Apply) and wave.op in (Op.SIN, Op.COS))
+        rate = polynomial(exponent, x, 1, context)[1]
+        return mul(exp(exponent), sub(mul(rate, wave), slope(wave, x, context)))
 
     @declining
     def _of_quadratic(self, base: Term, exponent: Term) -> Term:

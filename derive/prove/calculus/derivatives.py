@@ -2,13 +2,14 @@
 
 from derive.prove.calculus.conditions import Declined, take_as_nonzero
 from derive.prove.calculus.dependence import is_a_size, made_explicit, near
+from derive.prove.calculus.entries import basis, from_entries, from_rows
 from derive.prove.calculus.partials import Partial
 from derive.prove.calculus.tangents import Motion
 from derive.prove.context import Context, rule, strategy
-from derive.terms.build import ONE, column, identity, stack, times, transpose
+from derive.terms.build import times, transpose
 from derive.terms.ops import Op
 from derive.terms.shapes import ShapeError
-from derive.terms.size import SCALAR, UNIT, Shape, Size
+from derive.terms.size import SCALAR
 from derive.terms.term import Apply, Bind, Symbol, Term
 from derive.terms.walk import apply, substitute, subterms
 
@@ -38,25 +39,13 @@ def _derivative(body: Term, variable: Symbol, context: Context) -> tuple[Term, d
         raise Declined
     rows, columns = variable.shape
     i, j = context.fresh("i"), context.fresh("j")
-    motion = Motion(variable, times(_basis(rows, i), transpose(_basis(columns, j))), context)
+    motion = Motion(variable, times(basis(rows, i), transpose(basis(columns, j))), context)
     tangent = motion(body)
     if body.shape == SCALAR:
         result = from_entries(i, j, variable.shape, tangent)
     else:
-        result = transpose(_stacked(i, rows, transpose(tangent)))
+        result = transpose(from_rows(i, rows, transpose(tangent)))
     return result, motion.exceptions
-
-
-def _basis(size: Size, index: Symbol) -> Term:
-    return ONE if size == UNIT else column(identity(size), index)
-
-
-def from_entries(i: Symbol, j: Symbol, shape: Shape, entry: Term) -> Term:
-    return _stacked(i, shape.rows, transpose(_stacked(j, shape.columns, entry)))
-
-
-def _stacked(index: Symbol, size: Size, line: Term) -> Term:
-    return line if size == UNIT else stack(index, size, line)
 
 
 @rule("differentiate", Op.DERIVATIVE)

@@ -14,7 +14,6 @@ from derive.prove.calculus.conditions import (
     direction_to_infinity,
     is_integer,
     is_negative,
-    is_nonnegative,
     is_nonzero,
     is_positive,
     need,
@@ -161,7 +160,7 @@ def _exponential_of(base: Term, exponent: Term, expand: Expansion) -> Series:
     if expand.h in base.free or is_positive(base, context):
         return expand(exp(mul(exponent, log(base))))
     room = mul(HALF, sub(ONE, base), add(ONE, base))
-    need(expand.sign(exponent) > 0 and is_nonnegative(room, context))
+    need(expand.sign(exponent) > 0)
     return expand.arithmetic.bound(expand(exp(neg(mul(room, exponent)))), ONE)
 
 

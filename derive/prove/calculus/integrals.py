@@ -12,12 +12,13 @@ from derive.prove.calculus.conditions import (
     need,
 )
 from derive.prove.calculus.dependence import opened
-from derive.prove.calculus.derivatives import from_entries, slope
+from derive.prove.calculus.derivatives import slope
+from derive.prove.calculus.entries import from_entries
 from derive.prove.calculus.gaussians import gaussian_integral
 from derive.prove.calculus.intervals import Interval, pieces, with_signs
 from derive.prove.calculus.kernels import from_table
 from derive.prove.calculus.limits import ABOVE, BELOW, is_summable, one_sided
-from derive.prove.calculus.products import Product, products
+from derive.prove.calculus.products import Product, power_sum, products
 from derive.prove.calculus.smoothness import is_continuous, is_smooth
 from derive.prove.calculus.sympy_answers import trusted_value
 from derive.prove.calculus.worker import call
@@ -36,7 +37,7 @@ from derive.terms.build import (
 )
 from derive.terms.ops import Op
 from derive.terms.size import SCALAR
-from derive.terms.term import Apply, Bind, Symbol, Term
+from derive.terms.term import Apply, Bind, Number, Symbol, Term
 from derive.terms.walk import apply, bind, instance, rewrite, substitute
 
 
@@ -74,21 +75,24 @@ def integrate(term: Bind, context: Context) -> Term:
 def _by_products(body: Term, interval: Interval) -> tuple[list[Term], list[Product]]:
     """The integrals that are shown to converge, and the products that are left."""
     values, left = [], []
-    methods = (_by_antiderivative, declining(from_table))
     for product in products(body, interval.variable, interval.inside):
-        attempts = (
-            m(product.moving, interval) for m in methods[:: 1 if interval.is_finite else -1]
-        )
-        if value := next(filter(None, attempts), None):
+        if value := _of_smooth(product.moving, interval):
             values.append(mul(product.constant, value))
         else:
             left.append(product)
     if not left:
         return values, left
+    # Products that diverge one by one may converge together.
     together = add(*(product.term for product in left))
-    value = _by_antiderivative(together, interval) if len(left) > 1 else None
+    value = _of_smooth(together, interval) if len(left) > 1 else None
     value = value or _by_sympy(together, interval)
     return ([*values, value], []) if value else (values, left)
+
+
+def _of_smooth(integrand: Term, interval: Interval) -> Term | None:
+    if interval.is_finite:
+        return _by_antiderivative(integrand, interval) or from_table(integrand, interval)
+    return from_table(integrand, interval) or _by_antiderivative(integrand, interval)
 
 
 def _finite_sum_in(product: Product, x: Symbol) -> Bind | None:
@@ -143,6 +147,7 @@ def _by_sympy(integrand: Term, interval: Interval) -> Term | None:
 @declining
 def _by_checked_antiderivative(integrand: Term, interval: Interval) -> Term:
     x, inside = interval.variable, interval.inside
+    need(all(_is_tame(factor, x, inside) for factor, _ in inside.factors(integrand)))
     answer = call(sympy_calls.antiderivative, integrand, x, interval.context.givens)
     if answer is None or not sympy_calls.is_elementary(answer):
         raise Declined
@@ -151,6 +156,15 @@ def _by_checked_antiderivative(integrand: Term, interval: Interval) -> Term:
     need(all(fact in known or inside.holds(fact) for fact in domain(primitive)))
     need(is_zero(sub(slope(answer, x, inside), integrand), inside))
     return _across(primitive, interval)
+
+
+def _is_tame(factor: Term, x: Symbol, context: Context) -> bool:
+    """SymPy seldom returns from a symbolic exponent, or from the roots of a cubic."""
+    match factor:
+        case Apply(Op.POWER, (base, exponent)) if x in base.free:
+            return not exponent.free
+    degrees = declining(power_sum)(factor, x, context) or ()
+    return all(isinstance(degree, Number) and degree.value <= 2 for degree in degrees)
 
 
 def _real_logarithm(term: Term) -> Term:

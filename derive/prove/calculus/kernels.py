@@ -40,6 +40,7 @@ from derive.terms.term import Apply, Symbol, Term
 from derive.terms.walk import apply, substitute, subterms
 
 
+@declining
 def from_table(integrand: Term, interval: Interval) -> Term:
     """Maps the interval onto (0, 1) or (0, ∞), and shows that each product converges."""
     need(interval.ordered and interval.has_length)

@@ -13,7 +13,15 @@ from derive.prove.calculus.conditions import (
 )
 from derive.prove.calculus.dependence import near, opened, set_free
 from derive.prove.calculus.expansions import Expansion, NotDefined
-from derive.prove.calculus.series import LOG_LOG_T, LOG_T, Arithmetic, Imprecise, Scale, Series
+from derive.prove.calculus.series import (
+    LOG_LOG_T,
+    LOG_T,
+    Arithmetic,
+    Imprecise,
+    OpenSign,
+    Scale,
+    Series,
+)
 from derive.prove.calculus.smoothness import is_smooth
 from derive.prove.calculus.special_expansions import EXPANSIONS
 from derive.prove.context import Context, rule, strategy
@@ -24,6 +32,7 @@ from derive.terms.build import (
     ZERO,
     add,
     div,
+    eq,
     le,
     lt,
     mul,
@@ -150,7 +159,20 @@ def _agree(left: Term, right: Term, context: Context) -> bool:
 @rule("a limit, by expansion in series", *SIDES)
 @declining
 def finite_limit(term: Bind, context: Context) -> Term:
-    value = _limit(term, context)
+    return _by_signs(term, context, splits=2)
+
+
+def _by_signs(term: Bind, context: Context, splits: int) -> Term:
+    """The limit of log(1 + exp(tx)) / t, say, has one form for each sign of x."""
+    try:
+        value = _limit(term, context)
+    except OpenSign as question:
+        weight = question.weight
+        need(splits and weight.free <= term.free - context.givens.random_symbols)
+        cases = (lt(ZERO, weight), lt(weight, ZERO), eq(weight, ZERO))
+        possible = [case for case in cases if not context.holds(apply(Op.NOT, case))]
+        pairs = ((_by_signs(term, context.assuming(case), splits - 1), case) for case in possible)
+        return apply(Op.CASES, *(part for pair in pairs for part in pair))
     need(not direction_to_infinity(value))
     return value
 

@@ -12,7 +12,7 @@ from derive.prove.calculus.conditions import (
     is_positive,
     need,
 )
-from derive.prove.calculus.dependence import opened, set_free
+from derive.prove.calculus.dependence import set_free
 from derive.prove.calculus.derivatives import slope
 from derive.prove.calculus.products import polynomial, products
 from derive.prove.calculus.programmes import Programme
@@ -52,7 +52,6 @@ def _programmes(term: Bind, context: Context) -> Iterator[Programme]:
     body, variable = set_free(term.body, term.variable, context)
     is_where = isinstance(body, Apply) and body.op == Op.WHERE
     objective, where = body.args if isinstance(body, Apply) and is_where else (body, TRUE)
-    objective = opened(objective, variable, context.assuming(where))
     posed = Programme.of(objective, where, variable, context)
     yield posed
     inside = posed.inside
@@ -71,7 +70,7 @@ def _of_quadratic(programme: Programme) -> Term:
     if programme.constraints:
         need(len(programme.constraints) == 1 and programme.constraints[0].op == Op.EQ)
         point = _projected(point, inverse(quadratic.hessian), programme)
-    need(all(context.holds(programme.at(statement, point)) for statement in programme.region))
+    need(programme.meets(point, *programme.region))
     return point
 
 
@@ -153,7 +152,7 @@ def _of_log_determinant(programme: Programme) -> Term:
         scatter = context.simplify(sub(mul(weight, unit), once))
         if inside.equal(line, sub(mul(weight, x), scatter)) and is_positive(weight, context):
             if not is_definite(scatter, context):
-                need(context.holds(apply(Op.POSITIVE_SEMIDEFINITE, scatter)))
+                need(context.holds(apply(Op.POSITIVE_SEMIDEFINITE, div(scatter, weight))))
                 context.require(_ATTAINED)
             return inverse(div(scatter, weight)) if inverted else div(scatter, weight)
     raise Declined
@@ -192,8 +191,26 @@ def minimise(term: Bind, context: Context) -> Term:
     for programme in _programmes(term, context):
         objective = objective or programme.objective
         for method in _METHODS:
-            if point := declining(method)(programme):
+            point = declining(method)(programme)
+            if point and programme.meets(point, *programme.holes):
                 return point if term.op == Op.ARGMIN else programme.at(objective, point)
+    need(term.op == Op.MINIMISE)
+    return _at_an_end(next(_programmes(term, context)))
+
+
+def _at_an_end(programme: Programme) -> Term:
+    """A concave function on a closed interval is least at one of its ends."""
+    x, context, inside = programme.variable, programme.context, programme.inside
+    match programme.region:
+        case Apply(Op.LE, (low, first)), Apply(Op.LE, (second, high)) if first == second == x:
+            need(x.shape == SCALAR and x not in low.free | high.free)
+            need(not programme.constraints and not programme.holes)
+            need(
+                is_nonnegative(sub(high, low), context)
+                and is_smooth(programme.objective, x, inside)
+            )
+            need(is_nonnegative(neg(slope(programme.gradient, x, inside)), inside))
+            return apply(Op.MINIMUM, *(programme.at(programme.objective, e) for e in (low, high)))
     raise Declined
 
 
@@ -201,6 +218,11 @@ def minimise(term: Bind, context: Context) -> Term:
 def claimed_minimiser(statement: Apply, context: Context) -> bool:
     for term, point in (statement.args, statement.args[::-1]):
         if isinstance(term, Bind) and term.op == Op.ARGMIN and Op.ARGMIN not in operations(point):
+            if point.shape != SCALAR and point.shape.is_square:
+                # That is plain of a scatter matrix as it is written, but not once multiplied out.
+                fact = apply(Op.POSITIVE_SEMIDEFINITE, point)
+                if context.holds(fact) and context.assuming(fact).equal(term, point):
+                    return True
             verdicts = (programme.is_solved_by(point) for programme in _programmes(term, context))
             return bool(declining(any)(verdicts))
     return False

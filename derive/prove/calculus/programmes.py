@@ -15,6 +15,7 @@ from derive.prove.calculus.conditions import (
     is_zero,
     need,
 )
+from derive.prove.calculus.dependence import opened
 from derive.prove.calculus.derivatives import slope
 from derive.prove.calculus.products import polynomial
 from derive.prove.calculus.quadratics import Quadratic, is_definite
@@ -36,6 +37,7 @@ class Programme:
     variable: Symbol
     region: tuple[Term, ...]
     constraints: tuple[Apply, ...]  # equations, and inequalities that are not affine
+    holes: tuple[Term, ...]  # what else the objective needs, to be defined
     context: Context
 
     @staticmethod
@@ -48,14 +50,19 @@ class Programme:
                 need(isinstance(statement, Apply) and statement.op in (Op.EQ, Op.LE))
                 assert isinstance(statement, Apply)
                 constraints.append(_without_root(statement, context))
-        inside = context.assuming(*region)
+        # Simplifying can widen the domain, as from log x to log |x|, so that is read off first.
+        holes = []
         for fact in domain(objective):
-            is_new = variable in fact.free and not inside.holds(fact)
-            if is_new and declining(_is_convex)(fact, variable, context):
-                region.append(fact)
+            if variable in fact.free and not context.assuming(*region).holds(fact):
+                is_convex = declining(_is_convex)(fact, variable, context)
+                (region if is_convex else holes).append(fact)
+        inside = context.assuming(*region)
+        objective = opened(objective, variable, inside)
         if not is_smooth(objective, variable, inside):
-            objective = context.assuming(*region).simplify(objective)
-        return Programme(objective, variable, tuple(region), tuple(constraints), context)
+            objective = inside.simplify(objective)
+        return Programme(
+            objective, variable, tuple(region), tuple(constraints), tuple(holes), context
+        )
 
     @cached_property
     def inside(self) -> Context:
@@ -68,9 +75,11 @@ class Programme:
     def at(self, term: Term, point: Term) -> Term:
         return substitute(term, {self.variable: point})
 
+    def meets(self, point: Term, *statements: Term) -> bool:
+        return all(self.context.holds(self.at(statement, point)) for statement in statements)
+
     def is_solved_by(self, point: Term) -> bool:
-        feasible = (self.at(statement, point) for statement in (*self.region, *self.constraints))
-        if not all(map(self.context.holds, feasible)):
+        if not self.meets(point, *self.region, *self.constraints, *self.holes):
             return False
         tests = (self._is_stationary_and_convex, self._falls_then_rises)
         return any(declining(test)(point) for test in tests)

@@ -12,14 +12,13 @@ from derive.prove.calculus.conditions import (
     need,
 )
 from derive.prove.calculus.derivatives import slope
+from derive.prove.calculus.entries import basis
 from derive.prove.calculus.smoothness import is_smooth
 from derive.prove.context import Context
 from derive.terms.build import (
     ONE,
-    identity,
     inverse,
     neg,
-    row,
     sub,
     times,
     transpose,
@@ -66,7 +65,7 @@ def _affine(gradient: Term, variable: Symbol, context: Context) -> tuple[Term, T
     rows, columns = variable.shape
     offset = substitute(gradient, {variable: zeros(variable.shape)})
     first = context.fresh("v", Shape(rows, UNIT))
-    picker = ONE if columns == UNIT else row(identity(columns), ONE)
+    picker = transpose(basis(columns, ONE))
     along = times(substitute(gradient, {variable: times(first, picker)}), transpose(picker))
     hessian = context.simplify(slope(along, first, context))
     need(first not in hessian.free)

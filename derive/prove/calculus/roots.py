@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from derive.prove.calculus.conditions import (
     Declined,
     declining,
+    integer_value,
     is_negative,
     is_nonzero,
     is_positive,
@@ -31,6 +32,7 @@ from derive.terms.build import (
 )
 from derive.terms.ops import Op
 from derive.terms.term import Apply, Symbol, Term
+from derive.terms.walk import operations
 
 
 def roots(term: Term, variable: Symbol, context: Context) -> list[Term]:
@@ -51,14 +53,29 @@ def _of_factor(factor: Term, variable: Symbol, context: Context) -> Iterator[Ter
     match products(factor, variable, context):
         case [only]:
             return _solutions(only, ZERO, variable, context)
-        case [first, second]:
+        case [first, second] if first.moving == ONE or Op.LOG not in operations(second.moving):
             if not first.powers:
                 first, second = second, first
             need(not second.powers or is_nonzero(second.moving, context))
             below = Product(ONE, tuple((b, mul(MINUS_ONE, e)) for b, e in second.powers))
             value = neg(div(second.constant, first.constant))
             return _solutions(Product(ONE, first.powers) * below, value, variable, context)
-    raise Declined
+        case parts:
+            return _of_logarithms(parts, variable, context)
+
+
+def _of_logarithms(parts: list[Product], variable: Symbol, context: Context) -> Iterator[Term]:
+    """c + a log u + b log v is zero where uᵃ vᵇ = exp(−c)."""
+    powers = []
+    for part in parts:
+        match part.moving:
+            case Apply(Op.LOG, (inner,)):
+                need(integer_value(part.constant, context))
+                powers.append(power(inner, part.constant))
+            case _:
+                need(not part.powers)
+                powers.append(exp(part.constant))
+    yield from roots(sub(mul(*powers), ONE), variable, context)
 
 
 def _of_quadratic(*coefficients: Term, context: Context) -> Iterator[Term]:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import TypeAlias
 
-from derive.prove.calculus.conditions import Declined, declining, is_zero, strict_sign
+from derive.prove.calculus.conditions import Declined, declining, is_zero, need, strict_sign
 from derive.prove.context import Context
 from derive.terms.build import MINUS_ONE, ONE, ZERO, add, mul, number
 from derive.terms.term import Number, Term
@@ -24,6 +24,13 @@ CONSTANT: Scale = ()
 
 class Imprecise(Declined):
     """The terms that were kept do not decide the question; more of them may."""
+
+
+@dataclass
+class OpenSign(Declined):
+    """Which scale is the larger depends on the sign of `weight`, which the givens leave open."""
+
+    weight: Term
 
 
 @dataclass(frozen=True)
@@ -115,15 +122,21 @@ class Arithmetic:
             rest = Series(tuple(term for term in divided if term[0]), errors)
             if self.vanishes(rest):
                 return scale, coefficient, rest
+            self._check_decided(rest)
         raise Imprecise if series.errors and not series.terms else Declined
+
+    def _check_decided(self, series: Series) -> None:
+        for scale in series.scales:
+            if self.growth(scale) is None and all(self.growth(s) != 1 for s in series.scales):
+                raise OpenSign(scale[0][1])
 
     def vanishes(self, series: Series) -> bool:
         return all(self.growth(scale) == -1 for scale in series.scales)
 
     def split(self, series: Series) -> tuple[Series, Term | None, Series]:
         """The part that grows, the constant term if there is one, and the part that vanishes."""
-        if any(self.growth(scale) is None for scale in series.scales):
-            raise Declined
+        self._check_decided(series)
+        need(all(self.growth(scale) is not None for scale in series.scales))
         if not self.vanishes(Series((), series.errors)):
             raise Imprecise
         large = tuple(term for term in series.terms if self.growth(term[0]) == 1)

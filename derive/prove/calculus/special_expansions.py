@@ -5,10 +5,18 @@ from dataclasses import replace
 from functools import reduce
 from typing import Any
 
-from derive.prove.calculus.conditions import Declined, is_nonzero, is_positive, is_zero, need
+from derive.prove.calculus.conditions import (
+    Declined,
+    declining,
+    direction_to_infinity,
+    is_nonzero,
+    is_positive,
+    is_zero,
+    need,
+)
 from derive.prove.calculus.expansions import ALGEBRAIC, Expansion, exponential, finite_sum, smooth
 from derive.prove.calculus.products import polynomial
-from derive.prove.calculus.series import CONSTANT, Imprecise, Series
+from derive.prove.calculus.series import CONSTANT, Arithmetic, Imprecise, Series
 from derive.prove.calculus.tangents import normal_density
 from derive.terms.build import (
     HALF,
@@ -29,7 +37,7 @@ from derive.terms.build import (
 from derive.terms.ops import Op
 from derive.terms.size import SCALAR
 from derive.terms.term import Apply, Bind, Term
-from derive.terms.walk import apply
+from derive.terms.walk import apply, bind
 
 _BOUNDED = Series((), (CONSTANT,))
 
@@ -114,6 +122,23 @@ def _sum(term: Bind, expand: Expansion) -> Series:
     return expand(div(sub(last, first), rate))
 
 
+def _logarithm(term: Apply, expand: Expansion) -> Series:
+    """log Σ exp(t zₖ) is t max zₖ + O(1): the largest term is within a constant of the sum."""
+    total, plain = term.args[0], ALGEBRAIC[Op.LOG]
+    if not (isinstance(total, Bind) and total.op == Op.SUM and term.shape == SCALAR):
+        return plain(term, expand)
+    if found := declining(plain)(term, expand):
+        return found
+    need(not any(expand.h in end.free or direction_to_infinity(end) for end in total.args))
+    index, body, inside = expand.context.inside(total)
+    inner = Expansion(expand.h, expand.order, Arithmetic(inside), expand.table)
+    large = inner.arithmetic.split(inner(log(body)))[0]
+    need(len(large.terms) == 1)
+    ((scale, weight),) = large.terms
+    need(all(index not in rate.free for _, rate in scale))
+    return Series(((scale, bind(Op.LARGEST, index, weight, *total.args)),), (CONSTANT,))
+
+
 def _absolute(term: Apply, expand: Expansion) -> Series:
     (inner,) = term.args
     if term.shape != SCALAR:
@@ -169,6 +194,7 @@ EXPANSIONS: Mapping[Op, Callable[[Any, Expansion], Series]] = {
     **dict.fromkeys((Op.MAXIMUM, Op.MINIMUM), _extreme),
     Op.BINOMIAL: _binomial,
     Op.SUM: _sum,
+    Op.LOG: _logarithm,
     Op.ABS: _absolute,
     Op.SIGN: _sign,
     Op.FLOOR: _floor,

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from derive.prove.calculus.conditions import Declined, is_integer, need
+from derive.prove.calculus.entries import from_entries
 from derive.prove.calculus.partials import Partial
 from derive.prove.context import Context
 from derive.terms.build import (
@@ -21,6 +22,7 @@ from derive.terms.build import (
     add,
     determinant,
     div,
+    entry,
     exp,
     inverse,
     le,
@@ -149,15 +151,15 @@ def _step(term: Apply, motion: Motion) -> Term:
 
 
 def _extreme(term: Apply, motion: Motion) -> Term:
-    """max(a, b) = (a + b + |a − b|) / 2, and the minimum likewise."""
-    first, *rest = (mul(ones(term.shape), arg) for arg in term.args)
+    if term.shape != SCALAR:
+        i, j = motion.context.fresh("i"), motion.context.fresh("j")
+        scalar = apply(term.op, *(entry(arg, i, j) for arg in term.args))
+        return from_entries(i, j, term.shape, motion(scalar))
+    first, *rest = term.args
     second = rest[0] if len(rest) == 1 else apply(term.op, *rest)
-    if term.shape == SCALAR:
-        motion.exceptions[sub(first, second)] = _KINK
-        order = le(second, first) if term.op == Op.MAXIMUM else le(first, second)
-        return apply(Op.CASES, motion(first), order, motion(second), TRUE)
-    gap = apply(Op.ABS, sub(first, second))
-    return motion(mul(HALF, add(first, second, gap if term.op == Op.MAXIMUM else neg(gap))))
+    motion.exceptions[sub(first, second)] = _KINK
+    order = le(second, first) if term.op == Op.MAXIMUM else le(first, second)
+    return apply(Op.CASES, motion(first), order, motion(second), TRUE)
 
 
 def _cases(term: Apply, motion: Motion) -> Term:

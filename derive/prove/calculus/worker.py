@@ -6,6 +6,7 @@ It starts at the first call and ends when its input closes, so it never outlives
 import atexit
 import os
 import pickle
+import signal
 import subprocess
 import sys
 import threading
@@ -21,7 +22,8 @@ from typing import Any, TypeVar
 from derive.prove.context import TimedOut
 from derive.terms.sympy_form import NoCounterpart
 
-SECONDS = 5.0
+SECONDS = 3.0  # of processor time, so that a busy machine gives the same answers
+_PATIENCE = 10  # how many times as long the wall clock may run
 
 _Answer = TypeVar("_Answer")
 
@@ -46,7 +48,7 @@ class _Worker:
         self._process: subprocess.Popen[bytes] | None = None
 
     def ask(self, function: object, arguments: tuple[object, ...], seconds: float) -> Any:
-        request = pickle.dumps((function, arguments))
+        request = pickle.dumps((function, arguments, seconds))
         with self._turn:
             try:
                 return self._exchange(request, seconds)
@@ -66,7 +68,7 @@ class _Worker:
         pickle.dump(request, process.stdin)
         process.stdin.flush()
         pickle.load(process.stdout)  # the imports are done: only the call itself is timed
-        alarm = threading.Timer(seconds, process.kill)
+        alarm = threading.Timer(_PATIENCE * seconds, process.kill)
         alarm.start()
         try:
             return pickle.load(process.stdout)
@@ -108,10 +110,15 @@ def serve() -> None:
     threading.Thread(target=_listen, args=(requests,), daemon=True).start()
     import_module("sympy")
     while True:
-        function, arguments = pickle.loads(requests.get())
+        function, arguments, seconds = pickle.loads(requests.get())
+        if sys.platform != "win32":
+            signal.setitimer(signal.ITIMER_PROF, seconds)  # unhandled, it ends the process
         pickle.dump(None, replies)
         replies.flush()
-        pickle.dump(_answer(function, arguments), replies)
+        answer = _answer(function, arguments)
+        if sys.platform != "win32":
+            signal.setitimer(signal.ITIMER_PROF, 0)
+        pickle.dump(answer, replies)
         replies.flush()
 
 
