@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from derive.prove.order.formula import (
+    has_head,
     leaves,
     parts,
     replaced,
@@ -16,13 +17,15 @@ from derive.prove.order.goal import Goal, signed
 from derive.prove.order.ranges import Bound, Interval, interval_of
 from derive.prove.order.solving import solutions
 from derive.prove.order.statements import nonzero, positive
-from derive.terms.build import INFINITY, ONE, ZERO, derivative, neg, sub
+from derive.terms.build import INFINITY, ONE, ZERO, derivative, div, neg, sub
 from derive.terms.ops import Op
 from derive.terms.term import Symbol, Term
 from derive.terms.walk import bind, operations, substitute
 
 _MOST_VARIABLES = 3
+_MOST_LEAVES = 4
 _DEEPEST = 9
+_PRIMITIVES = (Op.LOG, Op.NORMAL_CDF, Op.ARCTAN, Op.ARCSIN)  # their slopes are simpler than they
 
 
 @dataclass(frozen=True)
@@ -73,14 +76,25 @@ class Curve:
 def by_calculus(goal: Goal) -> bool:
     """Follows the goal's slope in one leaf from a point where its sign is known."""
     scalar = goal.polynomial.term
-    if len(goal.above) > _DEEPEST:
-        return False
     candidates = sorted(leaves(scalar), key=lambda leaf: _awkwardness(leaf, goal))
+    if len(goal.above) > _DEEPEST or len(candidates) > _MOST_LEAVES:
+        return False
     for leaf in candidates[:_MOST_VARIABLES]:
-        curve = Curve.along(leaf, scalar, goal)
+        curve = Curve.along(leaf, _with_bare_primitives(leaf, goal), goal)
         if curve.conditions is not None and _along(curve, leaf, interval_of(leaf, goal)):
             return True
     return False
+
+
+def _with_bare_primitives(leaf: Term, goal: Goal) -> Term:
+    """The goal over the coefficient of its logarithms, so that its slope has none."""
+    polynomial = goal.polynomial
+    primitives = [a for a in polynomial.atoms if has_head(a, *_PRIMITIVES) and leaf in parts(a)]
+    for line in filter(None, map(polynomial.linear_in, primitives[:1])):
+        for scale in (line[0], neg(line[0])):
+            if goal.known.is_positive(scale):
+                return goal.context.simplify(div(polynomial.term, scale))
+    return polynomial.term
 
 
 def _awkwardness(leaf: Term, goal: Goal) -> tuple[bool, bool, int]:
@@ -95,7 +109,7 @@ def _along(curve: Curve, leaf: Term, interval: Interval) -> bool:
     exact = [a for a in anchors if curve.is_defined_at(a) and _vanishes(curve.at(a), curve.goal)]
     if any(_rises_from(anchor, curve, leaf, interval, curve.goal.strict) for anchor in exact):
         return True
-    for anchor in [*(bound.value for bound in interval.bounds), *_turning_points(curve)]:
+    for anchor in [*(bound.value for bound in interval.bounds), *_turning_points(curve, interval)]:
         if (
             anchor not in exact
             and curve.is_defined_at(anchor)
@@ -119,11 +133,12 @@ def _anchors(curve: Curve, interval: Interval) -> Iterator[Term]:
     yield from map(neg, others)
 
 
-def _turning_points(curve: Curve) -> list[Term]:
+def _turning_points(curve: Curve, interval: Interval) -> list[Term]:
     """Guesses only, but each is defined."""
-    context = curve.goal.context
-    guesses = solutions(curve.slope.body, curve.variable, context) or []
-    return [context.simplify(guess) for guess in guesses if _is_defined(guess, curve.goal)]
+    if (case := curve.within(list(interval.bounds))) is None:
+        return []
+    guesses = solutions(curve.slope.body, curve.variable, case.context) or []
+    return [guess for guess in guesses if _is_defined(guess, curve.goal)]
 
 
 def _is_defined(scalar: Term, goal: Goal) -> bool:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from itertools import combinations
 
 from derive.prove.context import Context, Sign
 from derive.prove.order.formula import has_head
@@ -13,9 +12,9 @@ from derive.prove.order.words import Addend, Word, addends, congruences, joined,
 from derive.terms.build import (
     ONE,
     add,
-    determinant,
     div,
     entry,
+    identity,
     inverse,
     le,
     mul,
@@ -28,10 +27,9 @@ from derive.terms.build import (
 from derive.terms.ops import Op
 from derive.terms.size import SCALAR, Size
 from derive.terms.term import Apply, Bind, Number, Term
-from derive.terms.walk import apply
+from derive.terms.walk import apply, subterms
 
 _MOST_MOVES = 3
-_LARGEST_BY_MINORS = 4
 _DEFINITE = (Op.POSITIVE_DEFINITE, Op.POSITIVE_SEMIDEFINITE)
 
 
@@ -46,6 +44,18 @@ def definite_givens(context: Context) -> list[tuple[Term, bool]]:
         for fact in conjuncts(*context.givens.facts)
         if isinstance(fact, Apply) and fact.op in _DEFINITE
     ]
+
+
+def residual_projections(term: Term) -> list[tuple[Term, bool]]:
+    """I - X (X^T X)^-1 X^T for each such inverse in the term. It is semidefinite, not definite."""
+    found = []
+    for part in subterms(term):
+        match part:
+            case Apply(Op.INVERSE, (Apply(Op.MATMUL, (left, design)),)) if part.free <= term.free:
+                if left == transpose(design):
+                    hat = times(design, part, left)
+                    found.append((sub(identity(design.shape.rows), hat), False))
+    return found
 
 
 def is_definite(matrix: Term, strict: bool, context: Context) -> bool:
@@ -87,8 +97,8 @@ class _Question:
         return (
             any(method(normal) for method in methods)
             or any(map(self._by_schur_complement, dict.fromkeys((matrix, normal))))
-            or self._by_minors(matrix)
-            or self._by_blocks(matrix)
+            or self._complete_the_square(normal)
+            or self._clear_an_inverse(matrix)
         )
 
     def _by_parts(self, matrix: Term) -> bool:
@@ -223,13 +233,14 @@ class _Question:
 
     def _beyond_a_given(self, matrix: Term) -> bool:
         """Takes off the multiple c B^T G B of a given G that cancels a term."""
-        for given, strict in definite_givens(self.context):
+        for given, strict in [*definite_givens(self.context), *residual_projections(matrix)]:
             for outer, scale in self._matches(addends(self.context.simplify(given)), matrix):
-                if self.context.sign(scale) not in Sign.POSITIVE:
+                fits = given.shape.rows == (outer[0] if outer else matrix).shape.rows
+                if not fits or self.context.sign(scale) not in Sign.POSITIVE:
                     continue
                 taken = mul(scale, joined((*transposed(outer), given, *outer)))
                 question = self.weak if strict and not outer else self
-                if taken.shape == matrix.shape and question.moved.of(sub(matrix, taken)):
+                if question.moved.of(sub(matrix, taken)):
                     return True
         return False
 
@@ -239,13 +250,25 @@ class _Question:
         for term in addends(matrix):
             for middle, outer in congruences(term.word, self.context):
                 for like in _like(Addend(ONE, middle), given):
-                    fits = (
-                        not outer
-                        or not like.word
-                        or like.word[-1].shape.columns == outer[0].shape.rows
-                    )
-                    if fits and self.context.sign(like.coefficient) in Sign.NONZERO:
+                    if self.context.sign(like.coefficient) in Sign.NONZERO:
                         yield outer, div(term.coefficient, like.coefficient)
+
+    def _complete_the_square(self, matrix: Term) -> bool:
+        """P + N is at least -N P^-1 N / 4, for a definite P and a symmetric N."""
+        terms, size = addends(matrix), matrix.shape.rows
+        pivots = [term for term in terms if self.strong._addend(term, size)]
+        cross = [term.term(size) for term in terms if not self.weak._addend(term, size)]
+        if len(terms) < 3 or not pivots or not cross or self.moves < _MOST_MOVES:
+            return False
+        pivot, mixed = pivots[0].term(size), add(*cross)
+        least = mul(number(-1, 4), times(mixed, inverse(pivot), mixed))
+        return self.moved.of(add(sub(sub(matrix, pivot), mixed), least))
+
+    def _clear_an_inverse(self, matrix: Term) -> bool:
+        """Multiplies on both sides by a matrix whose inverse ends a term."""
+        ends = (term.word[-1] for term in addends(matrix) if len(term.word) > 1)
+        inverted = [end.args[0] for end in ends if isinstance(end, Apply) and end.op == Op.INVERSE]
+        return any(self.moved.of(times(transpose(t), matrix, t)) for t in inverted[:1])
 
     def _by_schur_complement(self, matrix: Term) -> bool:
         """For definite C and S, C - B^T S B and S^-1 - B C^-1 B^T are both so or neither is."""
@@ -257,7 +280,7 @@ class _Question:
             rest = add(*(other.term(size) for other in terms if other is not term))
             middle, outer = congruences(term.word, self.context)[-1]
             core = joined(middle, outer[0].shape.rows if outer else size)
-            last = replace(self.strong, moves=0)
+            last = replace(self.strong, moves=int(self.moves == _MOST_MOVES))
             if len(terms) < 2 or not (last.of(core) and last.of(rest)):
                 continue
             flipped = joined((*outer, inverse(rest), *transposed(outer)))
@@ -265,38 +288,6 @@ class _Question:
                 return True
         return False
 
-    def _by_blocks(self, matrix: Term) -> bool:
-        """One diagonal block is definite, and its Schur complement decides."""
-        match matrix:
-            case Apply(Op.ABOVE, (Apply(Op.BESIDE, (a, b)), Apply(Op.BESIDE, (c, d)))):
-                return b.shape == c.shape.transposed and any(
-                    pivot.shape.is_square
-                    and self.strong.of(pivot)
-                    and self.of(sub(other, times(left, inverse(pivot), right)))
-                    for pivot, other, left, right in ((a, d, c, b), (d, a, b, c))
-                )
-        return False
-
-    def _by_minors(self, matrix: Term) -> bool:
-        """The leading minors decide whether it is definite; all principal ones, semidefinite."""
-        order = matrix.shape.rows.constant
-        if order is None or order > _LARGEST_BY_MINORS:
-            return False
-        choices = (
-            rows
-            for count in range(1, order + 1)
-            for rows in combinations(range(1, order + 1), count)
-            if not self.strict or rows[-1] == count
-        )
-        return all(self.context.holds(positive(_minor(matrix, r), self.strict)) for r in choices)
-
 
 def _like(term: Addend, others: list[Addend]) -> list[Addend]:
     return [other for other in others if other.word == term.word]
-
-
-def _minor(matrix: Term, rows: tuple[int, ...]) -> Term:
-    entries = [[entry(matrix, number(i), number(j)) for j in rows] for i in rows]
-    if len(rows) == 1:
-        return entries[0][0]
-    return determinant(apply(Op.ABOVE, *(apply(Op.BESIDE, *line) for line in entries)))

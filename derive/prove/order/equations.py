@@ -153,6 +153,6 @@ def by_two_bounds(statement: Apply, context: Context) -> bool:
     if context.depth or not any(fact.free & statement.free for fact in ties):
         return False
     gap = sub(*statement.args)
-    if gap.shape == SCALAR:
-        return _is_squeezed(gap, context)
+    if gap.shape == SCALAR and _is_squeezed(gap, context):
+        return True
     return shows(neg(trace(times(transpose(gap), gap))), False, context)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import permutations
 
 from derive.prove.order.certificate import combine_products
-from derive.prove.order.definite import definite_givens, is_definite
+from derive.prove.order.definite import definite_givens, is_definite, residual_projections
 from derive.prove.order.formula import has_head, parts
 from derive.prove.order.goal import Goal
 from derive.prove.order.polynomial import Monomial, product_of
@@ -157,7 +157,7 @@ def _on_a_trace(word: Word, goal: Goal) -> Iterator[Term]:
 def _on_given_matrices(words: list[Word], goal: Goal) -> Iterator[Term]:
     ends = [end for word in words for end in (word[-1], transpose(word[0]))]
     vectors = list(dict.fromkeys(end for end in ends if end.shape.columns == UNIT))
-    for matrix, strict in definite_givens(goal.context):
+    for matrix, strict in [*definite_givens(goal.context), *residual_projections(goal.term)]:
         if matrix.free.isdisjoint(goal.term.free):
             continue
         yield positive(trace(matrix), strict)

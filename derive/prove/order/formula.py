@@ -9,6 +9,7 @@ from derive.terms.ops import ENTRYWISE, Op
 from derive.terms.term import Apply, Bind, Number, Term
 from derive.terms.walk import apply, map_children
 
+_ALGEBRAIC = (Op.ADD, Op.MUL, Op.ABS, Op.SIGN, Op.MAXIMUM, Op.MINIMUM)
 _SMOOTH_EVERYWHERE = (Op.PI, Op.ADD, Op.MUL, Op.EXP, Op.SIN, Op.COS, Op.ARCTAN, Op.NORMAL_CDF)
 
 
@@ -31,6 +32,17 @@ def parts(scalar: Term) -> Iterator[Term]:
 def leaves(*scalars: Term) -> list[Term]:
     found = dict.fromkeys(part for scalar in scalars for part in parts(scalar))
     return [part for part in found if not (is_elementary(part) or isinstance(part, Number))]
+
+
+def is_algebraic(scalar: Term) -> bool:
+    """Whether the leaves go through nothing but arithmetic, roots and choices."""
+    return not any(
+        is_elementary(part) and part.free and not _is_algebraic_step(part) for part in parts(scalar)
+    )
+
+
+def _is_algebraic_step(part: Apply) -> bool:
+    return isinstance(part.args[1], Number) if part.op == Op.POWER else part.op in _ALGEBRAIC
 
 
 def replaced(scalar: Term, values: Mapping[Term, Term]) -> Term:

@@ -7,10 +7,9 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from derive.prove.context import Context
-from derive.prove.order.formula import has_head, leaves
+from derive.prove.order.formula import leaves
 from derive.prove.order.knowledge import Fact, Knowledge
 from derive.prove.order.polynomial import Polynomial
-from derive.prove.order.statements import positive
 from derive.terms.build import neg, sub
 from derive.terms.ops import Op
 from derive.terms.size import SCALAR
@@ -74,9 +73,7 @@ class Goal:
     def assuming(self, *facts: Term) -> Goal:
         """The same goal in one case. What varies with the outcome is left out, since as a given
         it would hold almost surely, and so change expectations."""
-        radicands = (atom for atom, own in self.polynomial.factors if own % 1 and atom.free)
-        domain = [positive(atom, strict=False) for atom in radicands if has_head(atom, Op.ADD)]
-        fixed = [fact for fact in (*facts, *domain) if not self.known.is_random(fact)]
+        fixed = [fact for fact in facts if not self.known.is_random(fact)]
         return replace(self, known=self.known.assuming(*fixed))
 
     def closing(self) -> Goal:
@@ -98,6 +95,8 @@ class Goal:
         """Shows another inequality, with a share of the effort that is left."""
         if self.known.is_positive(term, strict):
             return True
+        if self.known.is_positive(neg(term), not strict) and not self.known.case:
+            return False
         reserve = self.reserve + (self.search.effort - self.reserve) // 5
         goal = replace(self, term=term, strict=strict, reserve=reserve, above=(*self.above, self))
         if not self.has_effort or any(map(goal._repeats, self.above)):

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from itertools import combinations, combinations_with_replacement
 
 from derive.prove.order.certificate import combine_products
-from derive.prove.order.formula import has_head
+from derive.prove.order.formula import has_head, leaves
 from derive.prove.order.goal import Goal
 from derive.prove.order.measures import Measure, readings
 from derive.prove.order.words import Word, addends, closed_word, congruences, joined
@@ -69,8 +69,11 @@ def _on_a_pair(left: Term, right: Term, space: Space, goal: Goal) -> Iterator[Te
     if space.measure and not space.centred and space.shape.rows == UNIT:
         crosses.append(space.inner(apply(Op.ABS, left), apply(Op.ABS, right)))
     polynomials = (goal.polynomial, *(fact.polynomial for fact in goal.facts))
+    in_sight = {*leaves(*(polynomial.term for polynomial in polynomials))}
     rooted = any(exponent % 1 for polynomial in polynomials for _, exponent in polynomial.factors)
     for cross in crosses:
+        if not in_sight.issuperset(leaves(goal.known.polynomial(cross).term)):
+            continue
         yield le(power(cross, TWO), mul(*lengths))
         for side in (cross, neg(cross)):
             yield le(mul(TWO, side), add(*lengths))

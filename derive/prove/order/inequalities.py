@@ -1,5 +1,6 @@
 """The search for a proof of an inequality: which methods are tried, and in what order."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 
 from derive.prove.context import Context, strategy
@@ -18,15 +19,15 @@ from derive.prove.order import (
     termwise,
 )
 from derive.prove.order.factoring import by_factors
-from derive.prove.order.formula import has_head, leaves
+from derive.prove.order.formula import has_head, is_algebraic, leaves, parts
 from derive.prove.order.goal import Goal, Search
 from derive.prove.order.knowledge import Knowledge
-from derive.prove.order.statements import alternatives, any_entry
+from derive.prove.order.statements import alternatives, any_entry, positive
 from derive.prove.order.witness import fails_somewhere
 from derive.terms.build import sub
 from derive.terms.ops import Op
 from derive.terms.size import SCALAR
-from derive.terms.term import Apply, Symbol, Term
+from derive.terms.term import Apply, Number, Symbol, Term
 
 _EFFORT_FOR_A_CLAIM = 250
 _EFFORT_FOR_A_SIDE_CONDITION = 8
@@ -52,23 +53,32 @@ _ON_STRUCTURE = (
     integers.by_induction,
 )
 # These take each leaf to be any number that meets the given comparisons.
-_ON_NUMBERS = (
+_ON_ALGEBRAIC = (
     polynomials.by_real_roots,
     polynomials.complete_the_square,
     polynomials.shift_to_bounds,
     certificate.combine_products,
     cases.by_pieces,
-    monotone.compare_arguments,
     monotone.raise_to_a_power,
     integers.try_each_value,
     polynomials.order_the_variables,
     analysis.by_calculus,
+    enclosures.cover_with_boxes,
+)
+_ON_TRANSCENDENTAL = (
+    cases.by_pieces,
+    monotone.compare_arguments,
+    certificate.combine_products,
+    integers.try_each_value,
     monotone.take_logarithms,
+    analysis.by_calculus,
     monotone.exponentiate,
+    polynomials.complete_the_square,
     enclosures.cover_with_boxes,
     integers.by_induction,
     cases.by_boundary,
     cases.by_sign_of_a_symbol,
+    monotone.raise_to_a_power,
 )
 
 
@@ -83,7 +93,20 @@ def by_search(statement: Apply, context: Context) -> bool:
 
 def shows(gap: Term, strict: bool, context: Context) -> bool:
     effort = _EFFORT_FOR_A_SIDE_CONDITION if context.depth else _EFFORT_FOR_A_CLAIM
-    return _decide(Goal(gap, strict, Knowledge(context), Search(_decide, gap, effort)))
+    known = Knowledge(context)
+    if not context.depth:
+        known = Knowledge(context.assuming(*_written_signs(gap, known)))
+    return _decide(Goal(gap, strict, known, Search(_decide, gap, effort)))
+
+
+def _written_signs(scalar: Term, known: Knowledge) -> Iterator[Term]:
+    """That what stands under a root is not negative, which multiplying out would hide."""
+    for part in dict.fromkeys(parts(scalar)):
+        match part:
+            case Apply(Op.POWER, (base, Number(exponent))) if exponent.denominator > 1:
+                for piece in dict.fromkeys((base, *leaves(base))):
+                    if len(known.polynomial(piece)) > 1 and known.is_positive(piece, False):
+                        yield positive(piece, strict=False)
 
 
 def _decide(goal: Goal) -> bool:
@@ -101,28 +124,33 @@ def _decide(goal: Goal) -> bool:
     if goal.once(certificate.combine_facts):
         return True
     if (settled := by_factors(goal)) is not None:
-        return settled
+        return settled or cases.by_cases_of_a_given(goal)
+    if _may_look_inside(goal) and goal.once(_by_lemmas):
+        return True
     if not doubtful and goal.closing().once(_as_numbers):
         return True
     return _by_structure(goal) or cases.by_cases_of_a_given(goal)
 
 
 def _as_numbers(goal: Goal) -> bool:
-    return any(method(goal) for method in _ON_NUMBERS)
+    methods = _ON_ALGEBRAIC if is_algebraic(goal.polynomial.term) else _ON_TRANSCENDENTAL
+    return any(method(goal) for method in methods)
 
 
 def _by_structure(goal: Goal) -> bool:
     """Short proofs first, since nothing cuts off a false subgoal here but the count of moves."""
-    if _is_plain(goal) or goal.moves == 0:
+    if not _may_look_inside(goal):
         return False
-    if goal.once(_by_lemmas):
-        return True
     most = 1 if goal.context.depth else _MOST_MOVES
     for moves in range(most) if goal.moves is None else [goal.moves - 1]:
         moved = replace(goal, moves=moves)
         if any(goal.has_effort and method(moved) for method in _ON_STRUCTURE):
             return True
     return False
+
+
+def _may_look_inside(goal: Goal) -> bool:
+    return goal.moves != 0 and not _is_plain(goal)
 
 
 def _by_lemmas(goal: Goal) -> bool:

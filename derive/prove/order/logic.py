@@ -5,7 +5,7 @@ from derive.prove.order.inequalities import shows
 from derive.prove.order.outcomes import frozen
 from derive.prove.order.statements import alternatives, conjuncts, negation, nonzero
 from derive.prove.order.words import Addend, addends, joined
-from derive.terms.build import neg, sub, times, trace, transpose
+from derive.terms.build import le, neg, sub, times, trace, transpose
 from derive.terms.ops import Op
 from derive.terms.size import SCALAR
 from derive.terms.term import Apply, Term
@@ -21,7 +21,10 @@ def assume_and_show(statement: Apply, context: Context) -> bool:
         return False
     if cases := alternatives(premise):
         return all(context.assuming(*conjuncts(case)).holds(conclusion) for case in cases)
-    return False
+    if isinstance(premise, Apply) and premise.op == Op.EQ:
+        # The normal form uses up an equation; as two bounds it stays in sight.
+        return context.assuming(le(*premise.args), le(*premise.args[::-1])).holds(conclusion)
+    return context.assuming(*conjuncts(negation(conclusion))).holds(negation(premise))
 
 
 @strategy("each side implies the other", Op.IFF)

@@ -3,7 +3,8 @@
 from derive.prove.context import Context, strategy
 from derive.prove.order.definite import is_definite
 from derive.prove.order.formula import leaves
-from derive.prove.order.statements import any_entry, conjuncts, nonzero, positive
+from derive.prove.order.inequalities import shows
+from derive.prove.order.statements import any_entry, conjuncts, nonzero
 from derive.prove.order.words import addends, joined, mirrors
 from derive.terms.build import (
     ZERO,
@@ -51,7 +52,7 @@ def by_quadratic_form(statement: Apply, context: Context) -> bool:
     if len(terms) < 2 or not mirrors(matrix, matrix, context):
         return False
     probe = context.fresh("v", identity(matrix.shape.rows).shape._replace(columns=UNIT))
-    return context.holds(positive(times(transpose(probe), matrix, probe), strict=False))
+    return shows(times(transpose(probe), matrix, probe), False, context)
 
 
 @strategy("it maps no vector but 0 to 0", Op.INVERTIBLE, Op.FULL_COLUMN_RANK)

@@ -26,7 +26,8 @@ def complete_the_square(goal: Goal) -> bool:
         powers = goal.polynomial.in_powers_of(atom)
         top = max(powers)
         exponents = (top, Fraction(top, 2), 0)
-        if top > 0 and exponents[1] in powers and powers.keys() <= set(exponents):
+        alone = not any(atom in parts(other) for other in goal.polynomial.atoms if other != atom)
+        if alone and top > 0 and exponents[1] in powers and powers.keys() <= set(exponents):
             quadratics.append([powers.get(exponent, Polynomial({})) for exponent in exponents])
     quadratics.sort(
         key=lambda terms: (not goal.known.is_positive(terms[0].term), len(terms[0].atoms))
@@ -100,9 +101,9 @@ def order_the_variables(goal: Goal) -> bool:
     if not all(goal.known.is_positive(atom, strict=False) for atom in atoms):
         return False
     steps: list[Term] = [goal.context.fresh("s") for _ in atoms]
-    case = goal.assuming(*(positive(step, strict=False) for step in steps))
     levels = list(accumulate(steps, add))
-    return all(
-        case.follows_from(replaced(goal.polynomial.term, dict(zip(order, levels, strict=True))))
-        for order in permutations(atoms)
-    )
+    for order in permutations(atoms):
+        shifted = replaced(goal.polynomial.term, dict(zip(order, levels, strict=True)))
+        if any(value < 0 for value in goal.known.polynomial(shifted).coefficients.values()):
+            return False
+    return True
