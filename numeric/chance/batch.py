@@ -8,7 +8,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial, reduce
-from math import inf
+from math import inf, prod
 from operator import add, itemgetter, mul
 from typing import Any, Protocol
 
@@ -28,6 +28,7 @@ from numeric.truth import TooMuchWork, Truth, Undecided, Undefined
 from numeric.values import Family
 
 MOST_ONE_BY_ONE = 400
+_MOST_NUMBERS = 2_000_000  # in the value of one node
 _THIN = 1e-9
 
 
@@ -103,16 +104,18 @@ class Batch:
         )
         if not (high - low <= _THIN * (1 + abs(low))).all():
             raise Undecided("a random quantity is not known well enough at each draw")
-        return (low + high) / 2
+        return Interval(low, high).middle
 
-    def _computed(self, node: Node) -> Interval:
+    def _computed(self, node: Node) -> Any:
         if node.free.isdisjoint(self.world.layouts):
             return _lifted(self.scope.value(node))
         if node.op in (Op.EXPECTATION, Op.MEDIAN) and not self.world.model.reads(node):
             return self.space.enclosed(self.scope, node)
-        result = _RULES.get(node.op, _one_by_one)(self, node)
-        self.scope.run.spend(20 + result.low.size * len(node.args) // 50)
-        return result
+        numbers = prod(self.scope.dimensions(node.shape)) * self.sample.count
+        if numbers > _MOST_NUMBERS:
+            raise TooMuchWork("a random matrix is too large to sample")
+        self.scope.run.spend(20 + numbers * len(node.args) // 50)
+        return _RULES.get(node.op, _one_by_one)(self, node)
 
 
 def _lifted(value: Any) -> Any:

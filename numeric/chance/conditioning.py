@@ -59,7 +59,8 @@ def knowledge(
             held.update((variable, now[variable]) for variable in group)
         elif not _is_discrete(known[0]):
             held.update((v, now[known[0]] * echo(scope, known[0], v)) for v in group)
-    discrete, continuous = [], []
+    discrete: list[Node] = []
+    continuous: list[Node] = []
     for condition in conditions:
         loose = [v for v in world.variables(scope, condition) if v not in held]
         if loose:

@@ -105,7 +105,10 @@ DISTRIBUTIONS: dict[Op, Distribution] = {
         0,
         inf,
         lambda rng, n, shape: rng.standard_gamma(shape, n),
-        *map(_special, ("gammainc", "gammaincc", "gammaincinv", "gammainccinv")),
+        below=_special("gammainc"),
+        above=_special("gammaincc"),
+        inverse_below=_special("gammaincinv"),
+        inverse_above=_special("gammainccinv"),
         log_growth=lambda t, shape: -shape * np.log1p(-t),
     ),
     Op.BETA_LAW: Distribution(

@@ -21,7 +21,7 @@ from numeric.graph import Node
 from numeric.truth import TooMuchWork, Undecided
 
 _UNDERFLOW = 1e-280
-_FEWEST_DRAWS = 150
+_FEWEST_DRAWS = 200
 _STANDARD_ERRORS = 7
 _LARGEST_SHARE = 0.2  # of the sum of squares that one draw may make up, for an estimate to stand
 
@@ -54,8 +54,8 @@ def sampled(
     if by_cells:
         count = limits.cells * (1 if len(by_driver(variables)) == 1 else 10)
     else:
-        count = min(limits.draws, limits.numbers // max(len(variables), 1))
-    if count < _FEWEST_DRAWS:
+        count = max(min(limits.draws, limits.numbers // max(len(variables), 1)), _FEWEST_DRAWS)
+    if len(variables) > limits.numbers // 20:
         raise TooMuchWork("one outcome has too many random numbers")
     try:
         return attempt(count)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import starmap
 
@@ -10,6 +10,7 @@ from flint import arb, fmpq
 
 from numeric.chance import limits, witness
 from numeric.chance.givens import Givens, Setting
+from numeric.chance.limits import Limits
 from numeric.chance.model import Model
 from numeric.chance.statements import RULES, weakest_outcome
 from numeric.chance.world import Outcome as Draw
@@ -29,19 +30,33 @@ from numeric.search.search import search
 from numeric.truth import Divergent, TooMuchWork, Truth, Undecided, Undefined, Unmet
 
 _COARSEST = 0.5  # an agreement that could hide a larger relative error is none
+_BY_TABLES, _BY_MOMENTS = "on small probability tables", "by exact moments and chances"
 
 
 def examine(question: Question, effort: Effort) -> Finding:
     try:
-        required, optional = [], []
-        for case in _cases(question):
-            model = Model.of(Question(case.claim, case.facts))
-            (required if case.required else optional).append(ChanceExperiment(model, case, effort))
-            if effort == Effort.THOROUGH and (signed := model.with_random_signs()):
-                optional.append(ChanceExperiment(signed, case, effort))
+        models = [(case, Model.of(Question(case.claim, case.facts))) for case in _cases(question)]
     except Undecided as refusal:
         return Finding(Outcome.UNDECIDED, cause=str(refusal))
-    return search(required, effort, optional)
+    if effort == Effort.CONFIRM:
+        return _searched(models, effort, (limits.QUICK,))
+    for case, model in list(models):
+        if signed := model.with_random_signs():
+            models.append((replace(case, required=False), signed))
+    finding = _searched(models, effort, (limits.THOROUGH,))
+    if finding.outcome == Outcome.FAILS or finding.cause in (_BY_TABLES, _BY_MOMENTS):
+        return finding
+    # Close looks are costly, so they reach few points. Many quick ones may find a grosser error.
+    second = _searched(models, effort, (limits.QUICK, limits.THOROUGH))
+    return second if second.outcome == Outcome.FAILS else finding
+
+
+def _searched(
+    models: list[tuple[Case, Model]], effort: Effort, looks: tuple[Limits, ...]
+) -> Finding:
+    experiments = [ChanceExperiment(model, case, effort, looks) for case, model in models]
+    required = [experiment for experiment in experiments if experiment.case.required]
+    return search(required, effort, [each for each in experiments if each not in required])
 
 
 def _cases(question: Question) -> Iterator[Case]:
@@ -57,17 +72,28 @@ def _cases(question: Question) -> Iterator[Case]:
 class ChanceExperiment:
     """Draws parameters and a joint law that meet the givens, and evaluates the claim there."""
 
-    def __init__(self, model: Model, case: Case, effort: Effort) -> None:
-        self.model, self.case, self.is_thorough = model, case, effort == Effort.THOROUGH
+    def __init__(self, model: Model, case: Case, effort: Effort, looks: Sequence[Limits]) -> None:
+        """Each of the `looks` is taken only if the one before leaves a failure uncertain."""
+        self.model, self.case, self.looks = model, case, looks
+        self.is_thorough = effort == Effort.THOROUGH
         self.claim = model.restated(case.claim)
         self.shown = Node(Op.EQ, *map(model.restated, case.sides)) if case.sides else self.claim
-        self.limits = limits.THOROUGH if self.is_thorough else limits.QUICK
-        self.givens = Givens(model, self.limits, mixing=self.is_thorough)
+        self.givens = Givens(model, mixing=self.is_thorough)
 
     def run(self, tape: Tape) -> Trial:
-        run = evaluator({}, RULES, self.limits.work).run
+        work = 0
+        for look in self.looks:
+            trial = self._looked(tape, look)
+            work += trial.work
+            if trial.outcome != Outcome.SEEMS_TO_FAIL:
+                break
+        return replace(trial, work=work)
+
+    def _looked(self, tape: Tape, look: Limits) -> Trial:
+        # Where the sizes are free, a large trial can give way to smaller ones.
+        run = evaluator({}, RULES, look.work // (4 if self.givens.sampler.sizes else 1)).run
         try:
-            setting = self.givens.setting(run, tape)
+            setting = self.givens.setting(run, tape, look)
         except TooMuchWork as refusal:
             return Trial(Outcome.TOO_LARGE, run.work, cause=str(refusal))
         except Undecided as failure:
@@ -98,7 +124,7 @@ class ChanceExperiment:
         scope = setting.space.enter(setting.scope, draw) if draw else setting.scope
 
         def seen() -> Witness:
-            run.limit += self.limits.work
+            run.limit += setting.limits.work
             return self._witness(setting, draw, witness.sides(scope, self.shown))
 
         if truth == Truth.FALSE and setting.certain and not run.estimated:
@@ -177,4 +203,4 @@ def _method(setting: Setting) -> str:
         return "by simulation"
     if methods.enclosed:
         return "by enclosing each average"
-    return "on small probability tables" if setting.world.tables else "by exact moments and chances"
+    return _BY_TABLES if setting.world.tables else _BY_MOMENTS

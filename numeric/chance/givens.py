@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from random import Random
 
-from flint import fmpq
+from flint import arb, fmpq
 
 from numeric.chance.fitting import Equation, Fit, equations
 from numeric.chance.formulas import HALF
@@ -66,8 +66,8 @@ def _generic_numbers(seed: int = 0, scale: int = 1) -> Numbers:
 
 
 class Givens:
-    def __init__(self, model: Model, limits: Limits, mixing: bool) -> None:
-        self.model, self.limits, self.mixing = model, limits, mixing
+    def __init__(self, model: Model, *, mixing: bool) -> None:
+        self.model, self.mixing = model, mixing
         self.plain = [fact for fact in model.facts if fact.free.isdisjoint(model.random)]
         random = [fact for fact in model.facts if fact not in self.plain]
         self.random = list(map(model.restated, random))
@@ -89,11 +89,11 @@ class Givens:
             elif node in free and node not in model.random:
                 yield node
 
-    def setting(self, run: Run, tape: Tape) -> Setting:
+    def setting(self, run: Run, tape: Tape, limits: Limits) -> Setting:
         """Raises `Unmet` if this draw misses a given."""
         point = self.sampler.draw_in(Scope(run, {}), tape)
         scope = Scope(run, point.values)
-        limits = replace(self.limits, seed=self.limits.seed + tape.random.getrandbits(32))
+        limits = replace(limits, seed=limits.seed + tape.random.getrandbits(32))
         setting = Setting(point.values, self._world(scope, tape), run, limits, point.certain)
         if self.random:
             setting = self._fitted(setting, tape)
@@ -120,13 +120,16 @@ class Givens:
     def _fitted(self, setting: Setting, tape: Tape) -> Setting:
         """Meets the equations one by one, those without inner averages first."""
         found = (e for fact in self.random for e in equations(self.model, setting.scope, fact, {}))
-        met: list[Equation] = []
-        for equation in sorted(found, key=lambda equation: bool(equation.inner)):
-            if not _holds(setting, equation):
-                setting = self._solved_for_parameter(
-                    setting, equation, met, tape
-                ) or self._refitted(setting, [*met, equation], tape)
-            met.append(equation)
+        wanted = sorted(found, key=lambda equation: bool(equation.inner))
+        for count, equation in enumerate(wanted):
+            if _holds(setting, equation):
+                continue
+            solved = self._solved_for_parameter(setting, equation, wanted[:count], tape)
+            # Tables are refitted in rationals, so a root must leave nothing more to meet.
+            if solved and (_is_rational(solved) or all(_holds(solved, e) for e in wanted[count:])):
+                setting = solved
+            else:
+                setting = self._refitted(setting, wanted[: count + 1], tape)
         return setting
 
     def _solved_for_parameter(
@@ -175,6 +178,10 @@ class Givens:
 
 def _holds(setting: Setting, equation: Equation) -> bool:
     return setting.truth(equation.fact, setting.scope.bind(equation.indices)) >= Truth.LIKELY
+
+
+def _is_rational(setting: Setting) -> bool:
+    return not any(type(value) is arb for value in setting.values.values())
 
 
 def _implied(facts: list[Node]) -> Iterator[Node]:

@@ -76,6 +76,8 @@ def _growth(batch: Batch, node: Node) -> Growth:
         return _sum(_operands(batch, node))
     if node.op in (Op.MUL, Op.PRODUCT):
         return _product(_operands(batch, node))
+    if node.op == Op.MATMUL and (row_sums := abs(batch.value(node.args[0])).summed(1)).is_finite:
+        return _product([Growth(float(row_sums.high.max())), _growth(batch, node.args[1])])
     if node.op in (Op.MATMUL, Op.TRACE):
         return _product([Growth(len(batch.value(node.args[-1]).low)), *_operands(batch, node)])
     if node.op in (Op.POWER, Op.EXP, Op.LOG):

@@ -8,6 +8,8 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import reduce
+from operator import add, itemgetter, mul
 from typing import Any
 
 import numpy as np
@@ -55,7 +57,8 @@ class Interval:
 
     @property
     def middle(self) -> Floats:
-        return (self.low + self.high) / 2
+        middle: Floats = (self.low + self.high) / 2
+        return middle
 
     def as_ball(self) -> Value:
         """The first outcome, as a value of the exact evaluator."""
@@ -96,7 +99,9 @@ class Interval:
         return Interval.rounded(low, high, self.whole and other.whole)
 
     def __matmul__(self, other: Interval) -> Interval:
-        return (self.each(lambda x: x[:, :, None]) * other.each(lambda x: x[None])).summed(1)
+        columns = (self.each(itemgetter((slice(None), [k]))) for k in range(len(other.low)))
+        rows = (other.each(itemgetter([k])) for k in range(len(other.low)))
+        return reduce(add, map(mul, columns, rows))
 
     def summed(self, axis: int) -> Interval:
         def slack(end: Floats) -> Floats:

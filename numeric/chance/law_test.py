@@ -55,7 +55,7 @@ def views(term: Node, law: Node) -> list[View]:
     if not law.shape and law.op not in (Op.BALL_LAW, Op.WISHART_LAW):
         return [_view("it", term, law)]
     i, size = Symbol("i"), height(law)
-    found = []
+    found: list[View] = []
     for name, weight in (("the sum", ONE), ("an uneven sum", (-ONE) ** i * i * i / 3)):
         direction = stack(i, weight, size)
         found.extend(_along(name, term, law, direction))

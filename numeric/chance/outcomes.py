@@ -173,7 +173,8 @@ def _point(marginal: Marginal, number: fmpq) -> Scalar:
 
 def finite_median(law: Rule) -> Scalar:
     below = ZERO
-    ordered = sorted(law, key=cmp_to_key(lambda a, b: sign(a[1] - b[1])))
+    by_size = cmp_to_key(lambda a, b: sign(a - b))  # type: ignore[operator]
+    ordered = sorted(law, key=lambda pair: by_size(pair[1]))
     for position, (weight, value) in enumerate(ordered):
         below += weight
         side = sign(2 * below - 1)

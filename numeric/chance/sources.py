@@ -152,7 +152,8 @@ def read_sources(facts: Sequence[Node]) -> tuple[list[Source], list[Node]]:
 
 
 def _described(fact: Node) -> Source | None:
-    binders, inner = [], fact
+    binders: list[Node] = []
+    inner = fact
     while inner.op in (Op.FOR_ALL, Op.IID) or (binders and inner.op == Op.STACK):
         binders.append(inner)
         inner = inner.args[0]
