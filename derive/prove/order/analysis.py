@@ -8,6 +8,7 @@ from functools import cached_property
 
 from derive.prove.order.formula import (
     has_head,
+    is_algebraic,
     leaves,
     parts,
     replaced,
@@ -80,10 +81,18 @@ def by_calculus(goal: Goal) -> bool:
     if len(goal.above) > _DEEPEST or len(candidates) > _MOST_LEAVES:
         return False
     for leaf in candidates[:_MOST_VARIABLES]:
+        if is_algebraic(scalar) and _is_linear_in(leaf, goal):
+            continue
         curve = Curve.along(leaf, _with_bare_primitives(leaf, goal), goal)
         if curve.conditions is not None and _along(curve, leaf, interval_of(leaf, goal)):
             return True
     return False
+
+
+def _is_linear_in(leaf: Term, goal: Goal) -> bool:
+    """With a constant slope, which leaves nothing that a linear combination has not tried."""
+    line = goal.polynomial.linear_in(leaf)
+    return line is not None and not line[0].free and leaf not in parts(line[1])
 
 
 def _with_bare_primitives(leaf: Term, goal: Goal) -> Term:
@@ -109,7 +118,8 @@ def _along(curve: Curve, leaf: Term, interval: Interval) -> bool:
     exact = [a for a in anchors if curve.is_defined_at(a) and _vanishes(curve.at(a), curve.goal)]
     if any(_rises_from(anchor, curve, leaf, interval, curve.goal.strict) for anchor in exact):
         return True
-    for anchor in [*(bound.value for bound in interval.bounds), *_turning_points(curve, interval)]:
+    turns = _turning_points(curve, interval)
+    for anchor in [*(bound.value for bound in interval.bounds), *turns]:
         if (
             anchor not in exact
             and curve.is_defined_at(anchor)
@@ -117,7 +127,18 @@ def _along(curve: Curve, leaf: Term, interval: Interval) -> bool:
             and _rises_from(anchor, curve, leaf, interval, strictly=False)
         ):
             return True
-    return _between_ends(curve, interval) or _from_a_limit(curve, interval)
+    if _between_ends(curve, interval) or _from_a_limit(curve, interval):
+        return True
+    return len(turns) == 1 and _on_both_sides(turns[0], leaf, curve.goal)
+
+
+def _on_both_sides(turn: Term, leaf: Term, goal: Goal) -> bool:
+    """On each side of its only turning point the curve is monotone."""
+    gaps = (sub(turn, leaf), sub(leaf, turn))
+    if any(goal.known.is_positive(gap, strict=False) for gap in gaps):
+        return False
+    cases = (goal.assuming(positive(gap, strict=False)) for gap in gaps)
+    return all(case.follows_from(goal.polynomial.term) for case in cases)
 
 
 def _vanishes(scalar: Term, goal: Goal) -> bool:

@@ -1,10 +1,11 @@
 """Equations beyond the normal form: by cases, by solving a given, or by two bounds."""
 
 from collections.abc import Iterator
+from functools import partial
 
 from derive.prove.context import Context, strategy
 from derive.prove.order.cases import piecewise_parts
-from derive.prove.order.formula import leaves, parts, replaced
+from derive.prove.order.formula import has_head, leaves, parts, replaced
 from derive.prove.order.inequalities import shows
 from derive.prove.order.knowledge import Knowledge
 from derive.prove.order.outcomes import frozen
@@ -25,7 +26,7 @@ from derive.terms.build import (
 from derive.terms.ops import Op
 from derive.terms.size import SCALAR, UNIT
 from derive.terms.term import Apply, Symbol, Term
-from derive.terms.walk import apply, operations, substitute
+from derive.terms.walk import apply, map_children, operations, substitute
 
 _PIECEWISE = frozenset({Op.ABS, Op.SIGN, Op.MAXIMUM, Op.MINIMUM, Op.CASES})
 _MOST_SPLITS = 5
@@ -126,7 +127,12 @@ def _solved(equation: Term, gap: Term, context: Context) -> Iterator[tuple[Term,
             if leaf.free & gap.free:
                 stand_in = context.fresh("u")
                 scalar = replaced(equation, {leaf: stand_in})
-                if (values := solutions(scalar, stand_in, context)) is not None:
+                bounds = [
+                    map_children(fact, partial(replaced, values={leaf: stand_in}))
+                    for fact in conjuncts(*context.givens.facts)
+                    if has_head(fact, Op.LT, Op.LE, Op.NE) and leaf.free <= fact.free
+                ]
+                if (values := solutions(scalar, stand_in, context.assuming(*bounds))) is not None:
                     yield leaf, values
     for vector in sorted(equation.free & gap.free, key=hash):
         if vector.shape == equation.shape != SCALAR and vector.shape.columns == UNIT:

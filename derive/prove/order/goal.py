@@ -68,7 +68,7 @@ class Goal:
             for side in statement.args
             if side.shape == SCALAR
         ]
-        return leaves(self.polynomial.term, self.search.claim, *sides)
+        return leaves(self.search.claim, *sides, self.polynomial.term)
 
     def assuming(self, *facts: Term) -> Goal:
         """The same goal in one case. What varies with the outcome is left out, since as a given
@@ -78,7 +78,7 @@ class Goal:
 
     def closing(self) -> Goal:
         """The same goal, whose subgoals will not look into the leaves that it has."""
-        return replace(self, closed=self.closed | self.polynomial.term.free)
+        return replace(self, closed=self.closed | self.term.free | self.polynomial.term.free)
 
     def once(self, method: Callable[[Goal], bool]) -> bool:
         """Applies a method whose answer does not depend on the moves that are left."""

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import combinations, combinations_with_replacement
+from itertools import combinations, combinations_with_replacement, islice
 
 from derive.prove.order.certificate import combine_products
 from derive.prove.order.formula import has_head, leaves
@@ -33,7 +33,7 @@ from derive.terms.size import UNIT, Shape
 from derive.terms.term import Apply, Term
 from derive.terms.walk import apply
 
-_MOST_VECTORS = 5
+_MOST_VECTORS = 6
 
 
 @dataclass(frozen=True)
@@ -121,8 +121,11 @@ def _spaces(atoms: list[Term], goal: Goal) -> dict[Space, list[Term]]:
     found: dict[Space, dict[Term, None]] = {}
     for atom in atoms:
         for space, vector in _as_squared_length(atom, goal):
-            found.setdefault(space, dict.fromkeys(_units(space, goal)))[vector] = None
-    return {space: list(vectors)[:_MOST_VECTORS] for space, vectors in found.items()}
+            found.setdefault(space, {})[vector] = None
+    return {
+        space: list(dict.fromkeys([*islice(vectors, _MOST_VECTORS), *_units(space, goal)]))
+        for space, vectors in found.items()
+    }
 
 
 def _units(space: Space, goal: Goal) -> list[Term]:

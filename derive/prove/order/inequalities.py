@@ -37,6 +37,8 @@ _MOST_MOVES = 4
 _BY_LEMMAS = (certificate.combine_products, gram.by_cauchy_schwarz, forms.by_matrix_lemmas)
 # These look into the leaves, and each use of one is a move.
 _ON_STRUCTURE = (
+    integers.try_each_value,
+    integers.by_induction,
     termwise.compare_termwise,
     forms.as_one_form,
     monotone.compare_arguments,
@@ -49,8 +51,6 @@ _ON_STRUCTURE = (
     forms.minimise_over_a_vector,
     outcomes.average_a_product_of_givens,
     termwise.compare_pairs,
-    integers.try_each_value,
-    integers.by_induction,
 )
 # These take each leaf to be any number that meets the given comparisons.
 _ON_ALGEBRAIC = (

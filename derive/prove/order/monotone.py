@@ -9,7 +9,7 @@ from derive.prove.order.formula import has_head, parts, replaced
 from derive.prove.order.goal import Goal, signed
 from derive.prove.order.polynomial import Monomial, Polynomial, monomial, product_of
 from derive.prove.order.statements import positive
-from derive.terms.build import div, exp, log, mul, neg, number, power, sub
+from derive.terms.build import add, div, exp, log, mul, neg, number, power, sub
 from derive.terms.ops import Op
 from derive.terms.term import Apply, Number, Term
 
@@ -58,24 +58,32 @@ def _compare(sign: int, rest: Term, side_image: Term, rest_image: Term, goal: Go
 
 def take_logarithms(goal: Goal) -> bool:
     """Puts a product with an exponential in it on one side, and takes the log of both."""
+    if any(has_head(atom, Op.LOG, Op.NORMAL_CDF) and atom.free for atom in goal.polynomial.atoms):
+        return False
     for side, rest in _multiplicative_sides(goal):
         sign = goal.sign_of(side, strict=True)
         if sign is None or not goal.shows(signed(-sign, rest), strict=True):
             continue
         case = goal.assuming(positive(signed(sign, side)), positive(signed(-sign, rest)))
-        gap = sub(_logarithm(signed(sign, side), case), _logarithm(signed(-sign, rest), case))
+        gap = sub(log(signed(sign, side)), log(signed(-sign, rest)))
         if case.follows_from(signed(sign, gap)):
             return True
     return False
 
 
 def _multiplicative_sides(goal: Goal) -> Iterator[tuple[Term, Term]]:
-    """A term whose sign no other term shares, and the others."""
+    """The terms with one exponential factor, if no others share their sign, and the others."""
     polynomial = goal.polynomial
+    groups: dict[Monomial, list[Monomial]] = {}
+    for key in polynomial.coefficients:
+        groups.setdefault(frozenset(filter(_is_exponential, key)), []).append(key)
+    sums = {factor: add(*map(polynomial.part, keys)) for factor, keys in groups.items()}
     for sign in (1, -1):
-        keys = [key for key, value in polynomial.coefficients.items() if value * sign > 0]
-        if len(keys) == 1 and any(map(_is_exponential, keys[0])):
-            yield polynomial.part(keys[0]), polynomial.without(keys[0]).term
+        alike = [
+            f for f, part in sums.items() if not goal.known.is_positive(signed(-sign, part), False)
+        ]
+        if len(alike) == 1 and alike[0]:
+            yield sums[alike[0]], polynomial.without(*groups[alike[0]]).term
             return
 
 
@@ -84,10 +92,6 @@ def _is_exponential(factor: tuple[Term, Rational]) -> bool:
     if isinstance(atom, Apply) and atom.op == Op.POWER:
         return not isinstance(atom.args[1], Number)
     return has_head(atom, Op.EXP, Op.PRODUCT, Op.DETERMINANT, Op.GAMMA)
-
-
-def _logarithm(scalar: Term, goal: Goal) -> Term:
-    return log(goal.context.simplify(scalar))
 
 
 def exponentiate(goal: Goal) -> bool:

@@ -90,6 +90,7 @@ def average_a_product_of_givens(goal: Goal) -> bool:
 
 def bound_a_tail(goal: Goal) -> bool:
     """Markov's inequality, with those of Chebyshev and Cantelli as its cases."""
+    closed = goal.closing()
     for leaf in leaves(goal.term):
         if not (isinstance(leaf, Apply) and leaf.op == Op.PROBABILITY and len(leaf.args) == 1):
             continue
@@ -98,18 +99,17 @@ def bound_a_tail(goal: Goal) -> bool:
         if line is None or any(chance in part.free for part in line):
             continue
         if goal.known.is_positive(neg(line[0]), strict=False):
-            bounds = _tail_bounds(leaf.args[0], goal)
+            bounds = _tail_bounds(leaf.args[0], closed)
         elif goal.known.is_positive(line[0], strict=False):
-            bounds = (sub(ONE, bound) for bound in _tail_bounds(negation(leaf.args[0]), goal))
+            bounds = (sub(ONE, bound) for bound in _tail_bounds(negation(leaf.args[0]), closed))
         else:
             continue
-        if any(goal.follows_from(replaced(goal.term, {leaf: bound})) for bound in bounds):
+        if any(closed.follows_from(replaced(goal.term, {leaf: bound})) for bound in bounds):
             return True
     return False
 
 
 def _tail_bounds(event: Term, goal: Goal) -> Iterator[Term]:
-    goal = goal.closing()
     if not (isinstance(event, Apply) and event.op in (Op.LT, Op.LE)):
         return
     level, quantity = event.args

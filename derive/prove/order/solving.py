@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from derive.prove.context import Context, Sign
 from derive.prove.order.formula import has_head, parts
 from derive.prove.order.polynomial import Polynomial, product_of
-from derive.prove.order.statements import nonzero
-from derive.terms.build import ZERO, div, exp, log, neg, number, power, sub
+from derive.prove.order.statements import nonzero, positive
+from derive.terms.build import ZERO, div, exp, inverse, log, neg, number, power, sub
 from derive.terms.ops import Op
 from derive.terms.term import Apply, Number, Term
 from derive.terms.walk import apply
@@ -37,7 +37,7 @@ def _of_a_factor(factor: Term, leaf: Term, context: Context, depth: int) -> list
     for part, value in _isolations(Polynomial.of(factor, context), leaf, context):
         if part == leaf:
             return [value]
-        if (equations := _undone(part, value, context)) is None:
+        if (equations := _undone(part, value, leaf, context)) is None:
             continue
         found = [solutions(equation, leaf, context, depth + 1) for equation in equations]
         if all(values is not None for values in found):
@@ -63,7 +63,7 @@ def _isolations(
         yield log(exp(side.term)), neg(rest.term)
 
 
-def _undone(part: Term, value: Term, context: Context) -> list[Term] | None:
+def _undone(part: Term, value: Term, leaf: Term, context: Context) -> list[Term] | None:
     """Simpler scalars, one of which is 0 wherever the part has that value."""
     match part:
         case Apply(Op.LOG, (operand,)):
@@ -83,9 +83,16 @@ def _undone(part: Term, value: Term, context: Context) -> list[Term] | None:
         case Apply(Op.POWER, (base, Number(exponent))) if exponent % 2 == 0:
             root = power(value, number(1 / exponent))
             return [sub(base, root), sub(base, neg(root))]
+        case Apply(Op.POWER, (base, exponent)) if _is_rising_power(base, exponent, leaf, context):
+            return [sub(base, power(value, inverse(exponent)))]
         case Apply(Op.POWER | Op.MUL, operands) if _is_positive(operands[0], part, context):
             return [sub(log(part), log(value))]
     return None
+
+
+def _is_rising_power(base: Term, exponent: Term, leaf: Term, context: Context) -> bool:
+    steady = leaf not in parts(exponent) and context.sign(exponent) in Sign.POSITIVE
+    return steady and context.holds(positive(base, strict=False))
 
 
 def _is_positive(base: Term, part: Term, context: Context) -> bool:
