@@ -6,6 +6,7 @@ from derive.prove.probability import (
     conditioning,
     densities,
     distributions,
+    events,
     expectation,
     facts,
 )
@@ -17,7 +18,9 @@ RULES: tuple[Rule, ...] = (
     densities.density,
     densities.gaussian_divergence,
     densities.divergence,
-    expectation.probability,
+    events.all_of_a_sample,
+    events.undo_exponential,
+    events.probability,
     expectation.covariance,
     conditioning.condition_on_events,
     expectation.mean_as_written,

@@ -6,6 +6,7 @@ from derive.prove.context import Context, Sign, strategy
 from derive.prove.probability.facts import implied_facts
 from derive.prove.probability.families import independent_addends
 from derive.prove.probability.gaussian import gaussian_law
+from derive.prove.probability.images import given_law
 from derive.prove.probability.inversion import polynomial_coefficients, strict_sign
 from derive.prove.probability.laws.law import complement
 from derive.prove.probability.model import as_member, is_average
@@ -64,11 +65,16 @@ def _variance_proxy(term: Term, context: Context) -> Term | None:
             for i, low, high in addend.indices
             for fact in (apply(Op.INTEGER, i), le(low, i), le(i, high))
         )
-        bounds = _range_of(addend.term, context.assuming(*ranges) if addend.indices else context)
+        inner = context.assuming(*ranges) if addend.indices else context
+        law = given_law(addend.term, (), inner)
+        trials: Term = ONE
+        bounds = _range_of(addend.term, inner)
+        if law and law.op == Op.BINOMIAL_LAW:
+            bounds, trials = (ZERO, ONE), law.args[0]
         if bounds is None:
             return None
         half_width = mul(HALF, addend.weight, sub(bounds[1], bounds[0]))
-        parts.append(addend.over_indices(power(half_width, TWO)))
+        parts.append(addend.over_indices(mul(trials, power(half_width, TWO))))
     return add(*parts) if parts else None
 
 

@@ -34,9 +34,10 @@ def condition_on_events(term: Apply, context: Context) -> Term | None:
     terms = [part for part in conditions if part not in events]
     observed = dict(filter(None, (_observation(event, context) for event in _conjuncts(events))))
     body, event = replaced(body, observed), indicator(all_of(*events))
-    if any(_may_be_continuous(part, context) for part in observed):
-        complete = len(observed) == len(_conjuncts(events))
-        return _at_observed(body, observed, terms, context) if complete else None
+    complete = len(observed) == len(_conjuncts(events))
+    value = _at_observed(body, observed, terms, context) if complete else None
+    if value or any(_may_be_continuous(part, context) for part in observed):
+        return value
     chance = context.simplify(expectation(event, *terms))
     return None if chance == ZERO else div(expectation(mul(body, event), *terms), chance)
 

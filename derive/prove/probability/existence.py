@@ -12,7 +12,7 @@ from derive.prove.probability.model import model_of
 from derive.prove.probability.products import degree, has_operation
 from derive.terms.build import ONE, ZERO, add, div, lt, mul, neg, number, sqrt, trace, transpose
 from derive.terms.ops import Op
-from derive.terms.size import UNIT
+from derive.terms.size import SCALAR, UNIT
 from derive.terms.term import Apply, Bind, Number, Symbol, Term, is_statement
 from derive.terms.walk import apply, children
 
@@ -42,8 +42,8 @@ def is_square(term: Term, context: Context) -> bool:
     match term:
         case Apply(Op.POWER, (_, Number(exponent))) if exponent % 2 == 0:
             return True
-        case Apply(Op.MUL | Op.MATMUL, (left, right)) if right == transpose(left):
-            return True
+        case Apply(Op.MUL | Op.MATMUL as op, (left, right)) if right == transpose(left):
+            return op == Op.MATMUL or term.shape == SCALAR
         case Apply(Op.MUL, parts):
             varying = [part for part in parts if context.givens.randomness(part)]
             return len(varying) == 1 and is_square(varying[0], context)
@@ -74,10 +74,10 @@ class _Tails:
                 return True
             case Apply(op) | Bind(op) if op in _SUBLINEAR:
                 parts = children(term)
-                endless = op == Op.SUM and has_operation(add(*parts[1:]), Op.INFINITY)
-                return not endless and all(self.finite(part, order) for part in parts)
+                return self._is_short(term) and all(self.finite(part, order) for part in parts)
             case Apply(op) | Bind(op) if op in _POLYNOMIAL:
-                return all(self.finite(part, None) for part in children(term))
+                parts = children(term)
+                return self._is_short(term) and all(self.finite(part, None) for part in parts)
             case Apply(Op.MUL | Op.MATMUL | Op.KRONECKER, parts):
                 return self._holder(self.finite, parts, order)
             case Apply(Op.POWER, (base, exponent)):
@@ -109,6 +109,11 @@ class _Tails:
                     for part, sign in zip(parts, signs, strict=True)
                 )
         return False
+
+    def _is_short(self, term: Term) -> bool:
+        """Whether a binder runs over a range that is fixed and finite."""
+        ends = term.args if isinstance(term, Bind) else ()
+        return not any(self.named_in(end) or has_operation(end, Op.INFINITY) for end in ends)
 
     def _holder(
         self, test: Callable[[Term, Term | None], bool], parts: Sequence[Term], order: Term | None

@@ -19,6 +19,7 @@ from derive.prove.probability.products import (
     Factors,
     degree,
     has_operation,
+    opened,
     product_of,
     replaced,
     split,
@@ -39,7 +40,6 @@ from derive.terms.build import (
     add,
     entry,
     expectation,
-    indicator,
     mul,
     power,
     stack,
@@ -50,29 +50,7 @@ from derive.terms.build import (
 from derive.terms.ops import Op
 from derive.terms.size import SCALAR, UNIT, Shape
 from derive.terms.term import Apply, Symbol, Term, is_statement
-from derive.terms.walk import apply, substitute
-
-
-@rule("a probability is the mean of an indicator", Op.PROBABILITY)
-def probability(term: Apply, context: Context) -> Term:
-    event, *conditions = term.args
-    return expectation(indicator(_one_by_one(event)), *conditions)
-
-
-def _one_by_one(event: Term) -> Term:
-    """A comparison with a maximum or a minimum, as comparisons with each of its operands."""
-    match event:
-        case Apply(args=(side, _)) if side.shape != SCALAR:
-            return event
-        case Apply(Op.LE | Op.LT as op, (Apply(Op.MAXIMUM | Op.MINIMUM as kind, parts), bound)):
-            joint = Op.AND if kind == Op.MAXIMUM else Op.OR
-            each = [apply(op, part, bound) for part in parts]
-        case Apply(Op.LE | Op.LT as op, (bound, Apply(Op.MAXIMUM | Op.MINIMUM as kind, parts))):
-            joint = Op.OR if kind == Op.MAXIMUM else Op.AND
-            each = [apply(op, bound, part) for part in parts]
-        case _:
-            return event
-    return apply(joint, *map(_one_by_one, each))
+from derive.terms.walk import substitute
 
 
 @rule("a covariance from the moments", Op.COVARIANCE)
@@ -96,8 +74,7 @@ def mean_as_written(term: Apply, context: Context) -> Term | None:
         return value
     sources = model_of(context.givens).unknown(body, conditions)
     for symbol in ordered(sources) if has_mean(body, context) else ():
-        others = (*conditions, *ordered(sources - {symbol}))
-        if value := by_given_law(symbol, ((body, Fraction(1)),), others, context):
+        if value := by_given_law(symbol, ((body, Fraction(1)),), conditions, context):
             return expectation(value, *conditions)
     return None
 
@@ -162,7 +139,7 @@ def average(
     while sources := varies(body):
         context.spend()
         pending: list[Term] = []
-        for summand in context.summands(body, sources):
+        for summand in opened(body, sources, context):
             varying, known = split(separated(summand.factors, context), varies)
             value = (
                 _Product(varying, tuple(conditions), context, sure).reduced() if varying else ONE
@@ -273,8 +250,12 @@ class _Product:
         for method in methods:
             for symbol in ordered(self.sources):
                 own, rest = split(self.factors, partial(self.model.involves, symbol))
-                others = (*self.conditions, *ordered(self.sources - {symbol}))
-                if value := method(symbol, own, others, self.context):
+                others = (
+                    [product_of(rest)]
+                    if method is by_given_law
+                    else ordered(self.sources - {symbol})
+                )
+                if value := method(symbol, own, (*self.conditions, *others), self.context):
                     return mul(product_of(rest), value)
         return None
 

@@ -14,13 +14,14 @@ from derive.prove.probability.model import model_of
 from derive.prove.probability.pieces import Cut, Interval, Splitter, without_kinks
 from derive.prove.probability.products import all_hold, degree, has_operation, statistics_of
 from derive.terms.build import (
+    HALF,
     ONE,
     ZERO,
     add,
     div,
     le,
     mul,
-    neg,
+    ones,
     power,
     row,
     size_term,
@@ -78,7 +79,7 @@ def as_order_statistic(
         return None
     low, high = binder.args
     count = context.simplify(add(sub(high, low), ONE))
-    return OrderStatistic(substitute(body, {index: low}), count, rank or count)
+    return OrderStatistic(substitute(body, {index: low}), count, context.simplify(rank or count))
 
 
 def _cube_radius_cdf(
@@ -92,9 +93,17 @@ def _cube_radius_cdf(
                 continue
             low, high = draw.law.args
             radius, dimension = sqrt(cut.point), size_term(symbol.shape.rows)
-            fits = le(ZERO, cut.point), le(low, neg(radius)), le(radius, high)
-            if context.equal(term, times(transpose(symbol), symbol)) and all_hold(fits, context):
-                return mul(ball_volume(dimension), power(div(radius, sub(high, low)), dimension))
+            for centre in (ZERO, mul(HALF, add(low, high))):
+                gap = sub(symbol, mul(centre, ones(symbol.shape)))
+                fits = (
+                    le(ZERO, cut.point),
+                    le(add(low, radius), centre),
+                    le(add(centre, radius), high),
+                )
+                if context.equal(term, times(transpose(gap), gap)) and all_hold(fits, context):
+                    return mul(
+                        ball_volume(dimension), power(div(radius, sub(high, low)), dimension)
+                    )
     return None
 
 

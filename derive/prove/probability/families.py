@@ -17,7 +17,7 @@ from derive.prove.probability.model import (
     member_range,
     model_of,
 )
-from derive.prove.probability.products import Factors, degree, product_of, replaced, summed
+from derive.prove.probability.products import Factors, degree, opened, product_of, replaced, summed
 from derive.terms.build import ONE, add, div, eq, exp, indicator, mul, number, power, sub, transpose
 from derive.terms.ops import Op
 from derive.terms.term import Apply, Bind, Number, Symbol, Term
@@ -170,7 +170,7 @@ def term_for_member(total: Term, family: Symbol, index: Symbol, context: Context
     """The term at `index`, if `total` is a sum over the whole family."""
     terms = []
     low, high = member_range(family)
-    for summand in context.summands(total, frozenset({family})):
+    for summand in opened(total, frozenset({family}), context):
         product = product_of(summand.factors)
         members = members_in(product, family, context)
         if members == []:
@@ -257,7 +257,7 @@ def _addends(whole: Addend, conditions: Sequence[Term], context: Context) -> Ite
                     product_of(part.factors),
                     (*whole.indices, *part.indices),
                 )
-                for part in context.summands(term, varies(term))
+                for part in opened(term, varies(term), context)
             ]
     if not parts or whole.term in (part.term for part in parts):
         yield whole

@@ -192,14 +192,11 @@ def scatter_law(term: Term, conditions: Sequence[Term], context: Context) -> App
     model = model_of(context.givens)
     if term.shape == SCALAR or not term.shape.is_square:
         return None
-    match ordered(model.unknown(term, conditions)):
-        case [family] if model.is_iid(family, conditions):
-            draws = model.known_draws(family, conditions)
-            law = next((d.law for d in draws if d.index and d.law.op == Op.NORMAL_LAW), None)
-        case _:
-            return None
-    if law is None or law.shape.rows != term.shape.rows:
+    sources = ordered(model.unknown(term, conditions))
+    law = model.member_law(sources[0], conditions) if len(sources) == 1 else None
+    if law is None or law.op != Op.NORMAL_LAW or law.shape.rows != term.shape.rows:
         return None
+    (family,) = sources
     mean, covariance = law.args
     index = context.fresh("i")
     low, high = member_range(family)

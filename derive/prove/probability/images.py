@@ -4,9 +4,11 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import partial
+from itertools import pairwise
+from typing import NamedTuple
 
 from derive.prove.context import Context, Sign
-from derive.prove.probability.extremes import as_order_statistic
+from derive.prove.probability.extremes import OrderStatistic, as_order_statistic
 from derive.prove.probability.families import Addend, are_independent_terms, independent_addends
 from derive.prove.probability.gaussian import (
     as_chi_squared,
@@ -15,7 +17,6 @@ from derive.prove.probability.gaussian import (
     scatter_law,
 )
 from derive.prove.probability.inversion import polynomial_coefficients, strict_sign
-from derive.prove.probability.laws.continuous import Gamma
 from derive.prove.probability.laws.law import complement
 from derive.prove.probability.laws.table import scalar_law
 from derive.prove.probability.model import as_member, member, model_of, ordered
@@ -39,6 +40,7 @@ from derive.terms.build import (
     div,
     exp,
     indicator,
+    lt,
     mul,
     neg,
     power,
@@ -260,6 +262,9 @@ def _ratio(term: Term, conditions: Sequence[Term], context: Context) -> Image | 
             image = _student(top, bottom, conditions, context)
         case [(bottom, -1), (top, 1)]:
             image = _share(top, bottom, conditions, context)
+            if not image and gaussian_law(bottom, conditions, context):
+                # The sign of the denominator is lost on a numerator that is symmetric.
+                image = _student(top, power(bottom, TWO), conditions, context)
     return image and replace(image, value=mul(product_of(fixed), image.value))
 
 
@@ -288,24 +293,91 @@ def _share(top: Term, total: Term, conditions: Sequence[Term], context: Context)
     return None
 
 
-def _order_statistic(term: Term, conditions: Sequence[Term], context: Context) -> Image | None:
-    """The k-th least of n uniform levels has the law Beta(k, n + 1 - k); a quantile keeps order."""
-    statistic = as_order_statistic(term, conditions, context)
-    for image in images(statistic.sample, conditions, context) if statistic else ():
-        scalar, level = scalar_law(image.law), context.fresh("u")
-        if not (statistic and scalar and is_continuous(image.law, context)):
+def sample_quantile(
+    statistic: OrderStatistic, level: Term, conditions: Sequence[Term], context: Context
+) -> Term | None:
+    """The quantile function of one of the copies, at `level`."""
+    for image in images(statistic.sample, conditions, context):
+        scalar = scalar_law(image.law)
+        if not (scalar and is_continuous(image.law, context) and scalar.quantile(level)):
             continue
         solver = solver_on(image.law, image.variable, context)
         value = solver.context.simplify(image.value)
-        direction, quantile = solver.direction(value), scalar.quantile(level)
-        if direction is None or quantile is None:
-            continue
-        ranks = statistic.rank, sub(add(statistic.count, ONE), statistic.rank)
-        below, above = map(context.simplify, ranks[::direction])
-        if isinstance(scalar, Gamma) and below == ONE:
-            return Image(apply(Op.GAMMA_LAW, ONE, mul(above, scalar.rate)), image.variable, value)
-        law = apply(Op.BETA_LAW, below, above)
-        return Image(law, level, substitute(value, {image.variable: quantile}))
+        direction = solver.direction(value)
+        quantile = scalar.quantile(level if direction == 1 else complement(level))
+        if direction and quantile:
+            return substitute(value, {image.variable: quantile})
+    return None
+
+
+def _order_statistic(term: Term, conditions: Sequence[Term], context: Context) -> Image | None:
+    """The k-th least of n uniform levels has the law Beta(k, n + 1 - k); a quantile keeps order."""
+    statistic, level = as_order_statistic(term, conditions, context), context.fresh("u")
+    value = sample_quantile(statistic, level, conditions, context) if statistic else None
+    if statistic is None or value is None:
+        return None
+    below = context.simplify(statistic.rank)
+    above = context.simplify(sub(add(statistic.count, ONE), below))
+    if below == ONE and has_operation(value, Op.LOG):
+        # The least of exponential variables is exponential again.
+        waited = substitute(value, {level: complement(exp(neg(level)))})
+        return Image(apply(Op.GAMMA_LAW, ONE, above), level, waited)
+    return Image(apply(Op.BETA_LAW, below, above), level, value)
+
+
+class Spacing(NamedTuple):
+    """Two order statistics of one sample, as functions of their uniform levels."""
+
+    values: dict[Term, Term]
+    levels: tuple[Symbol, Symbol]
+    gaps: tuple[Term, Term, Term]  # the ranks between 0, the lower, the upper and n + 1
+
+
+def spacing_in(term: Term, conditions: Sequence[Term], context: Context) -> Spacing | None:
+    if not has_operation(term, Op.SMALLEST, Op.LARGEST, Op.SORTED):
+        return None
+    parts = (part for part in subterms(term) if part.free <= term.free)
+    found = {
+        part: statistic
+        for part in parts
+        if (statistic := as_order_statistic(part, conditions, context))
+    }
+    distinct = list(dict.fromkeys(found.values()))
+    if len(distinct) != 2 or len({(each.sample, each.count) for each in distinct}) != 1:
+        return None
+    levels = context.fresh("u"), context.fresh("w")
+    for lower, upper in (distinct, distinct[::-1]):
+        ranks = ZERO, lower.rank, upper.rank, add(upper.count, ONE)
+        first, middle, last = (context.simplify(sub(b, a)) for a, b in pairwise(ranks))
+        quantile = sample_quantile(lower, levels[0], conditions, context)
+        if quantile and context.holds(lt(ZERO, middle)):
+            values = {
+                part: substitute(quantile, {levels[0]: levels[each == upper]})
+                for part, each in found.items()
+            }
+            return Spacing(values, levels, (first, middle, last))
+    return None
+
+
+def _gap(term: Term, conditions: Sequence[Term], context: Context) -> Image | None:
+    """A function of the difference of two levels, or of the ratio of what lies above them."""
+    spacing = spacing_in(term, conditions, context)
+    function = replaced(term, spacing.values) if spacing else term
+    if (
+        spacing is None
+        or term.shape != SCALAR
+        or model_of(context.givens).unknown(function, conditions)
+    ):
+        return None
+    (lower, upper), (first, middle, last), gap = spacing.levels, spacing.gaps, context.fresh("g")
+    inner = context.assuming(*(bound for u in (lower, gap) for bound in (lt(ZERO, u), lt(u, ONE))))
+    for value, shapes in (
+        (add(lower, gap), (middle, add(first, last))),
+        (complement(mul(complement(lower), gap)), (last, middle)),
+    ):
+        simplest = inner.simplify(substitute(function, {upper: value}))
+        if lower not in simplest.free:
+            return Image(apply(Op.BETA_LAW, *map(context.simplify, shapes)), gap, simplest)
     return None
 
 
@@ -313,6 +385,7 @@ _RECOGNISERS: tuple[Callable[[Term, Sequence[Term], Context], Image | None], ...
     _named,
     _radius_in_ball,
     _order_statistic,
+    _gap,
     _quadratic_form,
     _wishart_form,
     _ratio,

@@ -5,8 +5,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 
+from derive.prove.calculus.smoothness import is_smooth
 from derive.prove.context import Context, Sign
-from derive.prove.probability.products import product_of, repeated, split, summed
+from derive.prove.probability.products import opened, product_of, repeated, split, summed
 from derive.terms.build import (
     FALSE,
     HALF,
@@ -18,6 +19,7 @@ from derive.terms.build import (
     ZERO,
     add,
     all_of,
+    derivative,
     div,
     eq,
     exp,
@@ -80,9 +82,13 @@ class Solver:
         """1 or -1 if the term is continuous and strictly monotone in the variable."""
         if term == self.variable:
             return 1
-        layer = self._outermost(term)
-        inner = self.direction(layer.inner) if layer else None
-        return inner if inner is None or (layer and layer.increasing) else -inner
+        if layer := self._outermost(term):
+            inner = self.direction(layer.inner)
+            return inner if inner is None or layer.increasing else -inner
+        if term.shape != SCALAR or not is_smooth(term, self.variable, self.context):
+            return None
+        sign = strict_sign(derivative(term, self.variable), self.context)
+        return None if sign is None else 1 if sign == Sign.POSITIVE else -1
 
     def root(self, term: Term, value: Term) -> Term | None:
         """Where a monotone term takes the value, if it takes it at all."""
@@ -120,6 +126,10 @@ class Solver:
                 return _joined(Op.AND, sides)
             case Apply(Op.POWER, (base, Number(exponent))) if exponent > 0 and exponent % 2 == 0:
                 return self._below(power(apply(Op.ABS, base), Number(exponent)), bound, op)
+            case Apply(Op.FLOOR, (inner,)):
+                above = add(apply(Op.FLOOR, bound), ONE)
+                ceiling = neg(apply(Op.FLOOR, neg(bound)))
+                return self._below(inner, above if op == Op.LE else ceiling, Op.LT)
             case Apply(Op.MAXIMUM | Op.MINIMUM, parts):
                 joint = Op.AND if term.op == Op.MAXIMUM else Op.OR
                 return _joined(joint, [self._below(part, bound, op) for part in parts])
@@ -194,7 +204,7 @@ class Solver:
 def polynomial_coefficients(term: Term, variable: Symbol, context: Context) -> list[Term] | None:
     """Those of a polynomial in a scalar, from the constant up."""
     parts: defaultdict[int, list[Term]] = defaultdict(list)
-    for summand in context.summands(term, frozenset({variable})):
+    for summand in opened(term, frozenset({variable}), context):
         varying, fixed = split(summand.factors, lambda base: variable in base.free)
         bases = repeated(varying)
         if bases is None or any(base != variable for base in bases):

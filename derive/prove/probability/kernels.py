@@ -6,7 +6,7 @@ from functools import reduce
 from derive.prove.context import Context, Sign
 from derive.prove.probability.inversion import polynomial_coefficients
 from derive.prove.probability.laws.law import Kernel, Law, Moment, complement
-from derive.prove.probability.products import Factors, product_of, repeated, split, summed
+from derive.prove.probability.products import Factors, opened, product_of, repeated, split, summed
 from derive.terms.build import ZERO, add, derivative, exp, log, mul, power
 from derive.terms.ops import Op
 from derive.terms.term import Apply, Number, Symbol, Term
@@ -73,7 +73,7 @@ def _times_geometric(
 def _times_exponential(
     kernel: Kernel, variable: Symbol, exponent: Term, context: Context
 ) -> Kernel | None:
-    for summand in context.summands(exponent, frozenset({variable})):
+    for summand in opened(exponent, frozenset({variable}), context):
         varying, fixed = split(summand.factors, lambda base: variable in base.free)
         weight = summed(summand, product_of(fixed))
         extended = None

@@ -103,10 +103,19 @@ class Model:
     def __init__(self, givens: Givens) -> None:
         self.givens = givens
         self.draws: dict[Symbol, list[Draw]] = {}
-        self.iid: set[Symbol] = set()
+        self.iid: dict[Symbol, frozenset[Term]] = {}  # each family, and given what it is iid
+        self._declared_iid: set[Symbol] = set()
         self.independences: list[tuple[frozenset[Symbol], ...]] = []
         for fact in givens.facts:
             self._read(fact)
+        for family in self._declared_iid:
+            self._settle_iid(family)
+
+    def _settle_iid(self, family: Symbol) -> None:
+        """Members that are iid with a conditional law are so only given its conditions."""
+        draws = [draw for draw in self.draws.get(family, ()) if draw.index and draw.parents]
+        if len(draws) < 2 and not any(d.index in part.free for d in draws for part in d.parents):
+            self.iid[family] = frozenset(draws[0].parents if draws else ())
 
     def _read(self, fact: Term) -> None:
         match fact:
@@ -116,25 +125,26 @@ class Model:
             case Apply(Op.INDEPENDENT, parts):
                 self.independences.append(tuple(map(_symbols_of, parts)))
             case Apply(Op.HAS_LAW, (Symbol() as symbol, Apply() as law, *parents)):
-                self._add(symbol, law, parents, None)
-                if coordinate := _law_of_coordinates(law):
-                    self._add(
-                        symbol, coordinate, parents, Symbol("i", serial=1 + fact.highest_serial)
-                    )
-                    self.iid.add(symbol)
+                index, coordinate = (
+                    Symbol("i", serial=1 + fact.highest_serial),
+                    _law_of_coordinates(law),
+                )
+                if self._add(symbol, law, parents, None) and coordinate:
+                    self._add(symbol, coordinate, parents, index)
+                    self._declared_iid.add(symbol)
             case Bind(Op.FOR_ALL, index, Apply(Op.HAS_LAW, (subject, Apply() as law, *parents))):
                 if (family := _each_member(fact, subject)) and subject == member(family, index):
                     self._add(family, law, parents, index)
             case Bind(Op.IID, _, subject) if family := _each_member(fact, subject):
-                self.iid.add(family)
+                self._declared_iid.add(family)
 
-    def _add(self, symbol: Symbol, law: Apply, given: list[Term], index: Symbol | None) -> None:
+    def _add(self, symbol: Symbol, law: Apply, given: list[Term], index: Symbol | None) -> bool:
         """Random parameters count as conditions. A law that would close a cycle is left out."""
-        if any(map(is_statement, given)):
-            return
         parents = (*given, *ordered(self.unknown(law, given)))
-        if symbol not in self.ancestry(self.randomness(*parents)):
-            self.draws.setdefault(symbol, []).append(Draw(law, parents, index))
+        if any(map(is_statement, given)) or symbol in self.ancestry(self.randomness(*parents)):
+            return False
+        self.draws.setdefault(symbol, []).append(Draw(law, parents, index))
+        return True
 
     def ancestry(self, symbols: frozenset[Symbol]) -> frozenset[Symbol]:
         """The symbols, and all those that their laws are conditional on."""
@@ -166,12 +176,15 @@ class Model:
             for blocks in self.independences
         )
 
+    def screens(self, symbol: Symbol, draw: Draw, others: Sequence[Term]) -> bool:
+        """Whether the law stays the same when `others` are given besides its parents."""
+        outsiders = frozenset[Symbol]().union(
+            *(self.unknown(part, draw.parents) for part in others)
+        )
+        return self.independent(self.randomness(symbol, *draw.parents), outsiders)
+
     def draws_given(self, symbol: Symbol, others: Sequence[Term]) -> Iterator[Draw]:
-        """The laws of the symbol that stay the same when `others` are given besides the parents."""
-        for draw in self.draws.get(symbol, ()):
-            outsiders = frozenset().union(*(self.unknown(part, draw.parents) for part in others))
-            if self.independent(self.randomness(symbol, *draw.parents), outsiders):
-                yield draw
+        return (draw for draw in self.draws.get(symbol, ()) if self.screens(symbol, draw, others))
 
     def known_draws(self, symbol: Symbol, conditions: Sequence[Term]) -> Iterator[Draw]:
         """The laws of the symbol given the conditions and nothing more."""
@@ -183,9 +196,17 @@ class Model:
         """Whether the members are independent, and have one law, given the conditions."""
         if family not in self.iid:
             return False
-        if any(draw.parents for draw in self.draws.get(family, ())):
-            return any(self.is_whole(family, draw) for draw in self.known_draws(family, conditions))
+        if self.iid[family]:
+            draws = self.known_draws(family, conditions)
+            return any(draw.index and self.is_whole(family, draw) for draw in draws)
         return self.independent(frozenset({family}), self.randomness(*conditions))
+
+    def member_law(self, family: Symbol, conditions: Sequence[Term]) -> Apply | None:
+        """The named law that the members are iid with, given the conditions."""
+        draws = self.known_draws(family, conditions)
+        return next(
+            (draw.law for draw in draws if draw.index and self.is_whole(family, draw)), None
+        )
 
     def are_independent(self, symbols: frozenset[Symbol], conditions: Sequence[Term]) -> bool:
         """Whether the symbols are mutually independent given the conditions."""
@@ -206,8 +227,7 @@ class Model:
         """Whether the draw fixes the joint law of all of the symbol."""
         if draw.index is None:
             return True
-        parts = (draw.law, *draw.parents)
-        return symbol in self.iid and not any(draw.index in part.free for part in parts)
+        return self.iid.get(symbol) == frozenset(draw.parents) and draw.index not in draw.law.free
 
 
 @lru_cache(maxsize=64)

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import TypeAlias
 
+from derive.prove.calculus.quadratics import is_definite
 from derive.prove.context import Context
 from derive.prove.probability.families import connected
 from derive.prove.probability.laws.law import raised, stepped
@@ -23,6 +24,7 @@ from derive.terms.build import (
     TWO,
     add,
     derivative,
+    determinant,
     div,
     entry,
     exp,
@@ -30,9 +32,11 @@ from derive.terms.build import (
     inverse,
     lt,
     mul,
+    neg,
     number,
     row,
     size_term,
+    sqrt,
     sub,
     times,
     transpose,
@@ -96,7 +100,7 @@ def _isserlis(mean: Term, covariance: Term, indices: Sequence[Term], context: Co
 
 
 def _gaussian(law: Apply, variable: Symbol, context: Context, factors: Factors) -> Term | None:
-    """An exponential of an affine function only moves the mean."""
+    """Times the exponential of a quadratic, the density is that of another Gaussian."""
     mean, covariance = law.args
     exponentials, others = split(
         factors, lambda base: isinstance(base, Apply) and base.op == Op.EXP
@@ -107,14 +111,30 @@ def _gaussian(law: Apply, variable: Symbol, context: Context, factors: Factors) 
     if not exponentials:
         return _isserlis(mean, covariance, indices, context)
     exponent = add(*(mul(children(base)[0], Number(count)) for base, count in exponentials))
-    if degree(exponent, lambda part: variable in part.free) != 1:
+    order = degree(exponent, lambda part: variable in part.free)
+    if order not in (1, 2):
         return None
-    slope = substitute(derivative(exponent, variable), {variable: mean})
+    gradient, weight = derivative(exponent, variable), exp(substitute(exponent, {variable: mean}))
+    if order == 2:
+        pull = context.simplify(neg(derivative(gradient, variable)))
+        if not _narrows(pull, covariance, context):
+            return None
+        shrink = add(identity(mean.shape.rows), times(covariance, pull))
+        covariance, weight = (
+            times(inverse(shrink), covariance),
+            div(weight, sqrt(determinant(shrink))),
+        )
+    slope = substitute(gradient, {variable: mean})
     shift = times(covariance, slope)
-    weight = exp(
-        add(substitute(exponent, {variable: mean}), mul(HALF, times(transpose(slope), shift)))
-    )
-    return mul(weight, _isserlis(add(mean, shift), covariance, indices, context))
+    gain = exp(mul(HALF, times(transpose(slope), shift)))
+    return mul(weight, gain, _isserlis(add(mean, shift), covariance, indices, context))
+
+
+def _narrows(pull: Term, covariance: Term, context: Context) -> bool:
+    """Whether exp(-x^T pull x / 2) times the density is a multiple of a Gaussian density."""
+    if context.holds(apply(Op.POSITIVE_SEMIDEFINITE, pull)):
+        return True
+    return is_definite(covariance, context) and is_definite(add(inverse(covariance), pull), context)
 
 
 def _ball(law: Apply, variable: Symbol, context: Context, factors: Factors) -> Term | None:

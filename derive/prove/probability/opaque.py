@@ -5,10 +5,11 @@ from collections.abc import Sequence
 from derive.prove.context import Context
 from derive.prove.probability.model import model_of, ordered
 from derive.prove.probability.products import Factors, as_matrix_entry, product_of, repeated, split
-from derive.terms.build import entry, expectation, mul, row, times, transpose
+from derive.terms.build import add, entry, expectation, mul, row, times, transpose
 from derive.terms.ops import Op
 from derive.terms.size import SCALAR
 from derive.terms.term import Apply, Symbol, Term
+from derive.terms.walk import subterms
 
 
 def opaque_moment(factors: Factors, conditions: Sequence[Term], context: Context) -> Term:
@@ -16,16 +17,16 @@ def opaque_moment(factors: Factors, conditions: Sequence[Term], context: Context
     random = context.givens.randomness
     scalars, entries = split(factors, lambda base: all(_is_scalar(s) for s in random(base)))
     weight = product_of(scalars)
-    match repeated(entries):
-        case [only] if (found := as_matrix_entry(only)) and found[0] not in model_of(
-            context.givens
-        ).iid:
+    # The members of an iid family are all spelt as its first.
+    iid = frozenset[Term](model_of(context.givens).iid)
+    match None if any(random(add(*_indices(base))) for base, _ in entries) else repeated(entries):
+        case [only] if (found := as_matrix_entry(only)) and found[0] not in iid:
             matrix, down, across = found
             return entry(expectation(mul(weight, matrix), *conditions), down, across)
-        case [Apply(Op.ROW, (vector, index))] if _is_lettered(vector, index, context):
+        case [Apply(Op.ROW, (vector, index))] if vector not in iid:
             return row(expectation(mul(weight, vector), *conditions), index)
-        case [Apply(Op.ROW) as one, Apply(Op.ROW) as other] if all(
-            _is_lettered(part.args[0], part.args[1], context) for part in (one, other)
+        case [Apply(Op.ROW) as one, Apply(Op.ROW) as other] if iid.isdisjoint(
+            (one.args[0], other.args[0])
         ):
             (left, down), (right, across) = sorted((one.args, other.args), key=_spelling)
             outer = mul(weight, times(left, transpose(right)))
@@ -37,9 +38,9 @@ def _is_scalar(symbol: Symbol) -> bool:
     return symbol.shape == SCALAR and not symbol.ranges
 
 
-def _is_lettered(vector: Term, index: Term, context: Context) -> bool:
-    """The members of an iid column are all spelt as its first, which is a scalar."""
-    return vector not in model_of(context.givens).iid and not context.givens.randomness(index)
+def _indices(term: Term) -> list[Term]:
+    rows = (part for part in subterms(term) if isinstance(part, Apply) and part.op == Op.ROW)
+    return [part.args[1] for part in rows]
 
 
 def _spelling(entry: Sequence[Term]) -> tuple[list[str], int]:

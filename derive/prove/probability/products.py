@@ -32,12 +32,24 @@ def summed(summand: Summand, *factors: Term) -> Term:
     return total
 
 
+def opened(term: Term, symbols: frozenset[Symbol], context: Context) -> list[Summand]:
+    """The summands that expose the symbols. A sum whose length depends on them stays closed."""
+    return [
+        summand
+        if all(symbols.isdisjoint(low.free | high.free) for _, low, high in summand.indices)
+        else Summand(
+            Fraction(1), (), ((summed(summand, product_of(summand.factors)), Fraction(1)),)
+        )
+        for summand in context.summands(term, symbols)
+    ]
+
+
 def linearly(
     body: Term, variable: Symbol, mean: Callable[[Factors], Term | None], context: Context
 ) -> Term | None:
     """Applies a linear functional of `variable`, which is given on products."""
     parts = []
-    for summand in context.summands(body, frozenset({variable})):
+    for summand in opened(body, frozenset({variable}), context):
         varying, fixed = split(summand.factors, lambda base: variable in base.free)
         value = mean(varying)
         if value is None:

@@ -11,11 +11,12 @@ from derive.prove.probability.conditioning import posterior
 from derive.prove.probability.existence import has_mean
 from derive.prove.probability.extremes import mean_by_distribution_function
 from derive.prove.probability.families import are_distinct, iid_mean, members_in, with_member
-from derive.prove.probability.images import images
+from derive.prove.probability.images import images, spacing_in
 from derive.prove.probability.laws.law import complement
 from derive.prove.probability.model import Model, as_member, member, member_range, model_of
 from derive.prove.probability.multivariate import mean_under
 from derive.prove.probability.products import Factors, degree, product_of, replaced
+from derive.prove.probability.univariate import solver_on
 from derive.terms.build import (
     ONE,
     add,
@@ -41,30 +42,41 @@ def mean_by_statistic(term: Term, conditions: Sequence[Term], context: Context) 
         mean_under(image.law, image.variable, image.value, context)
         for image in images(term, conditions, context)
     )
-    return next(filter(None, means), None)
+    return next(filter(None, means), None) or _mean_over_levels(term, conditions, context)
 
 
-def _mean_of_draw(law: Apply, drawn: Term, function: Term, context: Context) -> Term | None:
-    variable = context.fresh("v", law.shape)
-    function = replaced(function, {transpose(drawn): transpose(variable), drawn: variable})
-    if context.givens.randomness(function) & context.givens.randomness(drawn):
+def _mean_over_levels(term: Term, conditions: Sequence[Term], context: Context) -> Term | None:
+    """The share of what lies above the lower level that lies above the upper is independent of it."""
+    spacing = spacing_in(term, conditions, context)
+    function = replaced(term, spacing.values) if spacing else term
+    if spacing is None or model_of(context.givens).unknown(function, conditions):
         return None
-    return mean_under(law, variable, function, context)
+    (lower, upper), (first, middle, last) = spacing.levels, spacing.gaps
+    function = substitute(function, {upper: complement(mul(complement(lower), upper))})
+    outer, inner = apply(Op.BETA_LAW, first, add(middle, last)), apply(Op.BETA_LAW, last, middle)
+    below = solver_on(outer, lower, context).context
+    if not has_mean(function, solver_on(inner, upper, below).context, {lower: outer, upper: inner}):
+        return None
+    given_lower = mean_under(inner, upper, function, below)
+    return given_lower and mean_under(outer, lower, given_lower, context)
 
 
 def by_given_law(
     symbol: Symbol, factors: Factors, given: Sequence[Term], context: Context
 ) -> Term | None:
-    function = product_of(factors)
-    model = model_of(context.givens)
-    indices = members_in(function, symbol, context) or []
-    for draw in model.draws_given(symbol, given):
+    model, function = model_of(context.givens), product_of(factors)
+    for draw in model.draws.get(symbol, ()):
         drawn: Term = symbol
         if draw.index is not None:
-            if len(indices) != 1:
+            indices = members_in(function, symbol, context)
+            if indices is None or len(indices) != 1:
                 continue
             drawn, draw = member(symbol, indices[0]), draw.at(indices[0])
-        if value := _mean_of_draw(draw.law, drawn, function, context):
+        variable = context.fresh("v", draw.law.shape)
+        free = replaced(function, {transpose(drawn): transpose(variable), drawn: variable})
+        if model.screens(symbol, draw, (*given, free)) and (
+            value := mean_under(draw.law, variable, free, context)
+        ):
             return value
     return None
 
@@ -83,7 +95,7 @@ def by_members(
     given = _with_parents(symbol, given, model)
     if not model.is_iid(symbol, given):
         return _given_other_members(symbol, factors, given, context)
-    law = next((draw.law for draw in model.known_draws(symbol, given) if draw.index), None)
+    law = model.member_law(symbol, given)
     indices = members_in(product_of(factors), symbol, context)
     if law is None:
         if model.randomness(product_of(factors)) != {symbol} or (indices and len(indices) == 1):

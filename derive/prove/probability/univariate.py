@@ -7,8 +7,8 @@ from derive.prove.context import Context, Sign
 from derive.prove.probability.existence import has_mean
 from derive.prove.probability.inversion import Solver, polynomial_coefficients
 from derive.prove.probability.kernels import tabled_moment
-from derive.prove.probability.laws.continuous import Laplace, Normal
-from derive.prove.probability.laws.discrete import Binomial
+from derive.prove.probability.laws.continuous import Gamma, Laplace, Normal
+from derive.prove.probability.laws.discrete import Binomial, Poisson
 from derive.prove.probability.laws.law import Law, complement
 from derive.prove.probability.laws.table import in_support, scalar_law
 from derive.prove.probability.pieces import Cut, Interval, Splitter, without_kinks
@@ -140,7 +140,20 @@ class _Mean:
         return high == self.support.high and (high is None or short)
 
     def _cdf(self, cut: Cut | None, end: Cut | None, at_end: Term) -> Term | None:
-        return at_end if cut is None or cut == end else self.law.cdf(cut.point)
+        if cut is None or cut == end:
+            return at_end
+        value = self.law.cdf(cut.point)
+        if (
+            not value
+            and isinstance(self.law, Gamma)
+            and self.context.holds(apply(Op.INTEGER, self.law.shape))
+        ):
+            # The n-th arrival comes after x if there are fewer than n arrivals up to x.
+            count, arrivals = self.context.fresh("j"), Poisson(mul(self.law.rate, cut.point))
+            return complement(
+                summation(count, ZERO, sub(self.law.shape, ONE), arrivals.density(count))
+            )
+        return value
 
     def _of_product(self, factors: Factors) -> Term | None:
         if not factors:

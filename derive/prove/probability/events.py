@@ -1,0 +1,77 @@
+"""The probability of an event, which is first put in its plainest form."""
+
+from derive.prove.context import Context, rule
+from derive.prove.probability.extremes import as_order_statistic
+from derive.prove.probability.inversion import Solver
+from derive.prove.probability.products import has_operation, replaced, statistics_of
+from derive.terms.build import ONE, all_of, expectation, indicator, power
+from derive.terms.ops import Op
+from derive.terms.size import SCALAR
+from derive.terms.term import Apply, Term
+from derive.terms.walk import apply, substitute, subterms
+
+
+@rule("all of an iid sample lies in a set", Op.PROBABILITY)
+def all_of_a_sample(term: Apply, context: Context) -> Term | None:
+    """Bounds from below on the least, and from above on the greatest, bound every member."""
+    event, *conditions = term.args
+    if not (isinstance(event, Apply) and event.op == Op.AND and event.args):
+        return None
+    events, samples = [], set()
+    for part in event.args:
+        if not (isinstance(part, Apply) and part.op in (Op.LT, Op.LE)):
+            return None
+        low, high = part.args
+        is_upper = bool(context.givens.randomness(low))
+        extreme, bound = (low, high) if is_upper else (high, low)
+        statistic = as_order_statistic(extreme, conditions, context)
+        if statistic is None or context.givens.randomness(bound):
+            return None
+        if not context.equal(statistic.rank, statistic.count if is_upper else ONE):
+            return None
+        events.append(replaced(part, {extreme: statistic.sample}))
+        samples.add((statistic.sample, statistic.count))
+    if len(samples) > 1:
+        return None
+    ((_, count),) = samples
+    return power(apply(Op.PROBABILITY, all_of(*events), *conditions), count)
+
+
+@rule("a monotone function keeps an inequality", Op.PROBABILITY)
+def undo_exponential(term: Apply, context: Context) -> Term | None:
+    """So that P(e^X > e^c) and P(X > c) are one, whatever the law."""
+    event, *conditions = term.args
+    if not isinstance(event, Apply) or not has_operation(event, Op.EXP, Op.LOG):
+        return None
+    for part, variable, function in statistics_of(event, (), context):
+        outer = (inner for inner in subterms(function) if variable in inner.free)
+        if part.shape == SCALAR and any(
+            isinstance(inner, Apply) and inner.op in (Op.EXP, Op.LOG) for inner in outer
+        ):
+            solved = Solver(variable, context).solved(function)
+            return solved and apply(
+                Op.PROBABILITY, substitute(solved, {variable: part}), *conditions
+            )
+    return None
+
+
+@rule("a probability is the mean of an indicator", Op.PROBABILITY)
+def probability(term: Apply, context: Context) -> Term:
+    event, *conditions = term.args
+    return expectation(indicator(_one_by_one(event)), *conditions)
+
+
+def _one_by_one(event: Term) -> Term:
+    """A comparison with a maximum or a minimum, as comparisons with each of its operands."""
+    match event:
+        case Apply(args=(side, _)) if side.shape != SCALAR:
+            return event
+        case Apply(Op.LE | Op.LT as op, (Apply(Op.MAXIMUM | Op.MINIMUM as kind, parts), bound)):
+            joint = Op.AND if kind == Op.MAXIMUM else Op.OR
+            each = [apply(op, part, bound) for part in parts]
+        case Apply(Op.LE | Op.LT as op, (bound, Apply(Op.MAXIMUM | Op.MINIMUM as kind, parts))):
+            joint = Op.OR if kind == Op.MAXIMUM else Op.AND
+            each = [apply(op, bound, part) for part in parts]
+        case _:
+            return event
+    return apply(joint, *map(_one_by_one, each))
