@@ -14,6 +14,7 @@ from numeric.scalars import (
     Scalar,
     as_integer,
     divide,
+    known_sign,
     plain,
     reciprocal,
     settled,
@@ -116,15 +117,20 @@ def floor(x: Scalar) -> Scalar:
     return below
 
 
+def _are_too_close(a: Scalar, b: Scalar) -> bool:
+    gap = a - b
+    return type(gap) is arb and known_sign(gap) is None
+
+
 def maximum(a: Scalar, b: Scalar) -> Scalar:
-    if type(a) is arb and type(b) is arb and a.overlaps(b):
-        return a.max(b)
+    if _are_too_close(a, b):
+        return arb(a).max(arb(b))
     return a if sign(a - b) >= 0 else b
 
 
 def minimum(a: Scalar, b: Scalar) -> Scalar:
-    if type(a) is arb and type(b) is arb and a.overlaps(b):
-        return a.min(b)
+    if _are_too_close(a, b):
+        return arb(a).min(arb(b))
     return a if sign(a - b) <= 0 else b
 
 

@@ -143,6 +143,11 @@ def blurred(number: Scalar, error: arb) -> Scalar:
     return number + arb(0, error)
 
 
+def as_float(number: Scalar) -> float:
+    """For steering only. Through a ball, which overflows to infinity where a rational raises."""
+    return float(arb(plain(number)))
+
+
 def rational(number: float, denominator: int = 2**60) -> fmpq:
     """The nearest fraction with that denominator."""
     top, bottom = number.as_integer_ratio()

@@ -2,11 +2,12 @@
 
 from derive.judge.closed_forms import certified
 from derive.judge.measure import Measurement
-from derive.judge.no_value import is_defined_nowhere
+from derive.judge.no_value import is_defined_nowhere, sizes_forced_equal
 from derive.judge.verdict import Counterexample, Judgement, Verdict
 from derive.prove.context import TimedOut
 from derive.prove.prover import Proof, prove
 from derive.terms.givens import Problem
+from derive.terms.latex import to_latex
 from derive.terms.ops import Op
 from numeric.search.finding import Effort, Finding, Outcome, Witness
 
@@ -44,11 +45,15 @@ def _judged(problem: Problem, measurement: Measurement) -> Judgement:
     finding = measurement.finding(Effort.CONFIRM)
     if finding.outcome == Outcome.FAILS and finding.witness:
         return _refuted(finding.witness)
+    if Op.INVERSE in measurement.lowering.operations and (sizes := sizes_forced_equal(problem)):
+        equation = " = ".join(map(to_latex, sizes))
+        message = f"its inverses exist only if {equation}, which the givens do not say"
+        return Judgement(Verdict.REFUTED, "undefined", message)
     try:
         proof, timeout = prove(problem), None
     except TimedOut as error:
         proof, timeout = None, error
-    if proof is None or finding.outcome != Outcome.HOLDS:
+    if proof is None or finding.outcome not in (Outcome.HOLDS, *_CANNOT_RUN):
         finding = measurement.finding(Effort.THOROUGH)
     if finding.outcome == Outcome.UNDEFINED and is_defined_nowhere(problem):
         return Judgement(Verdict.REFUTED, "undefined", f"it is defined nowhere: {finding.cause}")
@@ -89,15 +94,12 @@ def _refuted(witness: Witness) -> Judgement:
 
 
 def _tested(finding: Finding) -> Judgement:
-    if finding.resolution:
-        power = f"a relative error above {max(finding.resolution, 1e-300):.0e}"
-    else:
-        power = "any error, however small,"
-    method = f" ({finding.cause})" if finding.cause else ""
-    message = (
-        f"not proved, but it held in {_trials(finding)}{method}; {power} would have shown there"
+    error = (
+        f"a relative error above {finding.resolution:.0e}" if finding.resolution else "any error"
     )
-    return Judgement(Verdict.TESTED, "trials", message)
+    method = f" ({finding.cause})" if finding.cause else ""
+    trials = f"{_trials(finding)}{method}, which would have shown {error} at the points tried"
+    return Judgement(Verdict.TESTED, "trials", f"not proved, but it held in {trials}")
 
 
 def _unchecked(finding: Finding) -> Judgement:

@@ -1,7 +1,8 @@
-"""Proofs that a side has no value, asked for only where the numeric side has found none."""
+"""Proofs that a side has no value. Nothing holds for want of cases."""
 
 from collections.abc import Iterator
 
+from derive.judge.measure import Measurement
 from derive.prove.calculus.divergence import diverges
 from derive.prove.context import OutOfBudget
 from derive.prove.prover import Prover, prove
@@ -9,7 +10,8 @@ from derive.terms import build
 from derive.terms.givens import Problem
 from derive.terms.ops import Op
 from derive.terms.term import Apply, Bind, Number, Term, is_statement
-from derive.terms.walk import instance
+from derive.terms.walk import instance, subterms
+from numeric.search.finding import Effort, Outcome
 
 
 def is_defined_nowhere(problem: Problem) -> bool:
@@ -58,6 +60,35 @@ def _inner_sizes(matrix: Term) -> Iterator[Term]:
         yield build.size_term(matrix.args[0].shape.columns)
         for factor in matrix.args:
             yield from _inner_sizes(factor)
+
+
+def sizes_forced_equal(problem: Problem) -> tuple[Term, Term] | None:
+    """Two sizes that the givens leave free, but that must be equal for the inverses to exist."""
+    parts = [part for part in subterms(problem.statement) if isinstance(part, Apply)]
+    if any(part.op in (Op.CASES, Op.OR) for part in parts):
+        return None
+    needed = [pair for part in parts if part.op == Op.INVERSE for pair in _at_most(part)]
+    facts = problem.givens.facts if needed else ()
+    given = [pair for fact in facts if isinstance(fact, Apply) for pair in _at_most(fact)]
+    for small, large in needed:
+        if small != large and (large, small) in needed + given:
+            equal = Measurement(Problem(build.eq(small, large), problem.givens))
+            if equal.finding(Effort.CONFIRM).outcome == Outcome.FAILS:
+                return small, large
+    return None
+
+
+def _at_most(term: Apply) -> Iterator[tuple[Term, Term]]:
+    """Pairs of sizes of which the first is at most the second, if the term exists or holds."""
+    match term:
+        case Apply(Op.LE, (small, large)):
+            yield small, large
+        case Apply(
+            Op.INVERSE | Op.INVERTIBLE | Op.POSITIVE_DEFINITE | Op.FULL_COLUMN_RANK, (matrix,)
+        ):
+            rank = build.size_term(matrix.shape.columns)
+            for bound in (build.size_term(matrix.shape.rows), *_inner_sizes(matrix)):
+                yield rank, bound
 
 
 def has_divergent_side(problem: Problem) -> bool:

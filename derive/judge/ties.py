@@ -60,9 +60,9 @@ def _recognised(value: Fraction | float) -> Term | None:
     """A simple closed form near the value: a guess, which is then proved or dropped."""
     if isinstance(value, Fraction) and value.denominator <= _LARGEST_DENOMINATOR:
         return build.number(value)
-    if not 1e-6 < abs(value) < 700:
+    size, sign = abs(float(min(max(value, -1e3), 1e3))), build.ONE if value > 0 else build.MINUS_ONE
+    if not 1e-6 < size < 700:
         return None
-    size, sign = float(abs(value)), build.ONE if value > 0 else build.MINUS_ONE
     readings = (
         (size, lambda q: q),
         (size**2, build.sqrt),

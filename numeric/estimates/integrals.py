@@ -12,7 +12,7 @@ from numeric.estimates.landmarks import landmarks, switches
 from numeric.graph import Node, parts
 from numeric.infinities import extended
 from numeric.ops import Op
-from numeric.scalars import Dual, Scalar, plain, rational
+from numeric.scalars import Dual, Scalar, as_float, rational
 from numeric.scope import Scope
 from numeric.truth import Divergent, NoValue, TooMuchWork, Undecided
 from numeric.values import Value, size_of, within
@@ -30,7 +30,7 @@ _NEGLIGIBLE = 1e-13
 def integral(scope: Scope, node: Node) -> Value:
     scope.run.estimated = True
     ends = [extended(scope, bound) for bound in node.args[1:]]
-    places = [end.sign * inf if isinstance(end, Divergent) else float(plain(end)) for end in ends]
+    places = [end.sign * inf if isinstance(end, Divergent) else as_float(end) for end in ends]
     orientation = 1 if places[0] <= places[1] else -1
     low, high = ends[::orientation]
     cuts = [rational(cut, 10**13) for cut in landmarks(scope, node, *sorted(places))]

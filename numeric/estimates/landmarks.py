@@ -9,7 +9,7 @@ from flint import arb
 from numeric.graph import Node, Number, parts
 from numeric.matrices import entries_of
 from numeric.ops import Op
-from numeric.scalars import plain
+from numeric.scalars import as_float
 from numeric.scope import Scope
 from numeric.truth import NoValue, TooMuchWork
 from numeric.values import size_of
@@ -73,7 +73,7 @@ def _entries(scope: Scope, integral: Node, switch: Node) -> Callable[[float], li
 
     def entries(x: float) -> list[float]:
         try:
-            return [float(plain(entry)) for entry in entries_of(scope.body(probe, arb(x)))]
+            return [as_float(entry) for entry in entries_of(scope.body(probe, arb(x)))]
         except TooMuchWork:
             raise
         except NoValue:

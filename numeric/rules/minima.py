@@ -20,7 +20,7 @@ from numeric.sampling.moves import descend
 from numeric.sampling.roles import Kind, conjuncts
 from numeric.sampling.stage import Stage
 from numeric.sampling.tape import Spread, Style, Tape
-from numeric.scalars import ONE, ZERO, Dual, Scalar, plain, sign
+from numeric.scalars import ONE, ZERO, Dual, Scalar, as_float, sign
 from numeric.scope import Rule, Scope
 from numeric.truth import Divergent, NoValue, TooMuchWork, Truth, Undecided, Undefined, Unmet
 from numeric.values import Value, size_of, within
@@ -154,7 +154,7 @@ def _searched(scope: Scope, programme: Programme, layout: Layout) -> Minimum:
     def measure(tape: Tape) -> float | None:
         scope.run.spend(20)
         try:
-            return float(plain(programme.height(scope, programme.stage.draw(scope, tape)[0])))
+            return as_float(programme.height(scope, programme.stage.draw(scope, tape)[0]))
         except TooMuchWork:
             raise
         except (NoValue, Unmet):

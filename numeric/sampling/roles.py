@@ -89,6 +89,8 @@ def role(fact: Node, unknown: Symbol) -> Role:
 
 def _inequality(fact: Node, core: Node, unknown: Symbol) -> Role:
     low, high = core.args
+    if any(without_minus(side)[0].op == Op.INFINITY for side in core.args):
+        return Role(Kind.OTHER, fact, core)
     if unknown not in low.free and _selects(high, unknown):
         return Role(Kind.LOWER_BOUND, fact, core, high, low)
     if unknown not in high.free and _selects(low, unknown):

@@ -13,8 +13,6 @@ from numeric.scope import Scope
 from numeric.truth import Divergent, Truth, Undefined, Unmet
 from numeric.values import Value
 
-__all__ = ["Point", "Sampler", "Unmet"]
-
 _VARIANTS = 8
 
 
@@ -31,11 +29,13 @@ class Sampler:
         self.facts = [part for fact in facts for part in conjuncts(fact)]
         roots = [*facts, *wanted]
         free = frozenset[Symbol]().union(*(root.free for root in roots))
+        free = free.union(*(symbol.free for symbol in free))
         nodes = list(parts(*roots))
         self.symbols = [node for node in nodes if isinstance(node, Symbol) and node in free]
         shaped = [size.free for node in nodes if node.shape for size in node.shape]
         owned = [symbol.free - {symbol} for symbol in self.symbols]
         self.sizes = frozenset[Symbol]().union(*shaped, *owned) & free
+        self._linked = any(len(fact.free - self.sizes) > 1 for fact in self.facts)
         self._plans: dict[tuple[int, frozenset[Symbol]], tuple[list[Node], list[Stage]]] = {}
 
     def draw(self, tape: Tape, known: Mapping[Symbol, Value] | None = None) -> Point:
@@ -45,8 +45,7 @@ class Sampler:
     def draw_in(self, scope: Scope, tape: Tape) -> Point:
         """Draws what the outermost `scope` does not bind yet, and counts the work there."""
         known = frozenset(scope.bound)
-        linked = any(len(fact.free - self.sizes) > 1 for fact in self.facts)
-        key = (tape.special("plan", _VARIANTS) if linked else 0, known)
+        key = (tape.special("plan", _VARIANTS) if self._linked else 0, known)
         if key not in self._plans:
             unknowns = [symbol for symbol in self.symbols if symbol not in known]
             self._plans[key] = plan(unknowns, self.facts, self.sizes, key[0])

@@ -35,7 +35,8 @@ def cases(case: Case) -> Iterator[Case]:
             within += [Node(Op.LE, low, index), Node(Op.LE, index, high)]
             yield from cases(case.about(substitute(body, {claim.variable: index}), *within))
         case Op.IMPLIES:
-            yield from _implication(case, *claim.args, "the premise holds and the conclusion fails")
+            left, right = claim.args
+            yield from _implication(case, left, right, "the premise holds and the conclusion fails")
         case Op.IFF:
             left, right = claim.args
             yield from _implication(case, left, right, "the left holds and the right fails")

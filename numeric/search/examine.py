@@ -78,7 +78,7 @@ class PointExperiment:
             return self._witness(scope, point)
 
         if truth >= Truth.LIKELY:
-            slack = margin(scope, claim) if self.effort == Effort.THOROUGH else None
+            slack = margin(scope, claim)
             return Trial(Outcome.HOLDS, run.work, slack, run.resolution, witness=witness)
         if (
             truth == Truth.FALSE

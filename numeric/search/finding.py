@@ -50,6 +50,11 @@ class Trial:
     cause: str = ""  # why there is no value
     witness: Callable[[], Witness] | None = None  # of a failure; most are never shown
 
+    @property
+    def cost(self) -> int:
+        """The work, with what any trial takes apart from its nodes."""
+        return self.work + 40
+
 
 class Experiment(Protocol):
     def run(self, tape: Tape) -> Trial:

@@ -45,7 +45,7 @@ _ORDINARY_TRIALS, _WILD_TRIALS, _DESCENTS, _DESCENT_STEPS = 156, 120, 6, 130
 _PHASE_WORK = 120_000
 _LARGE_TRIAL = 2_500
 _SHRINK_WORK = 60_000
-_NEAR_TIE = 1e-6
+_NEAR_TIE = 1e-4
 
 
 def search(
@@ -116,7 +116,7 @@ class _Search:
 
     def _try(self, tape: Tape, ordinary: bool) -> Trial:
         trial = self.experiment.run(tape)
-        self.work += trial.work
+        self.work += trial.cost
         if trial.outcome == Outcome.FAILS:
             raise _Failed(tape, trial)
         if trial.outcome == Outcome.SEEMS_TO_FAIL and not ordinary:
@@ -135,11 +135,15 @@ class _Search:
         for style in islice(cycle(_ORDINARY), _ATTEMPTS):
             tape = Tape(self.random, style)
             self._try(tape, ordinary=True)
-            held = self.counts[Outcome.HOLDS]
-            if held >= _CONFIRMATIONS or (held and self.work > _QUICK_WORK):
-                return
             if not tape.drawn or self.work > _PHASE_WORK or Outcome.SEEMS_TO_FAIL in self.first:
                 return
+            held = self.counts[Outcome.HOLDS]
+            if held >= _CONFIRMATIONS or (held and self.work > _QUICK_WORK):
+                break
+        if self.near_misses:  # a false inequality holds at many points, so a few say little
+            for style in (*_ORDINARY[_CONFIRMATIONS:], *_WILD * 4):
+                if self.work <= _QUICK_WORK:
+                    self._try(Tape(self.random, style), ordinary=style in _ORDINARY)
 
     def _explore(self) -> None:
         if not self._sweep(_ORDINARY, _ORDINARY_TRIALS, ordinary=True):
@@ -190,10 +194,11 @@ class _Search:
         closest = sorted(slack, key=lambda miss: miss[0])
         for height, start in (*slack[: _DESCENTS // 2], *closest[: _DESCENTS // 2]):
             tape, height = descend(start, height, measure, _DESCENT_STEPS)
-            if height < _NEAR_TIE and self.work < limit:
-                for denominator in (4, 30, 1000):
-                    measure(snapped(tape, denominator))
-                self.nearest = self.nearest or self.experiment.run(tape.edited({}))
+            if height < _NEAR_TIE and not self.nearest:
+                tape, height = descend(tape, height, measure, 3 * _DESCENT_STEPS)
+                self.nearest = self.experiment.run(tape.edited({}))
+            for denominator in (4, 30, 1000) if height < _NEAR_TIE else ():
+                measure(snapped(tape, denominator))
 
 
 _PRECEDENCE = (

@@ -13,7 +13,6 @@ from numeric.search.finding import Experiment, Trial
 
 _SIMPLEST = (*map(fmpq, (0, 1, -1, 2, -2)), fmpq(1, 2), fmpq(3))
 _FRESH_STYLES = (Style(Spread.GENERIC), Style(Spread.ROUND, oddness=0.2), Style(Spread.WIDE))
-_OVERHEAD = 40  # the work of any trial, apart from its nodes
 
 
 class Shrinker:
@@ -44,7 +43,7 @@ class Shrinker:
         if self.work <= 0:
             return False
         trial = self.experiment.run(tape)
-        self.work -= trial.work + _OVERHEAD
+        self.work -= trial.cost
         if trial.outcome != self.trial.outcome:
             return False
         self.tape, self.trial = tape, trial

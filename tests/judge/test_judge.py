@@ -1,0 +1,78 @@
+"""Each verdict and reason, and what the judge does when an engine is wrong."""
+
+import pytest
+
+from derive.interpret.plain import problem
+from derive.judge import judge as judging
+from derive.judge.judge import judge, screen
+from derive.prove.context import TimedOut
+from derive.prove.prover import Prover, prove
+from derive.terms.build import number
+
+REAL = [r"x \in \mathbb{R}"]
+WIDE = [r"X \in \mathbb{R}^{N \times d}"]
+
+
+@pytest.mark.parametrize(
+    ("givens", "claim", "verdict", "reason"),
+    [
+        (REAL, "(x + 1)^2 = x^2 + 2x + 1", "proved", "proof"),
+        (REAL, "(x + 1)^2 = x^2 + 1", "refuted", "counterexample"),
+        (REAL, r"\sum_{k=0}^\infty x^k = \frac{1}{1 - x}", "refuted", "divergent"),
+        ([], r"\int_0^\infty t e^{-2t} dt = \frac12", "refuted", "counterexample"),
+        (["x > 0"], r"x + 2/x > 2\sqrt{2}", "refuted", "counterexample"),
+        (REAL, r"\log(-1 - x^2) = \log(-1 - x^2)", "refuted", "undefined"),
+        ([r"v \in \mathbb{R}^n", r"n \ge 2"], "(v v^T)^{-1} v v^T = I", "refuted", "undefined"),
+        (WIDE, "(X^T X)^{-1} X^T = X^T (X X^T)^{-1}", "refuted", "undefined"),
+        (["x > 1", "x < 0"], "x = x", "unchecked", "unmet-givens"),
+        ([r"A, B \in \mathbb{R}^{100000 \times 100000}"], "AB = BA", "unchecked", "too-large"),
+    ],
+)
+def test_verdict(givens, claim, verdict, reason):
+    judgement = judge(problem(claim, givens))
+    assert (judgement.verdict, judgement.reason) == (verdict, reason)
+
+
+def test_only_an_exact_proof_may_be_built_on():
+    assert judge(problem(r"\frac13 + \frac16 = \frac12", [])).exact
+    assert not judge(problem(r"\frac13 = 0.333", [])).exact
+
+
+def test_the_same_problem_gets_the_same_counterexample():
+    first, second = (judge(problem(r"\sin(2x) = 2 \sin x", REAL)) for _ in range(2))
+    assert first.counterexample is not None
+    assert first == second
+
+
+def test_without_a_proof_a_true_step_is_tested(monkeypatch):
+    monkeypatch.setattr(judging, "prove", lambda _: None)
+    judgement = judge(problem("x (x + 1) = x^2 + x", REAL))
+    assert judgement.verdict == "tested"
+    assert "numeric trials" in judgement.message
+
+
+def test_a_proof_that_numbers_contradict_is_a_fault(monkeypatch):
+    proof = prove(problem("x = x", REAL))
+    monkeypatch.setattr(judging, "prove", lambda _: proof)
+    judgement = judge(problem(r"\sum_{k=1}^\infty 2^{-k} = 2", []))
+    assert (judgement.verdict, judgement.reason) == ("unchecked", "internal")
+
+
+def test_a_wrong_closed_form_refutes_nothing(monkeypatch):
+    monkeypatch.setattr(judging, "prove", lambda _: None)
+    monkeypatch.setattr(Prover, "simplify", lambda *_: number(7))
+    assert judge(problem(r"\sum_{k=1}^\infty 2^{-k} = 1", [])).verdict == "tested"
+    assert judge(problem(r"\sum_{k=1}^\infty 2^{-k} = 2", [])).reason == "uncertified"
+
+
+def test_a_timeout_is_reported(monkeypatch):
+    def stopped(_):
+        raise TimedOut
+
+    monkeypatch.setattr(judging, "prove", stopped)
+    assert judge(problem("x = x", REAL)).reason == "timeout"
+
+
+def test_screening_needs_no_proof():
+    assert screen(problem(r"\cos(2x) = 1 - 2 \sin^2 x", REAL))
+    assert not screen(problem(r"\cos(2x) = 1 - \sin^2 x", REAL))
