@@ -3,14 +3,16 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from derive.interpret import fitting, names, relations, undeclared
+from derive.interpret import fitting, names, opaque, relations
 from derive.interpret.cursor import Cursor
-from derive.interpret.guesses import Choice, core_letter, is_capital, learn
-from derive.interpret.reader import Reader
+from derive.interpret.guesses import Choice, learn
+from derive.interpret.randomness import looks_random
+from derive.interpret.reader import Reader, by_name, free_in
+from derive.interpret.scope import SLOT
 from derive.interpret.scripts import apply_scripts, is_label
 from derive.interpret.survey import is_atom
 from derive.interpret.words import FUNCTION_WORDS
-from derive.read.alphabet import BOLD, is_name, unbolded
+from derive.read.alphabet import BOLD, TRANSPOSES, is_name, unbolded
 from derive.read.errors import ReadError
 from derive.read.syntax import (
     Chain,
@@ -26,13 +28,12 @@ from derive.read.syntax import (
     written,
 )
 from derive.terms import build, notation
-from derive.terms.ops import AVERAGES, Op
+from derive.terms.ops import Op
 from derive.terms.size import SCALAR, UNIT
-from derive.terms.term import Apply, Symbol, Term
-from derive.terms.walk import apply, children, subterms
+from derive.terms.term import Symbol, Term
+from derive.terms.walk import apply
 
-_USUALLY_RANDOM = frozenset(r"x y z \epsilon \varepsilon \xi".split())
-_USUALLY_FIXED = frozenset(r"A B C N \Sigma \Lambda".split())
+NOTHING_RANDOM = "nothing in this average is declared random"
 
 
 def _covariance(left: Term, right: Term, *conditions: Term) -> Term:
@@ -52,12 +53,8 @@ _MOMENTS: dict[tuple[str, int], Callable[..., Term]] = {
 def moment(reader: Reader, name: Scripted, cursor: Cursor) -> Term | None:
     text = unbolded(text_of(name.base))
     word = FUNCTION_WORDS[text]
-    following = cursor.peek()
-    if (
-        following is None
-        or isinstance(following, Sign)
-        or (text == "E" and _is_letter(reader, name, cursor))
-    ):
+    has_operand = cursor.peek() is not None and not isinstance(cursor.peek(), Sign)
+    if not has_operand or (text == "E" and _is_letter(reader, name, cursor)):
         return None
     inside, outer = _operand(reader, word, cursor)
     subject, *given = parts_of(inside, Level.CONDITION)
@@ -74,14 +71,9 @@ def moment(reader: Reader, name: Scripted, cursor: Cursor) -> Term | None:
 def _is_letter(reader: Reader, name: Scripted, cursor: Cursor) -> bool:
     """Whether a plain `E` is a matrix or an error function, and not an expectation."""
     group = cursor.brackets()
-    is_labelled = name.lower is not None and is_label(name.lower) | (
-        written(name.lower) in ("in", "out")
-    )
-    has_arguments = (
-        group is not None
-        and len(parts_of(parts_of(group.body, Level.CONDITION)[0], Level.SEMICOLON, Level.COMMA))
-        > 1
-    )
+    is_labelled = name.lower is not None and (is_label(name.lower) or written(name.lower) == "in")
+    subject = group and parts_of(group.body, Level.CONDITION)[0]
+    has_arguments = subject is not None and len(parts_of(subject, Level.SEMICOLON, Level.COMMA)) > 1
     is_matrix = group is None and (name.upper is not None or BOLD in text_of(name.base))
     return reader.knows("E") or is_labelled or has_arguments or is_matrix or bool(name.primes)
 
@@ -95,7 +87,7 @@ def _operand(reader: Reader, word: str, cursor: Cursor) -> tuple[Node, Scripted 
     is_sum = isinstance(group.body, Chain) and group.body.level == Level.SUM
     after = Cursor(cursor.rest[1:]).brackets(("(",))
     if word == "E" and group.opening == "(" and is_sum and (outer.upper or after):
-        is_square = text_of(outer.upper).isdigit() or text_of(outer.upper) in ("T", r"\top")
+        is_square = text_of(outer.upper).isdigit() or text_of(outer.upper) in TRANSPOSES
         if is_square != reader.choose(Choice.POWER):
             return run_of((cursor.take(), cursor.take()) if after else (cursor.take(),)), None
     return cursor.take_brackets()
@@ -128,17 +120,11 @@ def conditions(reader: Reader, given: Sequence[Node]) -> list[Term]:
 
 def random_term(reader: Reader, node: Node) -> Term:
     """A term in a place where it must be random. A family goes by its bare letter."""
-    family = (
-        None if reader.knows(written(node)) else names.whole_family(reader, written(node) + "_#")
-    )
+    key = written(node)
+    family = None if reader.knows(key) else names.whole_family(reader, f"{key}_{SLOT}")
     term = family or reader.term(node)
     if not reader.givens.randomness(term):
-        keys = [
-            reader.guessed[symbol]
-            for symbol in term.free - reader.counts
-            if symbol in reader.guessed and symbol not in reader.free_indices
-        ]
-        learn(reader.guesses.random, *keys)
+        learn(reader.guesses.random, *reader.open_in(term.free).values())
     return term
 
 
@@ -146,7 +132,7 @@ def _held_fixed(reader: Reader, subscript: Node, bodies: list[Term]) -> list[Ter
     """`E_X` averages over `X` alone, so it is conditioned on the other random symbols."""
     subject = parts_of(subscript, Level.CONDITION)[0]
     items = parts_of(subject, Level.COMMA)
-    present = frozenset[Symbol]().union(*(body.free for body in bodies))
+    present = free_in(bodies)
     if isinstance(subject, Chain) and subject.signs == (r"\sim",):
         random_term(reader, subject.parts[0])
     elif all(is_atom(item) and is_name(head(item)) for item in items):
@@ -155,24 +141,24 @@ def _held_fixed(reader: Reader, subscript: Node, bodies: list[Term]) -> list[Ter
             for item in items
         ]
         if all(isinstance(term, Symbol) and term in reader.givens.random_symbols for term in terms):
-            others = frozenset[Symbol]().union(*map(reader.givens.randomness, bodies)) - set(terms)
-            return sorted(others, key=lambda symbol: symbol.name)
-    return [undeclared.measure(reader, subscript)]
+            random = frozenset[Symbol]().union(*map(reader.givens.randomness, bodies))
+            return by_name(random.difference(terms))
+    return [opaque.measure(reader, subscript)]
 
 
 def _may_be_random(reader: Reader, node: Node, present: frozenset[Symbol]) -> bool:
     key = written(node)
     if reader.knows(key) or reader.knows(key + "_#"):
         return True
-    return _looks_random(key) and any(reader.guessed.get(symbol) == key for symbol in present)
+    return looks_random(key) and any(reader.guessed.get(symbol) == key for symbol in present)
 
 
 def _note_randomness(reader: Reader, bodies: list[Term]) -> None:
     """A reader who did not know that a symbol is random would take it for a constant."""
-    symbols = frozenset[Symbol]().union(*(body.free for body in bodies))
+    symbols = free_in(bodies)
     may_vary = {*reader.givens.random_symbols, *reader.guessed, *reader.locals.values()}
     if symbols and symbols.isdisjoint(may_vary - (reader.ranges.keys() | reader.counts)):
-        reader.doubt("nothing in this average is declared random", opaque=True)
+        reader.doubt(NOTHING_RANDOM, opaque=True)
 
 
 def probability(reader: Reader, name: Scripted, cursor: Cursor) -> Term | None:
@@ -185,60 +171,9 @@ def probability(reader: Reader, name: Scripted, cursor: Cursor) -> Term | None:
         return None
     _, outer = cursor.take_brackets()
     event = relations.statement(reader, subject)
-    held = (
-        [relations.statement(reader, n) for n in given] if is_named else conditions(reader, given)
-    )
+    held = [relations.statement(reader, node) for node in given] if is_named else []
+    held = held or conditions(reader, given)
     if name.lower is not None:
         held += _held_fixed(reader, name.lower, [event])
     _note_randomness(reader, [event])
     return apply_scripts(reader, apply(Op.PROBABILITY, event, *held), outer)
-
-
-def _looks_random(key: str) -> bool:
-    letter = core_letter(key)
-    is_latin_capital = is_capital(key) and not letter.startswith("\\")
-    is_estimate = key.startswith((r"\hat", r"\bar", r"\tilde"))
-    return (
-        key.endswith(")")
-        or is_estimate
-        or letter in _USUALLY_RANDOM
-        or (is_latin_capital and letter not in _USUALLY_FIXED)
-    )
-
-
-def infer_randomness(reader: Reader, terms: list[Term]) -> None:
-    """An undeclared name in an average is random if it looks so and stands nowhere outside one."""
-    averages: list[Term] = []
-    outside: set[Term] = set()
-    waiting = list(terms)
-    while waiting:
-        term = waiting.pop()
-        if isinstance(term, Apply) and term.op in AVERAGES | {Op.MEDIAN}:
-            averages.append(term)
-        elif term not in outside:
-            outside.add(term)
-            waiting += children(term)
-    nested = (
-        p
-        for a in averages
-        for p in subterms(a)
-        if isinstance(p, Apply) and p.op in AVERAGES | {Op.MEDIAN}
-    )
-    keys: list[str] = []
-    random = set(reader.givens.random_symbols)
-    for average in nested:
-        free = frozenset[Symbol]().union(
-            *(b.free for b in average.args[: 1 + (average.op == Op.COVARIANCE)])
-        )
-        open_ = {
-            s: key
-            for s, key in reader.guessed.items()
-            if s in free - reader.counts and s not in reader.free_indices
-        }
-        likely = [s for s, key in open_.items() if _looks_random(key)]
-        chosen = [s for s in likely if s not in outside]
-        if not chosen and free.isdisjoint(random):
-            chosen = likely or [s for s in open_ if s not in outside]
-        keys += [open_[symbol] for symbol in chosen]
-        random |= set(chosen)
-    learn(reader.guesses.random, *keys)

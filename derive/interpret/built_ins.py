@@ -3,12 +3,12 @@
 from collections.abc import Callable
 from functools import partial
 
-from derive.interpret import averages, derivatives, functions, laws, operators
+from derive.interpret import arrays, averages, derivatives, extremes, functions, laws, operators
 from derive.interpret.cursor import Cursor
 from derive.interpret.reader import Reader
 from derive.interpret.scripts import apply_scripts
 from derive.interpret.words import FUNCTION_WORDS, LAW_WORDS
-from derive.read.alphabet import BOLD, is_name, unbolded
+from derive.read.alphabet import BOLD, TRANSPOSES, is_name, unbolded
 from derive.read.errors import ReadError
 from derive.read.syntax import Scripted, text_of
 from derive.terms import build, notation
@@ -19,7 +19,7 @@ Handler = Callable[[Reader, Scripted, Cursor], Term | None]  # None: not in its 
 
 def _constant(value: Term, reader: Reader, name: Scripted, cursor: Cursor) -> Term | None:
     is_called = cursor.brackets(("(",)) and text_of(name.base) in reader.survey.called
-    is_transposed = text_of(name.upper) in ("T", r"\top") and not reader.knows("T")
+    is_transposed = text_of(name.upper) in TRANSPOSES and not reader.knows("T")
     if name.lower or name.primes or is_transposed or text_of(name.upper) == "*":
         return None
     return None if is_called and not name.upper else apply_scripts(reader, value, name)
@@ -30,16 +30,16 @@ _HANDLERS: dict[str, Handler] = {
     **dict.fromkeys(functions.OF_ONE_ARGUMENT, functions.of_one_argument),
     **dict.fromkeys(("E", "Var", "Cov", "Corr", "sd", "median"), averages.moment),
     **dict.fromkeys((r"\sum", r"\prod", "stack"), operators.indexed),
-    **dict.fromkeys(("min", "max", "inf", "sup", "argmin", "argmax"), operators.extreme),
-    **dict.fromkeys((BOLD + "1", BOLD + "0", r"\mathbb{1}"), functions.constant_array),
-    **dict.fromkeys(("I", r"\mathbb{I}", "Id"), functions.identity),
+    **dict.fromkeys(extremes.EXTREMES, extremes.extreme),
+    **dict.fromkeys((BOLD + "1", BOLD + "0", r"\mathbb{1}"), arrays.constant_array),
+    **dict.fromkeys(("I", r"\mathbb{I}", "Id"), arrays.identity),
     **dict.fromkeys(("KL", "D", r"\mathbb{KL}", r"\mathbb{K}"), laws.divergence),
     "e": partial(_constant, notation.E),
     r"\pi": partial(_constant, build.PI),
     r"\infty": partial(_constant, build.INFINITY),
     "P": averages.probability,
     "B": functions.beta,
-    r"\delta": functions.delta,
+    r"\delta": arrays.delta,
     r"\psi": functions.polygamma,
     "lim": operators.limit,
     r"\nabla": derivatives.nabla,

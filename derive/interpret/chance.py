@@ -5,30 +5,19 @@ from dataclasses import replace
 
 from derive.interpret import averages, claims, laws, ranges
 from derive.interpret.claims import Link
+from derive.interpret.names import array_of
 from derive.interpret.reader import Reader
 from derive.interpret.scope import Scope
 from derive.read.errors import ReadError
-from derive.read.syntax import Level, Node, parts_of, written
+from derive.read.syntax import Group, Level, Node, parts_of
 from derive.terms import build
 from derive.terms.givens import Givens
 from derive.terms.ops import Op
 from derive.terms.size import SCALAR, UNIT
-from derive.terms.term import Apply, Bind, Named, Symbol, Term
+from derive.terms.term import Apply, Bind, Symbol, Term
 from derive.terms.walk import apply, as_size, bind
 
 _MUCH = {r"\gg": ">", r"\ll": "<"}
-
-
-def array_of(term: Term) -> Symbol | None:
-    """The symbol that a term is, or is an entry, a row or a member of."""
-    match term:
-        case Symbol():
-            return term
-        case Apply(Op.ROW | Op.TRANSPOSE | Op.MEMBER, args):
-            return array_of(args[0])
-        case Named(template, body=body) if template.endswith("^{(#0)}"):
-            return array_of(body)
-    return None
 
 
 def as_drawn(term: Term) -> Term:
@@ -40,11 +29,7 @@ def facts(
 ) -> tuple[list[Term], list[Term]]:
     """What holds for each value of the indices, and what holds of them all together."""
     if set(link.signs) == {r"\perp"}:
-        for side in link.sides:
-            term = averages.random_term(reader, side) if Level.COMMA not in _levels(side) else None
-            if term is not None and (not visible or term.shape == SCALAR):
-                _make_random(reader, term)
-        return [claims.independence(reader, link.sides)], []
+        return [_independence(reader, link.sides, visible)], []
     is_iid = link.signs == (r"\iid",) or "iid" in link.adjectives
     has_law = link.signs in ((r"\iid",), (r"\sim",))
     if "independent" in link.adjectives and len(subjects) > 1:
@@ -72,8 +57,17 @@ def facts(
     return each, _identical(reader, terms, found, has_law, subjects[0]) if is_iid else []
 
 
-def _levels(node: Node) -> list[Level]:
-    return [Level.COMMA] if "," in written(node) else []
+def _independence(reader: Reader, sides: Sequence[Node], visible: bool) -> Term:
+    r"""`x_i \perp x_j` is about different members. A given makes what it names random."""
+    terms = [averages.random_term(reader, side) for side in sides if not isinstance(side, Group)]
+    for term in terms:
+        if not visible or term.shape == SCALAR:
+            _make_random(reader, term)
+    statement = claims.independence(reader, sides)
+    match terms:
+        case [Apply(Op.ROW | Op.MEMBER, (a, i)), Apply(Op.ROW | Op.MEMBER, (b, j))] if a == b:
+            return apply(Op.IMPLIES, apply(Op.NE, i, j), statement)
+    return statement
 
 
 def _make_random(reader: Reader, term: Term) -> None:
@@ -85,7 +79,7 @@ def _identical(
     reader: Reader, terms: list[Term], found: ranges.Indices, has_law: bool, place: Node
 ) -> list[Term]:
     """Independence and one law: along each index, and between the names that are listed."""
-    joint = []
+    joint: list[Term] = []
     for term in terms:
         spans = [(index, ranges.bounds_of(reader, index)) for index in found.names.values()]
         spans += [(i, span) for i, span in reader.free_indices.items() if isinstance(i, Symbol)]

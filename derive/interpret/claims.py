@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from itertools import pairwise
 
-from derive.interpret import averages, fitting, laws, ranges, relations
+from derive.interpret import averages, fitting, laws, ranges, relations, sets
 from derive.interpret.guesses import Rank
 from derive.interpret.passes import for_free_indices, parsed, parsed_range
-from derive.interpret.reader import Reader
+from derive.interpret.reader import Reader, by_name
 from derive.interpret.scope import Scope
 from derive.interpret.survey import mentions, subscripts
 from derive.interpret.words import ADJECTIVES, PROPERTIES
@@ -146,10 +146,8 @@ def range_parts(said: Sentence) -> tuple[Node | None, list[Node]]:
         return None, []
     items = parts_of(said.range, Level.CONDITION, Level.COMMA)
     letters = subscripts(*said.nodes[:-1])
-    if (
-        any(text_of(part) == r"\dots" for part in descendants(said.range))
-        or mentions(items[0]) & letters
-        and not _is_inequality(items[0])
+    if any(text_of(part) == r"\dots" for part in descendants(said.range)) or (
+        mentions(items[0]) & letters and not _is_inequality(items[0])
     ):
         return said.range, []
     return None, [item for item in items if relations.is_event(item)]
@@ -220,8 +218,7 @@ def _relation(reader: Reader, left: Node, sign: str, right: Node, rounds: bool) 
     if sign == r"\approx":
         return _asymptotic(reader, left, right)
     if isinstance(right, Command) and right.name == r"\pm" and sign == "=":
-        value = reader.term(right.args[0])
-        return apply(Op.ONE_OF, reader.term(left), value, build.neg(value))
+        return apply(Op.ONE_OF, reader.term(left), *sets.values(reader, [right]))
     subjects = parts_of(left, Level.COMMA)
     objects = parts_of(right, Level.COMMA) if sign != "=" and len(subjects) == 1 else (right,)
     return build.all_of(
@@ -274,7 +271,7 @@ def _proportional(reader: Reader, left: Node, right: Node) -> Term:
         varying = sides[1].free
         reader.doubt("the constant of proportion is free of all that is on the right", opaque=True)
     sizes = {letter for symbol in varying for letter in symbol.free - {symbol}}
-    return apply(Op.PROPORTIONAL, *sides, *sorted(varying - sizes, key=lambda symbol: symbol.name))
+    return apply(Op.PROPORTIONAL, *sides, *by_name(varying - sizes))
 
 
 def has_law(reader: Reader, left: Node, right: Node) -> Term:
@@ -293,5 +290,5 @@ def law_statement(reader: Reader, term: Term, law: Term, given: Sequence[Node]) 
     fitting.expect_shape(reader, term, law.shape)
     conditions = averages.conditions(reader, given)
     if not conditions:
-        conditions = sorted(reader.givens.randomness(law), key=lambda symbol: symbol.name)
+        conditions = by_name(reader.givens.randomness(law))
     return apply(Op.HAS_LAW, term, law, *conditions)

@@ -4,14 +4,14 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
-from derive.interpret import definitions, dots, names, ranges, sets
+from derive.interpret import dots, names, ranges, sets
 from derive.interpret.passes import guessed_doubts, settle
 from derive.interpret.reader import Bounds, Reader
 from derive.interpret.scope import SLOT, Definition, Doubt, Meaning, Scope, Variable
 from derive.interpret.scripts import index_pieces
-from derive.interpret.survey import free_letters, is_atom, mentions
-from derive.read.alphabet import ACCENTS, BOLD, is_name
-from derive.read.errors import Fault, ReadError
+from derive.interpret.survey import mentions
+from derive.read.alphabet import ACCENTS, is_name
+from derive.read.errors import ReadError
 from derive.read.syntax import (
     Command,
     Group,
@@ -23,7 +23,6 @@ from derive.read.syntax import (
     Sign,
     bare,
     factors_of,
-    head,
     parts_of,
     scripted,
     text_of,
@@ -33,7 +32,8 @@ from derive.terms.size import SCALAR, UNIT, Shape
 from derive.terms.term import Symbol, Term
 from derive.terms.walk import as_size
 
-INDEX_LETTERS = frozenset("ijkn")
+_INDEX_LETTERS = frozenset("ijkn")
+_INDICES = re.compile(r"_#|_\{#(,#)*\}|\^\{\(#\)\}")
 
 
 @dataclass(frozen=True)
@@ -85,7 +85,7 @@ def adopted(scope: Scope, reader: Reader, provisional: bool, doubted: bool) -> S
 
 
 def index_bounds(scope: Scope, counted: Node | None) -> tuple[Scope, dict[str, Bounds]]:
-    """The range of each index letter. One that has none runs to a size that is made up."""
+    """The range of each index letter."""
     bounds: dict[str, Bounds] = {}
 
     def read(reader: Reader) -> list[Term]:
@@ -104,7 +104,7 @@ def unranged(scope: Scope, subject: Subject, bounds: Mapping[str, Bounds]) -> li
     upper = subject.name.upper
     scripts = filter(None, (subject.name.lower, upper.body if isinstance(upper, Group) else None))
     pieces = [text_of(piece) for script in scripts for piece in index_pieces(script)]
-    if not set(pieces) <= INDEX_LETTERS | bounds.keys():
+    if not set(pieces) <= _INDEX_LETTERS | bounds.keys():
         return []
     return [piece for piece in pieces if piece not in bounds and not scope.meaning(piece)]
 
@@ -113,18 +113,14 @@ def renamed(scope: Scope, key: str, meaning: Meaning) -> Scope:
     """Gives a key a new meaning. A vector and a family of scalars under one letter are one."""
     if scope.meanings.get(key) == meaning:
         return scope
-    old = scope.key_for(key)
-    is_other_font = old is not None and old != key
-    if is_other_font and isinstance(meaning, Definition) and not meaning.parameters:
-        scope = scope.forgetting(old or key)
-    is_array = isinstance(meaning, Definition) or meaning.symbol.shape != SCALAR
-    family = scope.meaning(key + "_#")
+    if isinstance(meaning, Definition):
+        is_array = meaning.settled is not None and meaning.settled[1].shape != SCALAR
+        scope = scope if meaning.parameters else scope.forgetting(scope.key_for(key) or key)
+    else:
+        is_array = meaning.symbol.shape != SCALAR
+    family = scope.meanings.get(f"{key}_{SLOT}")
     if is_array and isinstance(family, Variable) and not family.symbol.ranges:
-        is_scalar = isinstance(meaning, Definition) and (
-            not meaning.settled or meaning.settled[1].shape == SCALAR
-        )
-        if not is_scalar and BOLD not in key and family != meaning:
-            scope = scope.forgetting(key + "_#")
+        scope = scope.forgetting(f"{key}_{SLOT}")
     return scope.forgetting(key).naming(key, meaning)
 
 
@@ -140,19 +136,9 @@ def declared(
     if len(limits) < len(spans):
         raise ReadError("a family needs a finite range of sizes", subject.name)
     key = subject.key(form)
-    name = key
-    if form.indices:
-        is_labelled = "," in form.key.replace("#,#", "#") or subject.brackets is not None
-        name = (
-            key.replace(SLOT, r"\cdot")
-            if is_labelled
-            else re.sub(r"_#|_\{#(,#)*\}|\^\{\(#\)\}", "", key)
-        )
-    if (
-        shape == SCALAR
-        and 1 <= len(limits) <= 2
-        and all(low == UNIT != high for low, high in limits)
-    ):
+    name = (key if subject.brackets else _INDICES.sub("", key)).replace(SLOT, r"\cdot")
+    is_counted = all(low == UNIT != high for low, high in limits)
+    if shape == SCALAR and len(limits) in (1, 2) and is_counted:
         symbol = Symbol(name, Shape(limits[0][1], limits[1][1] if len(limits) > 1 else UNIT))
     else:
         symbol = Symbol(name, shape, limits)
@@ -182,85 +168,6 @@ def function(scope: Scope, name: Node, source: Node, target: Node) -> Scope:
             doubt = Doubt(f"the values of `{label}` are not restricted", opaque=True)
             scope = replace(scope, doubts={**scope.doubts, symbol: doubt})
     return scope
-
-
-def defined(scope: Scope, left: Node, source: Node, counted: Node | None) -> Scope:
-    subject = Subject.of(left)
-    if subject is None:
-        raise ReadError("the left side of a definition must be a name", left)
-    scope, bounds = index_bounds(scope, counted)
-    spans: dict[str, Bounds | None] = dict(bounds)
-    used = free_letters(source)
-    if used.issuperset(letters := unranged(scope, subject, bounds)):
-        spans |= dict.fromkeys(letters)
-    letter = text_of(subject.name.lower)
-    if letter in used - spans.keys() and len(letter) == 1 and letter.islower():
-        if scope.meaning(letter) or subject.brackets is None:
-            scope = _defined(scope, subject, source, spans)
-        if scope.meaning(head(subject.name)) is not None:
-            return scope
-        spans[letter] = None
-    return _defined(scope, subject, source, spans)
-
-
-def _defined(
-    scope: Scope, subject: Subject, source: Node, spans: Mapping[str, Bounds | None]
-) -> Scope:
-    form, inside = subject.form(spans), subject.brackets.body if subject.brackets else None
-    arguments = parts_of(inside, *names.LISTS) if inside else ()
-    is_general = bool(arguments) and all(is_atom(n) and is_name(head(n)) for n in arguments)
-    is_general &= len(set(map(written, arguments))) == len(arguments)
-    keys = [subject.key(form)]
-    if inside is not None and is_general:
-        keys.append(form.key + names.call_pattern(inside))
-    definition = Definition(
-        template=names.numbered(keys[-1].replace("_#", "_{#}")),
-        parameters=(*form.indices, *(arguments if is_general else ())),
-        ranges=tuple(spans[text_of(node)] for node in form.indices),
-        arguments=inside if is_general else None,
-        source=source,
-        uses=frozenset(),
-        settled=None,
-    )
-    old = scope.meaning(keys[0])
-    if isinstance(old, Definition) and written(old.source) == written(source):
-        return scope
-    scope, definition = _tried(scope, keys[-1], definition)
-    if not definition.uses.isdisjoint(scope.key_for(key) or key for key in keys):
-        raise ReadError(f"`{keys[0]}` is defined in terms of itself", subject.name)
-    scope = renamed(scope, keys[0], definition)
-    return scope.naming(keys[-1], definition)
-
-
-def _tried(scope: Scope, key: str, definition: Definition) -> tuple[Scope, Definition]:
-    """Reads a definition once, to report its faults here, and to keep it if nothing is guessed."""
-    symbols: list[Symbol] = []
-
-    def read(reader: Reader) -> list[Term]:
-        pairs = zip(
-            definitions.declared_parameters(reader, definition), definition.parameters, strict=True
-        )
-        symbols[:] = [own or reader.fresh(written(node)) for own, node in pairs]
-        reader.ranges.update(zip(symbols, definition.ranges, strict=False))
-        return [
-            definitions.read_body(reader, "", definition.parameters, definition.source, symbols)
-        ]
-
-    try:
-        reader, (body,) = settle(scope, [definition.source], read)
-    except ReadError as error:
-        is_open = any(not scope.meaning(written(node)) for node in definition.parameters)
-        if error.reason == Fault.LIMIT or (error.reason == Fault.SHAPE and not is_open):
-            raise
-        reader, _ = settle(
-            scope, [definition.source], lambda r: [r.term(definition.source)], is_lenient=True
-        )
-        return scope, replace(definition, uses=frozenset(reader.uses))
-    is_certain = reader.counts.issuperset(reader.guessed) and not reader.guesses.invented
-    if not is_certain or reader.doubts or reader.choices:
-        return scope, replace(definition, uses=frozenset(reader.uses))
-    scope = adopted(scope, reader, provisional=False, doubted=False)
-    return scope, replace(definition, uses=frozenset(reader.uses), settled=(tuple(symbols), body))
 
 
 def with_open_range(

@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 
 from derive.interpret import fitting
-from derive.interpret.reader import Reader
+from derive.interpret.randomness import averages_in
+from derive.interpret.reader import Reader, free_in
 from derive.interpret.scope import Definition, Variable
 from derive.interpret.scripts import index
 from derive.interpret.survey import mentions
@@ -21,7 +22,6 @@ from derive.terms.walk import (
     as_size,
     operations,
     rewrite,
-    size_letters,
     substitute,
     subterms,
     unfold,
@@ -156,11 +156,12 @@ def _check_substitution(
     place: Node,
 ) -> None:
     name = written(parameter)
+    computed = (part for part in subterms(body) if not isinstance(part, Symbol))
     if symbol not in body.free:
         is_plain = name.islower() and len(name) == 1 and name not in mentions(definition.source)
         if not is_plain and not (isinstance(value, Symbol) and value.name == symbol.name):
             raise ReadError(f"the definition does not say how it depends on `{name}`", place)
-    elif symbol == Symbol(symbol.name) and symbol.name in size_letters(body):
+    elif any(symbol.name in part.shape.letters for part in computed) and not symbol.serial:
         raise ReadError(f"the size `{name}` cannot be given another value here", place)
     elif shapes_a_law(reader, body, symbol):
         raise ReadError(f"`{name}` is in a law, and cannot be given another value here", place)
@@ -176,16 +177,12 @@ def shapes_a_law(reader: Reader, body: Term, symbol: Symbol) -> bool:
     random = reader.givens.random_symbols
     if random.isdisjoint(body.free) or symbol in random:
         return False
-    averages = (p for p in subterms(body) if isinstance(p, Apply) and p.op in _OF_LAWS)
-    reached = set().union(*(part.free & random for part in averages))
+    reached = set(free_in(averages_in([body])) & random)
     facts = [fact for fact in reader.givens.facts if fact.free & random]
     for _ in facts:
         laws = (f for f in facts if f.free & reached and Op.INDEPENDENT not in operations(f))
         reached = reached.union(*(fact.free & random for fact in laws))
     return any(symbol in _outside_shapes(fact) for fact in facts if fact.free & reached)
-
-
-_OF_LAWS = AVERAGES | {Op.MEDIAN}
 
 
 def _outside_shapes(fact: Term) -> set[Term]:
@@ -247,12 +244,10 @@ def call(reader: Reader, function: Symbol, arguments: list[Term], primes: int, p
     """An arbitrary function, or one of its derivatives, at these arguments."""
     if len(arguments) != len(function.parameters) or (primes and len(arguments) > 1):
         raise ReadError(f"`{function.name}` takes {len(function.parameters)} arguments", place)
-    for position, shape in enumerate(function.parameters):
-        if shape != SCALAR:
-            if arguments[position] == build.ZERO:
-                arguments[position] = build.zeros(shape)
-            fitting.expect_shape(reader, arguments[position], shape)
-            result_shape(Op.EQ, [arguments[position].shape, shape])
+    arguments = [
+        argument if shape == SCALAR else fitting.shaped(reader, argument, shape)
+        for argument, shape in zip(arguments, function.parameters, strict=True)
+    ]
     symbols = [reader.fresh("u", shape) for shape in function.parameters]
     body: Term = apply(Op.CALL, function, *symbols)
     for _ in range(primes):

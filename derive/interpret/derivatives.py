@@ -1,9 +1,10 @@
-r"""Derivatives in Leibniz's notation and with `\nabla`, in whatever the author names as variable."""
+r"""The notations for a derivative: Leibniz's, `\partial_x` and `\nabla`."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from derive.interpret import fitting, operators, undeclared
 from derive.interpret.cursor import Cursor
+from derive.interpret.differentiation import derivative, is_transposed
 from derive.interpret.guesses import Choice, core_letter
 from derive.interpret.names import LISTS
 from derive.interpret.reader import Reader
@@ -11,7 +12,7 @@ from derive.interpret.scope import SLOT, Definition, Variable
 from derive.interpret.scripts import apply_scripts
 from derive.interpret.survey import is_atom, mentions
 from derive.interpret.words import FUNCTION_WORDS
-from derive.read.alphabet import is_name, unbolded
+from derive.read.alphabet import TRANSPOSES, is_name, unbolded
 from derive.read.errors import ReadError
 from derive.read.parser import BIG_OPERATORS, DIFFERENTIALS
 from derive.read.syntax import (
@@ -21,10 +22,11 @@ from derive.read.syntax import (
     Level,
     Name,
     Node,
-    Run,
+    Numeral,
     Scripted,
     Sign,
     bare,
+    descendants,
     factors_of,
     head,
     parts_of,
@@ -33,23 +35,23 @@ from derive.read.syntax import (
     text_of,
     written,
 )
-from derive.terms import build, notation
-from derive.terms.build import ZERO
-from derive.terms.ops import Op
-from derive.terms.size import SCALAR, UNIT
-from derive.terms.term import Apply, Named, Symbol, Term
-from derive.terms.walk import bind, rewrite, substitute, subterms, unfold
+from derive.terms import build
+from derive.terms.size import SCALAR
+from derive.terms.term import Named, Symbol, Term
+from derive.terms.walk import substitute
 
 _MARKS = DIFFERENTIALS | {r"\partial"}
+_OPERATORS = BIG_OPERATORS | {r"\nabla", "log", "ln", "exp"}
+_POINT = r"\upsilon"  # the name under which an argument is bound while it is the variable
 _MAX_ORDER = 8
+
+Differentiate = Callable[[Reader, Term, Sequence[Node]], Term]
 
 
 def is_derivative(node: Node) -> bool:
     if not isinstance(node, Command) or node.name != r"\frac":
         return False
-    above, below = map(factors_of, node.args)
-    if isinstance(node.args[0], Chain):
-        above = factors_of(node.args[0].parts[0])
+    above, below = factors_of(parts_of(node.args[0], Level.SUM)[0]), factors_of(node.args[1])
     return head(above[0]) in _MARKS and head(below[0]) in _MARKS and len(below) > 1
 
 
@@ -58,19 +60,47 @@ def leibniz(reader: Reader, node: Node, cursor: Cursor) -> Term:
     mark, operand = _numerator(node.args[0])
     variables = _variables(node.args[1], _order(mark))
     if operand is None:
-        return _differentiated(
-            reader, _applied(reader, _reach(reader, cursor), variables), variables
-        )
-    applied = _applied(reader, operand, variables)
-    term = _differentiated(reader, applied, variables)
+        return _of(reader, _reach(reader, cursor), variables, _in_layout)
     group = cursor.brackets(("(",))
-    points = parts_of(group.body, Level.COMMA) if group else ()
-    if points and all(map(is_atom, points)):
-        if applied is operand or len(points) != len(_arguments(applied)):
-            raise ReadError("it is not clear where this derivative is taken", cursor.take())
-        at = zip(_arguments(applied), points, strict=True)
-        term = apply_scripts(reader, _at(reader, term, list(at)), scripted(cursor.take()))
-    return term
+    if group is None or not all(map(is_atom, parts_of(group.body, Level.COMMA))):
+        return _of(reader, operand, variables, _in_layout)
+    outer = scripted(cursor.take())
+    if not is_atom(operand):
+        raise ReadError("it is not clear where this derivative is taken", outer)
+    call = run_of((operand, group))
+    return apply_scripts(reader, _of(reader, call, variables, _in_layout, at_point=True), outer)
+
+
+def partial(reader: Reader, name: Scripted, cursor: Cursor) -> Term:
+    r"""`\partial_x f`."""
+    if name.lower is None:
+        raise ReadError(r"`\partial` needs a variable here", name)
+    return _of(reader, _reach(reader, cursor), [name.lower] * _order(name), _in_layout)
+
+
+def nabla(reader: Reader, name: Scripted, cursor: Cursor) -> Term:
+    r"""In `\nabla f(x)^T y` the gradient is of `f` alone, and the transpose is the gradient's."""
+    order, variable = _order(name), name.lower
+    if order > 2:
+        raise ReadError("only the gradient and the Hessian are understood", name)
+    function, group = cursor.peek(), Cursor(cursor.rest[1:]).brackets(("(",))
+    if function is not None and group is not None and _names_a_function(reader, function):
+        outer = scripted(cursor.rest[1])
+        if variable is None or outer.lower or text_of(outer.upper) in TRANSPOSES:
+            cursor.position += 2
+            variables = [variable] * order if variable else []
+            gradient = _gradient if order == 1 else _hessian
+            return apply_scripts(
+                reader, _of(reader, run_of((function, group)), variables, gradient), outer
+            )
+    if variable is None:
+        raise ReadError(r"say which variable this gradient is in, as in `\nabla_w`", name)
+    return _of(reader, _reach(reader, cursor), [variable], _gradient if order == 1 else _hessian)
+
+
+def _names_a_function(reader: Reader, node: Node) -> bool:
+    is_built_in = head(node) in FUNCTION_WORDS and scripted(node).lower is None
+    return is_name(head(node)) and not is_built_in and not reader.knows(written(node))
 
 
 def _numerator(node: Node) -> tuple[Node, Node | None]:
@@ -84,10 +114,10 @@ def _numerator(node: Node) -> tuple[Node, Node | None]:
 
 
 def _order(mark: Node) -> int:
-    upper = scripted(mark).upper
-    if upper is not None and not (text_of(upper).isdigit() and int(text_of(upper)) <= _MAX_ORDER):
+    order = written(scripted(mark).upper or Numeral(mark.start, mark.end, "1"))
+    if not order.isdigit() or not 1 <= int(order) <= _MAX_ORDER:
         raise ReadError(f"only derivatives of a fixed order up to {_MAX_ORDER} are read", mark)
-    return int(text_of(upper) or 1)
+    return int(order)
 
 
 def _variables(denominator: Node, order: int) -> list[Node]:
@@ -102,14 +132,16 @@ def _variables(denominator: Node, order: int) -> list[Node]:
         raise ReadError("this derivative has no variable", denominator)
     variables = [run_of(tuple(rest)) for mark, rest in groups for _ in range(_order(mark))]
     if len(variables) < order:
-        variables = [
-            bare(replace(parts, upper=None)) if text_of(parts.upper).isdigit() else bare(parts)
-            for parts in map(scripted, variables)
-            for _ in range(_order(parts) if text_of(parts.upper).isdigit() else 1)
-        ]
+        variables = [repeat for variable in variables for repeat in _repeats(scripted(variable))]
     if len(variables) != order:
         raise ReadError("the orders above and below differ", denominator)
     return variables
+
+
+def _repeats(variable: Scripted) -> list[Node]:
+    if text_of(variable.upper).isdigit():
+        return [bare(replace(variable, upper=None))] * _order(variable)
+    return [bare(variable)]
 
 
 def _reach(reader: Reader, cursor: Cursor) -> Node:
@@ -120,14 +152,8 @@ def _reach(reader: Reader, cursor: Cursor) -> Node:
         return taken[0]
     while (following := cursor.peek()) is not None:
         after = cursor.peek(1) if isinstance(following, Sign) else following
-        is_operator = after is not None and (is_derivative(after) or head(after) == r"\nabla")
-        is_closed = (
-            isinstance(taken[-1], Group)
-            or is_atom(taken[-1])
-            and len(taken) == 1
-            and head(taken[0]) not in OPERATOR_NAMES
-        )
-        if is_operator and is_closed and not any(head(t) in OPERATOR_NAMES for t in taken):
+        is_open = any(head(node) in _OPERATORS or is_derivative(node) for node in taken)
+        if after and (is_derivative(after) or head(after) == r"\nabla") and not is_open:
             break
         is_set_off = isinstance(taken[-1], Group) and text_of(following) in (r"\cdot", r"\times")
         if is_set_off and len(taken) <= 2 and reader.choose(Choice.OPERATOR):
@@ -136,250 +162,126 @@ def _reach(reader: Reader, cursor: Cursor) -> Node:
     return run_of(tuple(taken))
 
 
-OPERATOR_NAMES = BIG_OPERATORS | {r"\nabla", "log", "ln", "exp"}
+def _of(
+    reader: Reader,
+    operand: Node,
+    variables: Sequence[Node],
+    differentiate: Differentiate,
+    at_point: bool = False,
+) -> Term:
+    r"""In `\nabla_w L(w_0)` the function is differentiated first, and then taken at `w_0`."""
+    operand = _with_arguments(reader, operand, variables)
+    function, *rest = factors_of(operand)
+    is_call = len(rest) == 1 and isinstance(rest[0], Group) and _names_a_function(reader, function)
+    group = Cursor(tuple(rest)).brackets(("(",)) if is_call else None
+    argument = group and _varied(reader, function, group.body, variables)
+    if argument is None or group is None:
+        if not variables or (at_point and not mentions(variables[0]) <= mentions(operand)):
+            raise ReadError("it is not clear which argument this derivative is in", operand)
+        return differentiate(reader, reader.term(operand), variables)
+    point = reader.term(argument)
+    variable = reader.fresh(written(variables[0]) if variables else "u", point.shape)
+    slot = Name(group.start, group.end, _POINT)
+    call = run_of((function, replace(group, body=_swapped(group.body, argument, slot))))
+    with reader.binding({_POINT: variable}):
+        term = differentiate(reader, reader.term(call), [slot] * max(len(variables), 1))
+    value = substitute(term, {variable: point})
+    if variables or argument is not group.body:
+        return value
+    mark = r"\nabla" if differentiate is _gradient else r"\nabla^2"
+    return Named(f"{mark} {written(function)}(#0)", (point,), value)
+
+
+def _varied(reader: Reader, function: Node, inside: Node, variables: Sequence[Node]) -> Node | None:
+    """The argument that stands for the variable, where no argument holds the variable itself."""
+    arguments = parts_of(inside, *LISTS)
+    if not variables:
+        leading = parts_of(parts_of(inside, Level.CONDITION, Level.SEMICOLON)[0], Level.COMMA)
+        return leading[0] if len(leading) == 1 else None
+    name = written(variables[0])
+    is_held = any(unbolded(written(part)) == unbolded(name) for part in _stems(inside))
+    is_held |= any(_depends(reader, node, variables[0]) for node in arguments)
+    if is_held or any(written(other) != name for other in variables):
+        return None
+    known = _function(reader, function)
+    if isinstance(known, Definition) and known.arguments is not None:
+        pairs = zip(parts_of(known.arguments, *LISTS), arguments, strict=False)
+        return next((given for own, given in pairs if written(own) == name), None)
+    near = [node for node in arguments if core_letter(written(node)) == core_letter(name)]
+    is_whole = scripted(variables[0]).lower is None
+    return near[0] if len(near) == 1 and is_atom(near[0]) and is_whole else None
+
+
+def _depends(reader: Reader, argument: Node, variable: Node) -> bool:
+    """Whether a defined argument rests on a declared variable."""
+    if not reader.knows(written(variable)) or not any(map(reader.knows, mentions(argument))):
+        return False
+    return reader.term(variable).free <= reader.term(argument).free
+
+
+def _stems(node: Node) -> list[Node]:
+    """The names in a node, each with its subscript and its label."""
+    inner = {id(p.base) for p in descendants(node) if isinstance(p, Scripted) and is_atom(p)}
+    return [part for part in descendants(node) if is_atom(part) and id(part) not in inner]
+
+
+def _swapped(node: Node, old: Node, new: Node) -> Node:
+    if isinstance(node, Chain) and node is not old:
+        return replace(node, parts=tuple(_swapped(part, old, new) for part in node.parts))
+    return new if node is old else node
 
 
 def _function(reader: Reader, node: Node) -> Definition | Symbol | None:
     """The function that a bare name stands for."""
-    prefix = unbolded(written(node)) + "(" + SLOT
+    if not is_atom(node) or not reader.scope.has_stem(head(node)) or reader.knows(written(node)):
+        return None
+    prefix = f"{unbolded(written(node))}({SLOT}"
     keys = [key for key in reader.scope.meanings if unbolded(key).startswith(prefix)]
-    meaning = reader.meaning(keys[-1]) if keys and not reader.knows(written(node)) else None
+    meaning = reader.meaning(keys[-1]) if keys else None
     return meaning.symbol if isinstance(meaning, Variable) else meaning
 
 
-def _applied(reader: Reader, operand: Node, variables: list[Node]) -> Node:
+def _with_arguments(reader: Reader, operand: Node, variables: Sequence[Node]) -> Node:
     """`J` alone, for a function defined as `J(w)`, is `J(w)`."""
-    function = _function(reader, operand)
-    if function is None:
-        return operand
-    if isinstance(function, Definition):
-        inside = function.arguments
-    elif len(function.parameters) == 1 and len({written(v) for v in variables}) == 1:
-        inside = variables[0]
-    else:
-        raise ReadError(f"write out the arguments of `{function.name}`", operand)
-    assert inside is not None
-    return Run(
-        operand.start, operand.end, (operand, Group(operand.end, operand.end, "(", inside, ")"))
-    )
+    match _function(reader, operand):
+        case None:
+            return operand
+        case Definition(arguments=inside) if inside is not None:
+            pass
+        case Symbol(parameters=[_]) if len(set(map(written, variables))) == 1:
+            inside = variables[0]
+        case _:
+            raise ReadError(f"write out the arguments of `{written(operand)}`", operand)
+    return run_of((operand, Group(operand.end, operand.end, "(", inside, ")")))
 
 
-def _arguments(call: Node) -> tuple[Node, ...]:
-    brackets = scripted(factors_of(call)[-1]).base
-    return parts_of(brackets.body, *LISTS) if isinstance(brackets, Group) else ()
-
-
-def _at(reader: Reader, term: Term, pairs: list[tuple[Node, Node]]) -> Term:
-    values: dict[Symbol, Term] = {}
-    for name, point in pairs:
-        variable, value = fitting.alike(reader, [reader.term(name), reader.term(point)])
-        if not isinstance(variable, Symbol):
-            raise ReadError("it is not clear where this derivative is taken", point)
-        build.eq(variable, value)
-        values[variable] = value
-    return substitute(term, values)
-
-
-def _differentiated(reader: Reader, operand: Node, variables: list[Node]) -> Term:
+def _in_layout(reader: Reader, body: Term, variables: Sequence[Node]) -> Term:
     r"""A transposed variable, as in `\partial x^T`, fixes the layout; otherwise it is open."""
-    body = reader.term(operand)
     targets = [(reader.term(node), node) for node in reversed(variables)]
-    flipped = [(target, node) for target, node in targets if _is_transposed(target)]
-    for target, node in (pair for pair in targets if pair not in flipped):
+    is_open = not any(is_transposed(target) for target, _ in targets)
+    for target, node in sorted(targets, key=lambda pair: is_transposed(pair[0])):
         is_scalar = body.shape == SCALAR
-        body = derivative(reader, body, target, node)
-        if (
-            target.shape != SCALAR
-            and not flipped
-            and reader.choose(Choice.NUMERATOR_LAYOUT) == is_scalar
-        ):
-            body = build.transpose(body)
-    for target, node in flipped:
-        is_scalar = body.shape == SCALAR
-        body = derivative(
-            reader, body, build.transpose(target), bare(replace(scripted(node), upper=None))
-        )
-        body = build.transpose(body) if is_scalar else body
+        if is_transposed(target):
+            column = bare(replace(scripted(node), upper=None))
+            body, is_numerator = derivative(reader, body, build.transpose(target), column), True
+        else:
+            body = derivative(reader, body, target, node)
+            if target.shape == SCALAR or not is_open:
+                continue
+            is_numerator = reader.choose(Choice.NUMERATOR_LAYOUT)
+        body = build.transpose(body) if is_numerator == is_scalar else body
     return body
 
 
-def _is_transposed(term: Term) -> bool:
-    return isinstance(term, Apply) and term.op == Op.TRANSPOSE and isinstance(term.args[0], Symbol)
+def _gradient(reader: Reader, body: Term, variables: Sequence[Node]) -> Term:
+    if body.shape != SCALAR:
+        return _in_layout(reader, body, variables)
+    return derivative(reader, body, reader.term(variables[0]), variables[0])
 
 
-def derivative(reader: Reader, body: Term, target: Term, node: Node) -> Term:
-    """The gradient, or the Jacobian with a row for each output."""
-    undeclared.depend(reader, body, target, node)
-    if SCALAR not in (body.shape, target.shape):
-        body = build.transpose(body) if body.shape.rows == UNIT else body
-        fitting.agree(reader, body.shape.columns, UNIT)
-        if UNIT != body.shape.columns or target.shape.columns != UNIT:
-            raise ReadError("this derivative has more than two indices", node)
-    if body.free and body.free.isdisjoint(target.free):
-        reader.doubt(f"what is differentiated does not depend on `{written(node)}`", opaque=True)
-    if any(undeclared.is_measure(symbol) for symbol in body.free):
-        raise ReadError("the law averaged over may depend on this variable", node)
-    for symbol in target.free - reader.counts:
-        operators.check_laws(reader, body, symbol, node)
-    if isinstance(target, Symbol):
-        return build.derivative(body, target)
-    template = r"\frac{\partial}{\partial #0} #1" if target.shape == SCALAR else r"\nabla_{#0} #1"
-    return Named(template, (target, body), _in_compound(reader, body, target, node))
-
-
-def _in_compound(reader: Reader, body: Term, target: Term, node: Node) -> Term:
-    step = notation.fresh("t", body, target, shape=target.shape)
-    origin = build.zeros(target.shape)
-    plain = unfold(target)
-    if isinstance(target, Named) and _source(plain) is None:
-        if target not in subterms(body):
-            raise ReadError(f"this is not written in terms of `{written(node)}`", node)
-        return bind(Op.DERIVATIVE, step, _replaced(body, target, step), target)
-    match plain:
-        case Apply(Op.MEMBER, (Symbol() as family, *indices)):
-            return bind(Op.DERIVATIVE, step, _moved(body, family, indices, step), origin)
-        case Apply(Op.INVERSE, (Symbol() as matrix,)):
-            return bind(Op.DERIVATIVE, step, substitute(body, {matrix: build.inverse(step)}), plain)
-    if (array := _source(plain)) is not None:
-        if body.shape == SCALAR:
-            return substitute(plain, {array: build.derivative(body, array)})
-        # The entries that the target picks, as the derivative of the target itself shows them.
-        if target.shape == SCALAR:
-            direction = build.derivative(plain, array)
-            moved = substitute(body, {array: build.add(array, build.mul(step, direction))})
-            return bind(Op.DERIVATIVE, step, moved, ZERO)
-    elif (
-        len(plain.free) == 1
-        and target.shape == SCALAR
-        and (only := next(iter(plain.free))).shape == SCALAR
-    ):
-        return build.div(build.derivative(body, only), build.derivative(plain, only))
-    raise ReadError(f"`{written(node)}` cannot be the variable of a derivative", node)
-
-
-def _source(term: Term) -> Symbol | None:
-    """The array that a term picks an entry, a row or a column from."""
-    if not isinstance(term, Apply) or term.op not in (Op.ROW, Op.TRANSPOSE, Op.MEMBER):
-        return None
-    inner = term.args[0]
-    if isinstance(inner, Symbol):
-        return inner if term.op != Op.TRANSPOSE else None
-    return inner.args[0] if _is_transposed(inner) else _source(inner)
-
-
-def _replaced(body: Term, old: Term, new: Term) -> Term:
-    return rewrite(body, lambda part: new if part == old else part)
-
-
-def _moved(body: Term, family: Symbol, indices: list[Term], step: Symbol) -> Term:
-    """The body with one member of a family moved by `step`."""
-    marks = [replace(step, name=f"k_{at}", shape=SCALAR) for at in range(len(indices))]
-
-    def move(part: Term) -> Term:
-        if not (isinstance(part, Apply) and part.op == Op.MEMBER and part.args[0] == family):
-            return part
-        same = map(build.indicator, map(build.eq, part.args[1:], marks))
-        return build.add(part, build.mul(*same, step))
-
-    return substitute(rewrite(body, move), dict(zip(marks, indices, strict=True)))
-
-
-def partial(reader: Reader, name: Scripted, cursor: Cursor) -> Term:
-    r"""`\partial_x f`."""
-    if name.lower is None:
-        raise ReadError(r"`\partial` needs a variable here", name)
-    variables = [name.lower] * _order(name)
-    return _differentiated(reader, _applied(reader, _reach(reader, cursor), variables), variables)
-
-
-def nabla(reader: Reader, name: Scripted, cursor: Cursor) -> Term:
-    order = _order(name)
-    if order > 2:
-        raise ReadError("only the gradient and the Hessian are understood", name)
-    is_call = (
-        head(cursor.rest[0]) not in FUNCTION_WORDS.keys() | OPERATOR_NAMES if cursor.rest else False
+def _hessian(reader: Reader, body: Term, variables: Sequence[Node]) -> Term:
+    target = reader.term(variables[0])
+    second = derivative(
+        reader, derivative(reader, body, target, variables[0]), target, variables[0]
     )
-    group = (
-        Cursor(cursor.rest[1:]).brackets(("(",))
-        if is_call and is_name(head(cursor.rest[0]))
-        else None
-    )
-    if group is not None and not reader.knows(written(cursor.rest[0])):
-        outer = scripted(cursor.rest[1])
-        is_tight = (
-            name.lower is None
-            or text_of(outer.upper) in ("T", r"\top")
-            or len(cursor.rest) == 2
-            and not outer.upper
-        )
-        if is_tight or outer.lower:
-            function, _ = cursor.take(), cursor.take()
-            term = _of_function(reader, name.lower, function, group, order)
-            return apply_scripts(reader, term, outer)
-    operand = _applied(reader, _reach(reader, cursor), [name.lower] if name.lower else [])
-    body = reader.term(operand)
-    node = name.lower or _only_variable(reader, operand, body)
-    return _gradient(reader, body, node, order)
-
-
-def _of_function(
-    reader: Reader, lower: Node | None, function: Node, group: Group, order: int
-) -> Term:
-    r"""`\nabla f(a)` is the gradient of `f`, taken at `a`; so is `\nabla_w f(a)` for `f(w)`."""
-    call = Run(function.start, group.end, (function, group))
-    arguments = parts_of(group.body, *LISTS)
-    if lower is not None:
-        known = _function(reader, function)
-        names = [written(n) for n in known.parameters] if isinstance(known, Definition) else []
-        is_open = not mentions(lower).isdisjoint(mentions(group.body)) and (
-            not all(map(is_atom, arguments)) or written(lower) in map(written, arguments)
-        )
-        if is_open or (written(lower) not in names and len(arguments) > 1):
-            return _gradient(reader, reader.term(call), lower, order)
-        if written(lower) not in names and not _is_near(lower, arguments[0]):
-            return _gradient(reader, reader.term(call), lower, order)
-        position = names.index(written(lower)) - len(names) if written(lower) in names else 0
-    elif len(parts_of(parts_of(group.body, Level.CONDITION, Level.SEMICOLON)[0], Level.COMMA)) > 1:
-        raise ReadError(r"say which variable this gradient is in, as in `\nabla_w`", call)
-    else:
-        position = 0
-    point = reader.term(arguments[position])
-    slot = Name(group.start, group.end, SLOT)
-    variable = reader.fresh(written(lower) if lower else "u", point.shape)
-    inside = _with(group.body, arguments[position], Name(slot.start, slot.end, r"\upsilon"))
-    with reader.binding({r"\upsilon": variable}):
-        body = reader.term(Run(call.start, call.end, (function, replace(group, body=inside))))
-        term = _gradient(reader, body, Name(slot.start, slot.end, r"\upsilon"), order)
-    shown = rf"\nabla{'^2' * (order == 2)} {written(function)}(#0)"
-    value = substitute(term, {variable: point})
-    return Named(shown, (point,), value) if len(arguments) == 1 else value
-
-
-def _is_near(variable: Node, point: Node) -> bool:
-    r"""`w_0`, `w^*` and `\hat{w}` are values of `w`."""
-    return is_atom(point) and core_letter(written(point)) == core_letter(written(variable))
-
-
-def _with(node: Node, old: Node, new: Node) -> Node:
-    if isinstance(node, Chain) and node is not old:
-        return replace(node, parts=tuple(_with(part, old, new) for part in node.parts))
-    return new if node is old else node
-
-
-def _only_variable(reader: Reader, operand: Node, body: Term) -> Node:
-    arguments = _arguments(operand) if len(factors_of(operand)) == 2 else ()
-    if len(arguments) == 1 and is_atom(arguments[0]):
-        return arguments[0]
-    raise ReadError(r"say which variable this gradient is in, as in `\nabla_w`", operand)
-
-
-def _gradient(reader: Reader, body: Term, node: Node, order: int) -> Term:
-    target = reader.term(node)
-    is_scalar = body.shape == SCALAR
-    term = derivative(reader, body, target, node)
-    if order == 2:
-        second = derivative(reader, term, target, node)
-        return Named(r"\nabla^2_{#0} #1", (target, body), second)
-    if not is_scalar and target.shape != SCALAR and not reader.choose(Choice.NUMERATOR_LAYOUT):
-        return build.transpose(term)
-    return term
+    return Named(r"\nabla^2_{#0} #1", (target, body), second)

@@ -2,6 +2,7 @@ r"""Lists, sums and products written with `\dots`: the first and last items give
 
 from collections.abc import Sequence
 from dataclasses import fields, replace
+from typing import Any
 
 from derive.interpret import fitting
 from derive.interpret.reader import Reader
@@ -22,7 +23,7 @@ def is_gap(node: Node) -> bool:
     return text_of(node) in (r"\dots", r"\vdots")
 
 
-def _generalised(first: object, last: object, changes: list[tuple[Node, Node]]) -> object:
+def _generalised(first: Any, last: Any, changes: list[tuple[Node, Node]]) -> Any:
     """The last item, with the counter wherever it differs from the first."""
     if isinstance(first, tuple) and isinstance(last, tuple) and len(first) == len(last):
         return tuple(_generalised(a, b, changes) for a, b in zip(first, last, strict=True))
@@ -47,7 +48,6 @@ def _pattern(items: Sequence[Node]) -> tuple[Node, Node, Node]:
     gaps = [position for position, item in enumerate(items) if is_gap(item)]
     changes: list[tuple[Node, Node]] = []
     pattern = _generalised(items[0], items[-1], changes)
-    assert isinstance(pattern, Node)
     ends = {(written(first), written(last)) for first, last in changes}
     start = written(changes[0][0]) if changes else ""
     if len(ends) != 1 or gaps != [len(items) - 2] or not start.isdigit():

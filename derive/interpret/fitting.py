@@ -5,15 +5,17 @@ from collections.abc import Sequence
 from derive.interpret.guesses import Rank, Retry, core_letter, holes, is_capital
 from derive.interpret.reader import Reader
 from derive.interpret.scope import SLOT
+from derive.read.alphabet import spaced
 from derive.terms import build
 from derive.terms.build import ONE, ZERO
 from derive.terms.ops import Op
+from derive.terms.shapes import ShapeError
 from derive.terms.size import SCALAR, UNIT, Shape, Size
 from derive.terms.term import Apply, Bind, Named, Symbol, Term
 from derive.terms.walk import apply
 
 # Letters that scale a vector far more often than they are one.
-_COEFFICIENTS = frozenset(r"\lambda \sigma \eta \gamma \tau \rho \alpha \pi c n N k m d".split())
+_COEFFICIENTS = spaced(r"\lambda \sigma \eta \gamma \tau \rho \alpha \pi c n N k m d")
 _SHAPED_BY_FIRST = (Op.EXPECTATION, Op.CALL, Op.MEMBER, Op.TRANSPOSE, Op.INVERSE)
 
 
@@ -73,6 +75,15 @@ def expect_shape(reader: Reader, term: Term, shape: Shape) -> None:
         agree(reader, term.shape.columns, shape.columns)
 
 
+def shaped(reader: Reader, term: Term, shape: Shape) -> Term:
+    """The term in a place that takes just this shape."""
+    term = build.zeros(shape) if term == ZERO else term
+    expect_shape(reader, term, shape)
+    if term.shape != shape:
+        raise ShapeError(f"{term.shape} stands where {shape} is needed")
+    return term
+
+
 def square(reader: Reader, term: Term) -> Term:
     widen(reader, term, Rank.MATRIX)
     agree(reader, *term.shape)
@@ -94,7 +105,10 @@ def total(reader: Reader, terms: Sequence[Term]) -> Term:
     """In `1 - p` for a vector `p`, the 1 is in each entry; beside a square matrix it is unclear."""
     shape = next((term.shape for term in terms if not term.shape.is_square), None)
     if shape is not None and not holes(shape.columns):
-        spread = {ONE: build.ones(shape), build.MINUS_ONE: build.neg(build.ones(shape))}
+        spread: dict[Term, Term] = {
+            ONE: build.ones(shape),
+            build.MINUS_ONE: build.neg(build.ones(shape)),
+        }
         terms = [spread.get(term, term) for term in terms]
     return build.add(*alike(reader, terms))
 
@@ -140,7 +154,7 @@ def dotted(reader: Reader, left: Term, right: Term) -> Term:
 def blocks(reader: Reader, rows: list[list[Term]]) -> Term:
     """A matrix of blocks, in which a `0` is as high as its row and as wide as its column."""
     is_regular = len({len(row) for row in rows}) == 1
-    for i, row in enumerate(rows):
+    for row in rows:
         for j, block in enumerate(row):
             column = [other[j] for other in rows] if is_regular else []
             if block == ZERO:

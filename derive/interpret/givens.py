@@ -5,41 +5,37 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
-from derive.interpret import chance, claims, declarations, dots, laws, names, ranges, sets
+from derive.interpret import chance, claims, declarations, dots, names, ranges, sets
+from derive.interpret.averages import NOTHING_RANDOM
 from derive.interpret.claims import Link, Sentence, sentence
-from derive.interpret.cursor import Cursor
 from derive.interpret.declarations import Subject
+from derive.interpret.defining import defined
 from derive.interpret.lexicon import declaring, prepared
 from derive.interpret.passes import for_free_indices, parsed, settle
-from derive.interpret.reader import Reader
+from derive.interpret.reader import Reader, free_in
 from derive.interpret.rewriting import pattern_of
 from derive.interpret.scope import Doubt, Scope, Variable
 from derive.interpret.scripts import is_label
+from derive.interpret.shaping import LAW_SIGNS, known_term, shaped, subjects_of
 from derive.interpret.survey import is_atom
 from derive.interpret.words import FUNCTION_WORDS
-from derive.read.alphabet import BOLD, unbolded
 from derive.read.errors import Fault, ReadError
 from derive.read.syntax import (
     Chain,
-    Level,
     Node,
-    factors_of,
     head,
-    parts_of,
-    scripted,
     text_of,
     written,
 )
 from derive.read.tokens import Token
 from derive.terms.ops import Op
-from derive.terms.size import SCALAR, Shape
+from derive.terms.size import SCALAR
 from derive.terms.term import Apply, Symbol, Term
 from derive.terms.walk import apply
 
 _MEANS = "means"
 _CONSTRAINTS = frozenset({"<", ">", r"\le", r"\ge", r"\ne", r"\in", r"\gg", r"\ll"})
 _BUILT_IN_LETTERS = (r"\Gamma", r"\Phi", r"\mathcal{N}")
-_LAWS = (r"\sim", r"\iid")
 
 
 def state(scope: Scope, tokens: Sequence[Token], *, visible: bool = False) -> Scope:
@@ -67,7 +63,7 @@ def define(scope: Scope, tokens: Sequence[Token]) -> Scope:
     link = _only_link(said)
     if link is None or len(link.sides) != 2:
         raise ReadError("this is not of the form of a definition", ready[0])
-    return declarations.defined(scope, *link.sides, claims.range_parts(said)[0])
+    return defined(scope, link.sides[0], link.sides[1], claims.range_parts(said)[0])
 
 
 def declares(scope: Scope, tokens: Sequence[Token]) -> bool:
@@ -76,17 +72,17 @@ def declares(scope: Scope, tokens: Sequence[Token]) -> bool:
         ready = prepared(tokens)
         scope = declaring(scope, ready, visible=True)
         said = sentence(scope, ready)
-        link = _only_link(said) and _only_link(listed_family(said))
+        link = _only_link(said) and _only_link(_listed_family(said))
     except ReadError:
         return False
     if link is None or link.adjectives:
         return link is not None
-    sign, subjects = link.signs[0], _subjects(link)
+    sign, subjects = link.signs[0], subjects_of(link)
     if sign in (":=", "=:", r"\perp", r"\to", r"\iid"):
         return True
     if sign not in (r"\in", r"\sim") or not all(map(Subject.of, subjects)):
         return False
-    known = [_known(scope, node, None) for node in subjects]
+    known = [known_term(scope, node, None) for node in subjects]
     if sign == r"\in":
         return None in known or head(link.sides[1]) in sets.SPACES
     return any(term is None or not scope.givens.randomness(term) for term in known)
@@ -101,7 +97,7 @@ def new_name(scope: Scope, tokens: Sequence[Token]) -> str | None:
     except ReadError:
         return None
     subject = Subject.of(node)
-    if subject is None or _is_built_in(node) or _known(scope, node, None) is not None:
+    if subject is None or _is_built_in(node) or known_term(scope, node, None) is not None:
         return None
     letter, upper = head(subject.name), subject.name.upper
     is_power = upper is not None and not is_atom(subject.name) and not is_label(upper)
@@ -123,9 +119,9 @@ def _is_built_in(node: Node) -> bool:
 def _means(tokens: Sequence[Token]) -> int | None:
     for at in range(1, len(tokens) - len(_MEANS)):
         word = tokens[at : at + len(_MEANS)]
-        if word[0].text == "m" and "".join(token.text for token in word) == _MEANS:
-            if tokens[at - 1].end < word[0].start and word[-1].end - word[0].start == len(_MEANS):
-                return at
+        is_apart = tokens[at - 1].end < word[0].start == word[-1].end - len(_MEANS)
+        if is_apart and "".join(token.text for token in word) == _MEANS:
+            return at
     return None
 
 
@@ -137,28 +133,6 @@ def _only_link(said: Sentence) -> Link | None:
     return said.clauses[0][0] if len(said.clauses) == len(said.clauses[0]) == 1 else None
 
 
-def _subjects(link: Link) -> tuple[Node, ...]:
-    return parts_of(parts_of(link.sides[0], Level.CONDITION)[0], Level.COMMA, Level.BOTH)
-
-
-def _known(scope: Scope, node: Node, counted: Node | None) -> Term | None:
-    """What a name stands for already, if anything."""
-
-    def read(reader: Reader) -> list[Term]:
-        cursor = Cursor(factors_of(node))
-        with ranges.indices(reader, counted):
-            term = names.known(reader, scripted(cursor.take()), cursor)
-        return [term] if term is not None and cursor.peek() is None else []
-
-    subject = Subject.of(node)
-    if subject is None or not scope.has_stem(written(subject.name.base)):
-        return None
-    try:
-        return next(iter(settle(scope, [node], read)[1]), None)
-    except ReadError:
-        return None
-
-
 def _stated(scope: Scope, tokens: list[Token], visible: bool) -> Scope:
     scope = declaring(scope, tokens, visible)
     said = sentence(scope, tokens)
@@ -167,14 +141,14 @@ def _stated(scope: Scope, tokens: list[Token], visible: bool) -> Scope:
             scope, said, lambda reader: [claims.claim(reader, said, False)], tokens, visible
         )
     for link in said.clauses[0]:
-        scope = _linked(scope, listed_family(replace(said, clauses=((link,),))), tokens, visible)
+        scope = _linked(scope, _listed_family(replace(said, clauses=((link,),))), tokens, visible)
     return scope
 
 
-def listed_family(said: Sentence) -> Sentence:
+def _listed_family(said: Sentence) -> Sentence:
     r"""`x_1, \dots, x_n \in S` as `x_i \in S, i = 1, \dots, n`."""
     link = said.clauses[0][0]
-    items = _subjects(link)
+    items = subjects_of(link)
     if said.range is not None or not any(map(dots.is_gap, items)):
         return said
     general, counted = dots.as_range(items)
@@ -191,13 +165,13 @@ def _linked(scope: Scope, said: Sentence, tokens: list[Token], visible: bool) ->
         left, right = link.sides if sign == ":=" else link.sides[::-1]
         if visible and _is_built_in(left):
             return scope
-        return declarations.defined(scope, left, right, counted)
+        return defined(scope, left, right, counted)
     if sign == r"\to":
-        return _arrow(scope, *link.sides, visible)
-    is_random = sign in _LAWS or not {"random", "iid"}.isdisjoint(link.adjectives)
+        return _arrow(scope, link.sides[0], link.sides[1], visible)
+    is_random = sign in LAW_SIGNS or not {"random", "iid"}.isdisjoint(link.adjectives)
     if sign == r"\in" or is_random:
         try:
-            scope, counted = _shaped(scope, link, counted, visible)
+            scope, counted = shaped(scope, link, counted, visible)
         except ReadError as error:
             if not visible or error.reason != Fault.UNREADABLE:
                 raise
@@ -209,15 +183,15 @@ def _linked(scope: Scope, said: Sentence, tokens: list[Token], visible: bool) ->
 def _unknown_kind(scope: Scope, link: Link, is_random: bool) -> Scope:
     """After an unknown set or law, a counterexample may not meet it."""
     doubt = Doubt(f"`{written(link.sides[-1])}` is not understood", opaque=True)
-    terms = filter(None, (_known(scope, node, None) for node in _subjects(link)))
-    symbols = [symbol for term in terms if (symbol := chance.array_of(term))]
+    terms = filter(None, (known_term(scope, node, None) for node in subjects_of(link)))
+    symbols = [symbol for term in terms if (symbol := names.array_of(term))]
     scope = replace(scope, doubts={**scope.doubts, **dict.fromkeys(symbols, doubt)})
     return scope.assuming(apply(Op.RANDOM, symbol) for symbol in symbols if is_random)
 
 
 def _arrow(scope: Scope, left: Node, right: Node, visible: bool) -> Scope:
     if isinstance(left, Chain) and left.signs == (":",):
-        return declarations.function(scope, *left.parts, right)
+        return declarations.function(scope, left.parts[0], left.parts[1], right)
     if written(right).lstrip("+") != r"\infty":
         if visible:
             return scope
@@ -231,71 +205,11 @@ def _arrow(scope: Scope, left: Node, right: Node, visible: bool) -> Scope:
     return replace(scope, growing=(*scope.growing, symbol))
 
 
-def _shaped(
-    scope: Scope, link: Link, counted: Node | None, visible: bool
-) -> tuple[Scope, Node | None]:
-    """Declares each name on the left, unless it has the shape already."""
-    for node in _subjects(link):
-        subject = Subject.of(node)
-        if subject is None:
-            continue
-        scope, bounds = declarations.index_bounds(scope, counted)
-        known = _known(scope, node, counted)
-        if known is None and (letters := declarations.unranged(scope, subject, bounds)):
-            scope, counted = declarations.with_open_range(scope, node, letters, counted)
-            scope, bounds = declarations.index_bounds(scope, counted)
-        scope, shape = _shape(scope, link, known, counted, visible)
-        if known is not None and _stays(scope, link, known, shape):
-            scope = _confirmed(scope, known) if shape is not None else scope
-        elif (rows := declarations.matrix_of_rows(subject, shape, bounds)) is not None:
-            scope = declarations.declared(scope, *rows, {}, provisional=False)
-        else:
-            scope = declarations.declared(scope, subject, shape or SCALAR, bounds, shape is None)
-    return scope, counted
-
-
-def _shape(
-    scope: Scope, link: Link, known: Term | None, counted: Node | None, visible: bool
-) -> tuple[Scope, Shape | None]:
-    if link.adjectives:
-        return scope, None
-    right, shapes = link.sides[1], list[Shape]()
-
-    def read(reader: Reader) -> list[Term]:
-        with ranges.indices(reader, counted):
-            if link.signs[0] == r"\in":
-                shapes.append(sets.domain(reader, right).shape)
-                return []
-            law = laws.law(reader, right, known and chance.as_drawn(known).shape)
-            shapes.append(law.shape)
-            return [law]
-
-    reader, _ = settle(scope, [right], read)
-    return declarations.adopted(scope, reader, provisional=True, doubted=visible), shapes[-1]
-
-
-def _stays(scope: Scope, link: Link, known: Term, shape: Shape | None) -> bool:
-    """Whether a given adds to what a name is, and does not start a new symbol."""
-    is_law = not link.signs or link.signs[0] in _LAWS
-    if is_law and chance.array_of(known) is None and not scope.givens.randomness(known):
-        return False
-    return shape in (None, known.shape) or (is_law and shape == chance.as_drawn(known).shape)
-
-
-def _confirmed(scope: Scope, known: Term) -> Scope:
-    for key, meaning in scope.meanings.items():
-        if isinstance(meaning, Variable) and meaning.provisional and meaning.symbol == known:
-            early = tuple(entry for entry in scope.early if entry[0] != {known})
-            doubts = {symbol: doubt for symbol, doubt in scope.doubts.items() if symbol != known}
-            return replace(scope.naming(key, Variable(meaning.symbol)), early=early, doubts=doubts)
-    return scope
-
-
 def _facts(said: Sentence, visible: bool, reader: Reader) -> list[Term]:
     link = said.clauses[0][0]
     counted, premises = claims.range_parts(said)
     with ranges.indices(reader, counted) as found:
-        facts, joint = chance.facts(reader, link, _subjects(link), found, visible)
+        facts, joint = chance.facts(reader, link, subjects_of(link), found, visible)
         parts = (part for fact in facts for part in _conjuncts(fact))
         each = [
             claims.quantified(reader, found, claims.supposing(reader, premises, p)) for p in parts
@@ -326,8 +240,9 @@ def _assumed(
         declarations.adopted(scope, reader, provisional, visible), facts
     )
     marks = (fact for fact in reader.facts if isinstance(fact, Apply) and fact.op == Op.RANDOM)
-    symbols = frozenset[Symbol]().union(*(fact.free for fact in (*facts, *marks)))
-    if doubts := [doubt for doubt in reader.doubts if doubt not in scope.doubts.values()]:
+    symbols = free_in((*facts, *marks))
+    noted = {*scope.doubts.values(), *([] if visible else [Doubt(NOTHING_RANDOM, opaque=True)])}
+    if doubts := [doubt for doubt in reader.doubts if doubt not in noted]:
         worst = max(doubts, key=lambda doubt: doubt.opaque)
         scope = replace(
             scope, doubts={**dict.fromkeys(symbols - reader.counts, worst), **scope.doubts}

@@ -4,11 +4,14 @@ from dataclasses import replace
 from fractions import Fraction
 
 from derive.interpret import (
+    arrays,
     derivatives,
     dots,
+    extremes,
     fitting,
     functions,
     names,
+    opaque,
     operators,
     relations,
     undeclared,
@@ -73,7 +76,7 @@ def term(reader: Reader, node: Node) -> Term:
 
 def _sum(reader: Reader, node: Chain) -> Term:
     items = list(zip(("+", *node.signs), node.parts, strict=True))
-    series, others = dots.series(reader, items)
+    series, others = dots.series(reader, extremes.regrouped(reader, items))
     terms = [reader.term(n) if sign == "+" else build.neg(reader.term(n)) for sign, n in others]
     return fitting.total(reader, [*series, *terms])
 
@@ -155,7 +158,7 @@ def factor(reader: Reader, cursor: Cursor) -> Term:
         if cursor.position == start + 1 and cursor.brackets() and head(cursor.factors[start]):
             cursor.take()
         piece = run_of(cursor.factors[start : cursor.position])
-        return undeclared.opaque(reader, piece, error.message)
+        return opaque.unread(reader, piece, error.message)
 
 
 def _factor(reader: Reader, cursor: Cursor) -> Term:
@@ -163,19 +166,21 @@ def _factor(reader: Reader, cursor: Cursor) -> Term:
     parts = scripted(node)
     if isinstance(parts.base, Name):
         found = names.known(reader, parts, cursor) or built_in(reader, parts, cursor)
-        return found or undeclared.guessed(reader, parts, cursor)
+        return (
+            found or opaque.call(reader, parts, cursor) or undeclared.guessed(reader, parts, cursor)
+        )
     is_accented = isinstance(parts.base, Command) and parts.base.name in ACCENTS
     if is_accented and (found := names.known(reader, parts, cursor)):
         return found
     if derivatives.is_derivative(node):
         return derivatives.leibniz(reader, node, cursor)
-    if functions.is_norm(parts.base):
-        return functions.norm(reader, parts)
+    if arrays.is_norm(parts.base):
+        return arrays.norm(reader, parts)
     if operators.is_evaluation(parts):
         return operators.evaluated(reader, parts)
-    if text_of(parts.base) in ("0", "1") and functions.is_array(reader, parts, cursor):
+    if text_of(parts.base) in ("0", "1") and arrays.is_array(reader, parts, cursor):
         bold = Name(node.start, node.end, BOLD + text_of(parts.base))
-        return functions.constant_array(reader, replace(parts, base=bold), cursor)
+        return arrays.constant_array(reader, replace(parts, base=bold), cursor)
     return apply_scripts(reader, _atom(reader, parts.base), parts)
 
 
@@ -196,7 +201,7 @@ def _group(reader: Reader, group: Group) -> Term:
     body, items = group.body, parts_of(group.body, Level.COMMA)
     match group.opening, group.closing:
         case r"\left|", r"\right|":
-            return functions.between_bars(reader, reader.term(body))
+            return arrays.between_bars(reader, reader.term(body))
         case r"\lfloor", r"\rfloor":
             return apply(Op.FLOOR, reader.term(body))
         case r"\lceil", r"\rceil":

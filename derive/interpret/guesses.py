@@ -13,7 +13,7 @@ from functools import lru_cache
 from typing import NoReturn
 
 from derive.interpret.scope import SLOT, stem_of
-from derive.read.alphabet import BOLD, unbolded
+from derive.read.alphabet import BOLD
 from derive.read.syntax import Node
 from derive.terms.size import SCALAR, UNIT, Shape, Size
 
@@ -74,6 +74,7 @@ class Guesses:
     random: set[str] = field(default_factory=set)
     depends: dict[str, tuple[Node, ...]] = field(default_factory=dict)
     invented: list[str] = field(default_factory=list)  # letters for sizes that nothing fixes
+    has_borrowed_size: bool = False
     work: int = 0
 
     def size(self, label: str, likely: Size | None = None) -> Size:
@@ -91,9 +92,13 @@ class Guesses:
                     self.fix({letter: value})
         for product, other in ((left, right), (right, left)):
             for letter in holes(product):
-                if (value := _quotient(other, product.replaced({letter: UNIT}))) is not None:
-                    if letter not in value.letters and product.replaced({letter: value}) == other:
-                        self.fix({letter: value})
+                rest = _quotient(other, product.replaced({letter: UNIT}))
+                if (
+                    rest
+                    and letter not in rest.letters
+                    and product.replaced({letter: rest}) == other
+                ):
+                    self.fix({letter: rest})
 
     def fix(self, values: dict[str, Size]) -> NoReturn:
         self.sizes = {hole: size.replaced(values) for hole, size in self.sizes.items()} | values

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise, takewhile
 
-from derive.interpret.scope import Scope, Variable
+from derive.interpret.scope import Meaning, Scope, Variable
 from derive.interpret.words import FUNCTION_WORDS, LAW_WORDS
-from derive.read.alphabet import ACCENTS, BOLD, LETTERS, unbolded
+from derive.read.alphabet import ACCENTS, BOLD, LETTERS, spaced, unbolded
 from derive.read.errors import MAX_TOKENS, Fault, ReadError
 from derive.read.signs import RELATIONS, outer_positions, split, unbalanced
 from derive.read.spelling import canonical
@@ -19,7 +19,8 @@ _ROW_ENVIRONMENTS = frozenset(
     f"\\{side}{{{name}}}" for side in ("begin", "end") for name in ("aligned", "split", "gathered")
 )
 _TAKE_ONE_TOKEN = ACCENTS | {"^", "_", r"\frac", r"\sqrt"}
-_AFTER_A_FUNCTION = frozenset({"(", "[", "{", r"\{", "_", "^", r"\left|"})
+_ACRONYMS = spaced("RSS SSE SSR SST TSS ESS MSE RMSE MAE EPE NLL ELBO AIC BIC SNR")
+_LONGEST_WORD = 24
 
 
 def prepared(tokens: Sequence[Token]) -> list[Token]:
@@ -70,7 +71,7 @@ def _spelt(letters: Sequence[Token]) -> str:
 
 def _word_length(scope: Scope, tokens: Sequence[Token], start: int) -> int:
     end = start + 1
-    while end < min(len(tokens), start + 24) and unbolded(tokens[end].text) in LETTERS:
+    while end < min(len(tokens), start + _LONGEST_WORD) and unbolded(tokens[end].text) in LETTERS:
         end += 1
     if tokens[start].text == r"\Delta" and end > start + 1 and not scope.meaning(r"\Delta"):
         return 2
@@ -80,18 +81,25 @@ def _word_length(scope: Scope, tokens: Sequence[Token], start: int) -> int:
         if word in scope.words:
             return stop - start
         following = tokens[stop].text if stop < len(tokens) else ""
-        is_applied = following in _AFTER_A_FUNCTION
-        if not _touch(letters) or not word.isalpha():
-            continue
-        if word in FUNCTION_WORDS or word in LAW_WORDS:
-            is_product = all(_is_scalar(scope, letter.text) for letter in letters)
-            if not is_product and (following in ("(", "[") or (len(word) > 2 and following)):
-                is_short_law = word in LAW_WORDS and len(word) < 4
-                if is_applied or not is_short_law:
-                    return stop - start
-        elif stop == end and _is_unknown_word(scope, letters, following):
-            return stop - start
+        if _touch(letters) and word.isalpha():
+            is_whole = stop == end and _is_unknown_word(scope, letters, following)
+            if is_whole or _is_built_in_word(scope, word, following):
+                return stop - start
     return 1
+
+
+def _is_built_in_word(scope: Scope, word: str, following: str) -> bool:
+    """`max(a, x)` is a call even if m, a and x are declared; `tr(1 - r)` is then a product."""
+    if word not in FUNCTION_WORDS and word not in LAW_WORDS:
+        return False
+    if following in ("(", "[") and len(word) > 2:
+        return True
+    meanings = [scope.meaning(letter) for letter in word]
+    if all(meanings) and (word != "tr" or all(map(_is_scalar, meanings))):
+        return False
+    if word in LAW_WORDS or len(word) == 2:
+        return following in ("(", "[")
+    return bool(following)
 
 
 def _is_unknown_word(scope: Scope, letters: Sequence[Token], following: str) -> bool:
@@ -109,23 +117,18 @@ def _is_unknown_word(scope: Scope, letters: Sequence[Token], following: str) -> 
     return has_vowel and (len(word) > 4 or (following == "(" and word not in "abcdefghijk"))
 
 
-_ACRONYMS = frozenset("RSS SSE SSR SST TSS ESS MSE RMSE MAE EPE NLL ELBO AIC BIC SNR".split())
-
-
 def _touch(letters: Sequence[Token]) -> bool:
     return all(first.end >= second.start for first, second in pairwise(letters))
 
 
-def _is_scalar(scope: Scope, letter: str) -> bool:
-    meaning = scope.meaning(letter)
+def _is_scalar(meaning: Meaning | None) -> bool:
     return isinstance(meaning, Variable) and meaning.symbol.shape == SCALAR
 
 
 def declaring(scope: Scope, tokens: Sequence[Token], visible: bool) -> Scope:
     """The scope, knowing as words the names of several letters on the left of this given."""
     signs = outer_positions(tokens, RELATIONS | {":"})
-    texts = [unbolded(token.text) for token in tokens]
-    sign = texts[signs[0]] if signs else ""
+    sign = tokens[signs[0]].text if signs else ""
     end = signs[0] if signs else _verb(tokens)
     if sign not in ("", ":", "=", ":=", r"\in", r"\sim", r"\iid") or (sign == "=" and not visible):
         return scope
@@ -133,12 +136,9 @@ def declaring(scope: Scope, tokens: Sequence[Token], visible: bool) -> Scope:
     for name in split(tokens[:end], outer_positions(tokens[:end], {",", r"\mid"})):
         letters = list(takewhile(lambda token: unbolded(token.text) in LETTERS, name))
         rest = name[len(letters) :]
-        after = [
-            rest[at].text
-            for at in outer_positions(rest, LETTERS | {"+", "-"})
-            if at == 0 or rest[at - 1].text not in "_^"
-        ]
-        if len(letters) > 1 and not after and _is_new_word(scope, letters, sign, visible):
+        others = outer_positions(rest, LETTERS | {"+", "-"})
+        is_name = all(at > 0 and rest[at - 1].text in ("_", "^") for at in others)
+        if len(letters) > 1 and is_name and _is_new_word(scope, letters, sign, visible):
             words.add(_spelt(letters))
     return replace(scope, words=scope.words | words) if words else scope
 

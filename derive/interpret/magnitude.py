@@ -1,6 +1,7 @@
 """Refuses constants such as `9^{9^9}`, whose digits no engine should start to work out."""
 
 import math
+from fractions import Fraction
 
 from derive.read.errors import MAX_DIGITS, Fault, ReadError, Spanned
 from derive.terms.build import MINUS_ONE
@@ -38,7 +39,7 @@ def _size(constant: Term) -> float:
     """About how large a constant is, if it is over 1."""
     match constant:
         case Number(value):
-            return float(min(max(abs(value), 1), MAX_DIGITS**2))
+            return max(float(min(abs(value), Fraction(MAX_DIGITS**2))), 1)
         case Apply(Op.POWER, (_, exponent)) if exponent == MINUS_ONE:
             return 1
         case Apply(Op.MUL, args):

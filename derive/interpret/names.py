@@ -32,7 +32,7 @@ from derive.read.syntax import (
 from derive.terms import build
 from derive.terms.ops import Op
 from derive.terms.size import SCALAR, UNIT
-from derive.terms.term import Named, Symbol, Term
+from derive.terms.term import Apply, Named, Symbol, Term
 from derive.terms.walk import apply, children
 
 LISTS = (Level.CONDITION, Level.SEMICOLON, Level.COMMA)
@@ -171,6 +171,18 @@ def _value(reader: Reader, form: Form, meaning: Meaning | Term) -> Term | None:
     if form.key.endswith("^{(#)}") and len(form.indices) == 1:
         return Named(form.key.replace(SLOT, "#0"), children(term)[1:], term)
     return term
+
+
+def array_of(term: Term) -> Symbol | None:
+    """The symbol that a term is, or is an entry, a row or a member of."""
+    match term:
+        case Symbol():
+            return term
+        case Apply(Op.ROW | Op.TRANSPOSE | Op.MEMBER, args):
+            return array_of(args[0])
+        case Named(template, body=body) if template.endswith("^{(#0)}"):
+            return array_of(body)
+    return None
 
 
 def family_bounds(family: Symbol) -> list[Bounds]:

@@ -1,12 +1,12 @@
 """Operators that bind a letter: sums, products, extremes, limits, integrals, evaluation."""
 
+import re
 from dataclasses import replace
 
-from derive.interpret import definitions, dots, fitting, ranges, relations, sets, undeclared
+from derive.interpret import definitions, fitting, opaque, ranges, relations, sets, undeclared
 from derive.interpret.cursor import Cursor
 from derive.interpret.guesses import Choice
 from derive.interpret.reader import Reader
-from derive.interpret.scripts import apply_scripts
 from derive.interpret.survey import first_name, is_atom, mentions, subscripts
 from derive.read.alphabet import is_name, unbolded
 from derive.read.errors import ReadError
@@ -29,15 +29,16 @@ from derive.read.syntax import (
     text_of,
     written,
 )
-from derive.terms import build, notation
+from derive.terms import build
 from derive.terms.build import INFINITY, ONE, TRUE, ZERO
-from derive.terms.ops import AVERAGES, Op
+from derive.terms.ops import Op
 from derive.terms.size import SCALAR, UNIT, Shape
 from derive.terms.term import Named, Symbol, Term
-from derive.terms.walk import apply, bind, operations, substitute
+from derive.terms.walk import apply, bind, substitute
 
 _INDEXED = {r"\sum": Op.SUM, r"\prod": Op.PRODUCT, "stack": Op.STACK}
-_INDEX_LETTERS = frozenset("ijklmnt")
+_CONSTANT = r"(\\pm|[+-])?[\d.]+"
+INDEX_LETTERS = frozenset("ijklmnt")
 _APPROACHES = {
     r"\to": Op.LIMIT,
     r"\downarrow": Op.LIMIT_FROM_ABOVE,
@@ -46,7 +47,7 @@ _APPROACHES = {
 _SIDES = {"+": Op.LIMIT_FROM_ABOVE, "-": Op.LIMIT_FROM_BELOW}
 
 
-def _operand(reader: Reader, name: Scripted, cursor: Cursor) -> Node:
+def operand_of(reader: Reader, name: Scripted, cursor: Cursor) -> Node:
     """The rest of the run. A later operator on the same letter starts a factor of its own."""
     taken = [cursor.take()]
     own = mentions(first_name(name.lower)) if name.lower else set()
@@ -66,11 +67,20 @@ def _operand(reader: Reader, name: Scripted, cursor: Cursor) -> Node:
 
 
 def indexed(reader: Reader, name: Scripted, cursor: Cursor) -> Term:
-    operand = _operand(reader, name, cursor)
-    return _over_indices(reader, _INDEXED[head(name)], name, operand)
+    op, operand = _INDEXED[head(name)], operand_of(reader, name, cursor)
+    match name.lower:
+        case Chain(signs=(r"\in",), parts=(letter, Group(opening=r"\{", body=inside))):
+            items = parts_of(inside, Level.COMMA)
+            if op != Op.STACK and all(re.fullmatch(_CONSTANT, written(item)) for item in items):
+                terms = []
+                for value in dict.fromkeys(sets.values(reader, items)):
+                    with reader.binding({unbolded(written(letter)): value}):
+                        terms.append(reader.term(operand))
+                return build.add(*terms) if op == Op.SUM else build.times(*terms)
+    return over_indices(reader, op, name, operand)
 
 
-def _over_indices(reader: Reader, op: Op, name: Scripted, operand: Node) -> Term:
+def over_indices(reader: Reader, op: Op, name: Scripted, operand: Node) -> Term:
     with ranges.indices(
         reader, name.lower or _only_index(reader, name, operand), name.upper
     ) as found:
@@ -95,9 +105,7 @@ def _over_indices(reader: Reader, op: Op, name: Scripted, operand: Node) -> Term
 
 def _only_index(reader: Reader, name: Scripted, operand: Node) -> Node:
     """The letter that a sum with no subscript runs over."""
-    letters = {
-        letter for letter in subscripts(operand) & _INDEX_LETTERS if not reader.knows(letter)
-    }
+    letters = {letter for letter in subscripts(operand) & INDEX_LETTERS if not reader.knows(letter)}
     if len(letters) != 1:
         raise ReadError("this sum does not say what it runs over", name)
     return next(part for part in descendants(operand) if text_of(part) in letters)
@@ -107,7 +115,7 @@ def _take_values(reader: Reader, found: ranges.Indices, operand: Node) -> None:
     r"""In `\sum_x p(x)` the letter is no index: it takes finitely many unknown values."""
     used = subscripts(operand)
     for key, index in found.names.items():
-        if reader.ranges[index] is None and key not in used and key not in _INDEX_LETTERS:
+        if reader.ranges[index] is None and key not in used and key not in INDEX_LETTERS:
             label = written(found.sets.pop(index)) if index in found.sets else key
             size = reader.guesses.size(f"{label} size")
             reader.doubt(f"`{key}` takes finitely many values", opaque=True)
@@ -120,7 +128,7 @@ def _take_values(reader: Reader, found: ranges.Indices, operand: Node) -> None:
 def _in_unknown_set(reader: Reader, index: Symbol, node: Node) -> Term:
     label = written(node)
     reader.doubt(f"`{label}` is an unknown set", opaque=True)
-    held = [index, *undeclared.held_terms(reader, node)]
+    held = [index, *opaque.held_terms(reader, node)]
     mark = undeclared.symbol(reader, f"{label}(in)", rf"\chi({label})", held)
     return Named(rf"#0 \in {label}", (index,), build.lt(ZERO, mark))
 
@@ -142,105 +150,6 @@ def real_variable(reader: Reader, node: Node, shape: Shape | None = None) -> Sym
     return variable
 
 
-def extreme(reader: Reader, name: Scripted, cursor: Cursor) -> Term:
-    word = head(name)
-    largest = word.endswith(("max", "sup"))
-    if name.lower is None:
-        if word.startswith("arg"):
-            raise ReadError(f"`{word}` does not say what it runs over", name)
-        return _extreme_of_list(reader, cursor, largest)
-    operand = _operand(reader, name, cursor)
-    first = first_name(name.lower)
-    counts = name.upper or any(dots.is_gap(part) for part in descendants(name.lower))
-    if counts or (
-        unbolded(written(first))
-        in subscripts(operand) & _INDEX_LETTERS | _indexing(reader, first, operand)
-    ):
-        if word.startswith("arg"):
-            raise ReadError(f"`{word}` over an index is not understood", name)
-        return _over_indices(reader, Op.LARGEST if largest else Op.SMALLEST, name, operand)
-    if word in ("sup", "inf"):
-        reader.doubt(f"the `{word}` is attained", opaque=True)
-    op = Op.ARGMIN if word.startswith("arg") else Op.MINIMISE
-    with reader.binding({}):
-        variables, domain = _domain(reader, name.lower)
-        body = fitting.scalar(reader, reader.term(operand))
-        for variable, node in variables.items():
-            undeclared.depend(reader, body, variable, node)
-    if len(variables) > 1 and (op == Op.ARGMIN or domain != TRUE):
-        raise ReadError("an optimum in several variables at once is not understood", name)
-    for variable in reversed(variables):
-        body = notation.optimum(op, variable, body, domain, largest)
-    return body
-
-
-def _indexing(reader: Reader, letter: Node, operand: Node) -> set[str]:
-    """The letter, if it is a subscript of a known vector or family, as `b` is in `h_b`."""
-    text = text_of(letter)
-    bases = (
-        head(part)
-        for part in descendants(operand)
-        if isinstance(part, Scripted) and part.lower and text in mentions(part.lower)
-    )
-    return (
-        {text} if any(reader.knows(base) or reader.knows(base + "_#") for base in bases) else set()
-    )
-
-
-def _domain(reader: Reader, lower: Node) -> tuple[dict[Symbol, Node], Term]:
-    variables: dict[Symbol, Node] = {}
-    tests: list[Term] = []
-    for item in parts_of(lower, Level.CONDITION, Level.SEMICOLON, Level.COMMA):
-        is_relation = isinstance(item, Chain) and item.level == Level.RELATION
-        if isinstance(item, Chain) and item.signs == (r"\in",):
-            found = sets.domain(reader, item.parts[1])
-            variable = real_variable(reader, item.parts[0], found.shape)
-            variables[variable] = item.parts[0]
-            tests += found.constraint(variable)
-            continue
-        if not is_relation or not variables:
-            node = item if not is_relation else _constrained(item)
-            variables[real_variable(reader, node)] = node
-        if is_relation:
-            tests.append(relations.statement(reader, item))
-    if not tests and is_atom(lower):
-        (variable,) = variables
-        declared = [f for f in reader.givens.facts if f.free == {variable} and not is_random(f)]
-        tests = declared if declared and reader.choose(Choice.DOMAIN) else []
-    return variables, build.all_of(*tests)
-
-
-def is_random(fact: Term) -> bool:
-    return not operations(fact).isdisjoint({Op.RANDOM, Op.HAS_LAW} | AVERAGES)
-
-
-def _constrained(relation: Node) -> Node:
-    r"""The variable in `x > 0`, `a \le x \le b` or `\|x\| = 1`."""
-    assert isinstance(relation, Chain)
-    side = relation.parts[1] if len(relation.parts) > 2 else relation.parts[0]
-    if is_atom(side) and is_name(head(side)):
-        return side
-    names = mentions(relation) - {"T", r"\top"}
-    if len(names) != 1:
-        raise ReadError("name the variable first, as in `x : ...`", relation)
-    first = scripted(first_name(relation))
-    return bare(replace(first, upper=None))
-
-
-def _extreme_of_list(reader: Reader, cursor: Cursor, largest: bool) -> Term:
-    inside, outer = cursor.take_brackets()
-    items = parts_of(inside, Level.COMMA)
-    if len(items) == 1 or any(map(dots.is_gap, items)):
-        array = dots.row_of(reader, items)
-        if array.shape == SCALAR and reader.is_guessing:
-            raise ReadError("this extreme does not say what it runs over", inside)
-        term = notation.over_entries(Op.LARGEST if largest else Op.SMALLEST, array, lambda x: x)
-    else:
-        op = Op.MAXIMUM if largest else Op.MINIMUM
-        term = fitting.entrywise(reader, op, *map(reader.term, items))
-    return apply_scripts(reader, term, outer)
-
-
 def limit(reader: Reader, name: Scripted, cursor: Cursor) -> Term:
     approach = name.lower
     if (
@@ -249,7 +158,7 @@ def limit(reader: Reader, name: Scripted, cursor: Cursor) -> Term:
         or approach.signs[0] not in _APPROACHES
     ):
         raise ReadError(r"a limit needs a subscript such as `x \to 0`", name)
-    operand, op = _operand(reader, name, cursor), _APPROACHES[approach.signs[0]]
+    operand, op = operand_of(reader, name, cursor), _APPROACHES[approach.signs[0]]
     letter, target = approach.parts[0], scripted(approach.parts[1])
     if text_of(target.upper) in _SIDES:
         op, target = _SIDES[text_of(target.upper)], replace(target, upper=None)
@@ -257,7 +166,7 @@ def limit(reader: Reader, name: Scripted, cursor: Cursor) -> Term:
     with reader.binding({}):
         variable = real_variable(reader, letter, SCALAR)
         body = reader.term(operand)
-        undeclared.depend(reader, body, variable, letter)
+        opaque.depend(reader, body, variable, letter)
     check_laws(reader, body, variable, name)
     is_integer = apply(Op.INTEGER, variable) in reader.givens.facts
     if point == INFINITY and (is_integer or (variable in reader.guessed and variable.name in "nN")):
@@ -284,21 +193,17 @@ def integral(reader: Reader, node: Integral) -> Term:
 
 def _limits(reader: Reader, sign: Scripted, node: Integral) -> tuple[Term, Term]:
     if sign.lower is not None and sign.upper is not None:
-        lower = (
-            sign.lower.parts[-1]
-            if isinstance(sign.lower, Chain) and sign.lower.signs == ("=",)
-            else sign.lower
-        )
-        return fitting.scalar(reader, reader.term(lower)), fitting.scalar(
-            reader, reader.term(sign.upper)
-        )
+        ends = (parts_of(end, Level.RELATION)[-1] for end in (sign.lower, sign.upper))
+        low, high = (fitting.scalar(reader, reader.term(end)) for end in ends)
+        return low, high
     if text_of(sign.lower) == r"\mathbb{R}":
         return sets.MINUS_INFINITY, INFINITY
     region = written(sign.lower or node.variable)
     reader.doubt(f"the integral in `{written(node.variable)}` has unknown bounds", opaque=True)
-    held = undeclared.held_terms(reader, sign.lower) if sign.lower else []
-    ends = (rf"\mathrm{{{end}}}({region})" for end in ("low", "high"))
-    low, high = (undeclared.symbol(reader, f"{name} end", name, held) for name in ends)
+    letters = sorted(mentions(sign.lower)) if sign.lower else []
+    held = [term for letter in letters if (term := reader.local(letter))]
+    labels = (rf"\mathrm{{{end}}}({region})" for end in ("low", "high"))
+    low, high = (undeclared.symbol(reader, f"{name} end", name, held) for name in labels)
     return low, high
 
 
@@ -306,40 +211,37 @@ def is_evaluation(parts: Scripted) -> bool:
     r"""`f \big|_{x = 0}` or `[F(x)]_a^b`."""
     if not isinstance(parts.base, Group) or parts.lower is None:
         return False
-    is_assignment = isinstance(parts.lower, Chain) and parts.lower.level < Level.SUM
-    has_ends = parts.upper is not None and text_of(parts.upper) not in ("2", "T", r"\top")
-    has_ends |= parts.upper is not None and isinstance(parts.lower, Numeral)
-    return parts.base.opening == r"\left." or (
-        parts.base.opening == "["
-        and (has_ends or is_assignment and relations.is_event(parts.lower))
+    opening, upper = parts.base.opening, text_of(parts.upper)
+    is_power = upper in ("2", "T", r"\top") and not isinstance(parts.lower, Numeral)
+    has_ends = parts.upper is not None and not is_power
+    return opening == r"\left." or (
+        opening == "[" and (has_ends or relations.is_event(parts.lower))
     )
 
 
 def evaluated(reader: Reader, parts: Scripted) -> Term:
     assert isinstance(parts.base, Group) and parts.lower is not None
     inside = parts.base.body
+    assignments = [_assignment(reader, node, inside) for node in parts_of(parts.lower, Level.COMMA)]
+    points = [reader.term(value) for _, value in assignments]
+    top = parts.upper and reader.term(_assignment(reader, parts.upper, inside)[1])
     with reader.binding({}):
-        names, values = zip(
-            *(_assignment(reader, n, inside) for n in parts_of(parts.lower, Level.COMMA)),
-            strict=True,
-        )
-        points = [reader.term(value) for value in values]
-        top = reader.term(_assignment(reader, parts.upper, inside)[1]) if parts.upper else None
-        variables = [real_variable(reader, name) for name in names]
+        variables = [real_variable(reader, name) for name, _ in assignments]
         body = reader.term(inside)
-        for variable, name in zip(variables, names, strict=True):
-            undeclared.depend(reader, body, variable, name)
+        for variable, (name, _) in zip(variables, assignments, strict=True):
+            opaque.depend(reader, body, variable, name)
             check_laws(reader, body, variable, parts)
+    below = _at(reader, body, variables, points)
+    return build.sub(_at(reader, body, variables, [top, *points[1:]]), below) if top else below
 
-    def at(points: list[Term]) -> Term:
-        if points[0] in (INFINITY, sets.MINUS_INFINITY):
-            return bind(Op.LIMIT, variables[0], body, points[0])
-        pairs = [fitting.alike(reader, pair) for pair in zip(variables, points, strict=True)]
-        for variable, point in pairs:
-            build.eq(variable, point)
-        return substitute(body, {v: point for v, (_, point) in zip(variables, pairs, strict=True)})
 
-    return at(points) if top is None else build.sub(at([top, *points[1:]]), at(points))
+def _at(reader: Reader, body: Term, variables: list[Symbol], points: list[Term]) -> Term:
+    if points[0] in (INFINITY, sets.MINUS_INFINITY) and len(points) == 1:
+        return bind(Op.LIMIT, variables[0], body, points[0])
+    pairs = zip(variables, points, strict=True)
+    return substitute(
+        body, {symbol: fitting.shaped(reader, at, symbol.shape) for symbol, at in pairs}
+    )
 
 
 def _assignment(reader: Reader, node: Node, body: Node) -> tuple[Node, Node]:

@@ -3,13 +3,13 @@
 from collections.abc import Callable, Iterator, Sequence
 from itertools import count
 
-from derive.interpret.averages import infer_randomness
 from derive.interpret.grammar import GRAMMAR
 from derive.interpret.guesses import ZERO_WIDTH, Choice, Guesses, Retry, core_letter, holes
 from derive.interpret.lexicon import with_words, without_layout
-from derive.interpret.reader import Reader
+from derive.interpret.randomness import infer_randomness
+from derive.interpret.reader import Reader, free_in
 from derive.interpret.scope import Doubt, Scope
-from derive.interpret.survey import Survey, mentions
+from derive.interpret.survey import Survey
 from derive.read.errors import Fault, ReadError, Spanned
 from derive.read.parser import parse
 from derive.read.signs import SEPARATORS
@@ -19,8 +19,8 @@ from derive.terms.latex import to_latex
 from derive.terms.ops import Op
 from derive.terms.shapes import ShapeError
 from derive.terms.size import SCALAR, UNIT, Size
-from derive.terms.term import Symbol, Term
-from derive.terms.walk import bind
+from derive.terms.term import Symbol, Term, is_statement
+from derive.terms.walk import apply, bind
 
 MAX_PASSES = 150
 
@@ -84,18 +84,26 @@ def for_free_indices(reader: Reader, statement: Term) -> Term:
 
 
 def _name_open_sizes(reader: Reader, terms: list[Term]) -> None:
-    free = {symbol.name for term in terms for symbol in term.free}
-    unknown = holes(Size(tuple(((name,), 1) for name in free)))
-    if widths := [hole for hole in unknown if hole.endswith(ZERO_WIDTH)]:
-        reader.guesses.fix(dict.fromkeys(widths, UNIT))
-    if unknown:
-        used = free.union(*map(mentions, reader.survey.nodes), reader.scope.meanings)
-        letters = (letter for letter in _size_letters() if letter not in used)
-        values = {hole: Size.of(letter) for hole, letter in zip(unknown, letters, strict=False)}
-        reader.guesses.invented += map(str, values.values())
-        reader.guesses.fix(values)
-    for letter in reader.guesses.invented:
+    """A size that nothing has fixed is the formula's only size, or else gets a new letter."""
+    guesses, symbols = reader.guesses, free_in(terms)
+    if guesses.has_borrowed_size:
+        reader.doubt("a size that nothing fixes is the only size in the formula")
+    for letter in guesses.invented:
         reader.count(Symbol(letter))
+    unknown = sorted(hole for symbol in symbols for hole in holes(Size.of(symbol.name)))
+    if not unknown:
+        return
+    if widths := [hole for hole in unknown if hole.endswith(ZERO_WIDTH)]:
+        guesses.fix(dict.fromkeys(widths, UNIT))
+    counts = [symbol for symbol in symbols if apply(Op.INTEGER, symbol) in reader.givens.facts]
+    if len(counts) == 1 and not reader.is_guessing and any(map(is_statement, terms)):
+        guesses.has_borrowed_size = True
+        guesses.fix(dict.fromkeys(unknown, Size.of(counts[0].name)))
+    used = {symbol.name for symbol in symbols}.union(reader.scope.meanings, guesses.invented)
+    letters = (letter for letter in _size_letters() if letter not in used)
+    values = dict(zip(unknown, letters, strict=False))
+    guesses.invented += values.values()
+    guesses.fix({hole: Size.of(letter) for hole, letter in values.items()})
 
 
 def _size_letters() -> Iterator[str]:

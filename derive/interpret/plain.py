@@ -16,11 +16,11 @@ def scope_of(given: Sequence[str]) -> Scope:
     return scope
 
 
-def read(claim: str, given: Sequence[str] = ()) -> tuple[Reading, ...]:
+def read(claim: str, given: Sequence[str] = (), is_lenient: bool = True) -> tuple[Reading, ...]:
     scope = scope_of(given)
-    return readings(scope, scope.rewritten(tokenize(claim)))
+    return readings(scope, scope.rewritten(tokenize(claim)), is_lenient)
 
 
 def problem(claim: str, given: Sequence[str] = ()) -> Problem:
-    """The likeliest reading. Raises `ReadError`."""
-    return read(claim, given)[0].problem
+    """The likeliest reading. Raises `ReadError` if any part of it cannot be read."""
+    return read(claim, given, is_lenient=False)[0].problem

@@ -26,6 +26,8 @@ from derive.terms import build
 from derive.terms.term import Symbol, Term
 from derive.terms.walk import as_size
 
+_PAIRED_LETTERS = frozenset("ijkl")
+
 
 @dataclass
 class Indices:
@@ -136,23 +138,22 @@ def _restrict(reader: Reader, found: Indices, item: Chain, upper: Node | None) -
         high = build.INFINITY if upper is None else bound(reader, upper)
         found.add(reader, parts[0], (bound(reader, parts[1], signs == (">",)), high))
     else:
-        if (
-            reader.local(key) is not None
-            and len(parts) == 2
-            and not reader.local(written(parts[1]))
-        ):
-            parts = parts[::-1]
-        other = text_of(parts[1])
-        is_new = other in "ijklmn" and other != "" and not reader.knows(other)
-        found.add(reader, parts[0], _up_to(reader, upper))
-        if (
-            is_new
-            and other not in reader.guesses.free_letters
-            and Symbol(other) not in reader.guessed
-        ):
-            reader.presumed_bound.add(other)
-            found.add(reader, parts[1], _up_to(reader, upper))
+        _compare(reader, found, parts[0], parts[1], _up_to(reader, upper))
         found.conditions.append(item)
+
+
+def _compare(
+    reader: Reader, found: Indices, left: Node, right: Node, bounds: Bounds | None
+) -> None:
+    r"""Below a sum, `i \ne j` binds both letters, unless one of them is in use outside it."""
+    if reader.local(written(left)) and not reader.local(written(right)):
+        left, right = right, left
+    found.add(reader, left, bounds)
+    other = written(right)
+    is_used = other in reader.guesses.free_letters or Symbol(other) in reader.guessed
+    if other in _PAIRED_LETTERS and not is_used and not reader.knows(other):
+        reader.presumed_bound.add(other)
+        found.add(reader, right, bounds)
 
 
 def bounds_of(reader: Reader, index: Symbol) -> Bounds:

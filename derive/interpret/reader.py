@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from itertools import count
@@ -28,6 +28,16 @@ from derive.terms.walk import apply
 Bounds = tuple[Term, Term]
 
 MAX_WORK = 20_000  # nodes read in all passes, definitions included
+
+
+def free_in(terms: Iterable[Term]) -> frozenset[Symbol]:
+    return frozenset[Symbol]().union(*(term.free for term in terms))
+
+
+def by_name(symbols: Iterable[Symbol]) -> list[Term]:
+    """In an order that is the same on every run."""
+    ordered = sorted(symbols, key=lambda symbol: (symbol.name, str(symbol.shape)))
+    return [*ordered]
 
 
 class Grammar(NamedTuple):
@@ -85,6 +95,11 @@ class Reader:
         """Whether some undeclared name is more than a size, an index or a bound variable."""
         settled = self.counts | self.dummies | self.free_indices.keys()
         return not settled.issuperset(self.guessed)
+
+    def open_in(self, symbols: frozenset[Symbol]) -> dict[Symbol, str]:
+        """Those that are undeclared, and neither sizes nor indices, with their keys."""
+        quantities = symbols - self.counts - self.free_indices.keys()
+        return {symbol: key for symbol, key in self.guessed.items() if symbol in quantities}
 
     def meaning(self, written: str) -> Meaning | None:
         key = self.scope.key_for(written)

@@ -9,7 +9,7 @@ from derive.interpret.claims import Sentence, claim, sentence
 from derive.interpret.guesses import Choice
 from derive.interpret.lexicon import prepared
 from derive.interpret.passes import guessed_doubts, settle
-from derive.interpret.reader import Reader
+from derive.interpret.reader import Reader, free_in
 from derive.interpret.scope import Doubt, Scope
 from derive.interpret.sizes import with_equal_sizes
 from derive.read.errors import Fault, ReadError
@@ -33,18 +33,21 @@ class Reading:
     opaque: bool = False  # it holds an unknown piece, so a refutation is no evidence
 
 
-def readings(scope: Scope, tokens: Sequence[Token]) -> tuple[Reading, ...]:
-    """One or more, the likeliest first. Raises `ReadError` if there is none."""
+def readings(scope: Scope, tokens: Sequence[Token], is_lenient: bool = True) -> tuple[Reading, ...]:
+    """One or more, the likeliest first. Raises `ReadError` if there is none.
+
+    If `is_lenient`, a factor that cannot be read is left as an opaque piece.
+    """
     said = sentence(scope, prepared(tokens))
     try:
-        return _readings(scope, said)
+        return _readings(scope, said, is_lenient)
     except ReadError as error:
         if error.reason != Fault.SHAPE or (merged := with_equal_sizes(scope)) is None:
             raise
-        return _readings(merged, said)
+        return _readings(merged, said, is_lenient)
 
 
-def _readings(scope: Scope, said: Sentence) -> tuple[Reading, ...]:
+def _readings(scope: Scope, said: Sentence, is_lenient: bool) -> tuple[Reading, ...]:
     """Only the first reading may leave pieces unread; the others are for notation that is clear."""
     found: list[Reading] = []
     errors: list[ReadError] = []
@@ -52,8 +55,8 @@ def _readings(scope: Scope, said: Sentence) -> tuple[Reading, ...]:
     for alternatives in candidates:
         choices: set[Choice] = set()
         try:
-            read = partial(_statement, said)
-            reader, terms = settle(scope, said.nodes, read, alternatives, not alternatives, choices)
+            read, lenient = partial(_statement, said), is_lenient and not alternatives
+            reader, terms = settle(scope, said.nodes, read, alternatives, lenient, choices)
             found.append(_reading(reader, terms[0]))
         except ReadError as error:
             errors.append(error)
@@ -72,7 +75,7 @@ def _statement(said: Sentence, reader: Reader) -> list[Term]:
 
 def _reading(reader: Reader, statement: Term) -> Reading:
     givens = reader.givens.bearing_on(statement)
-    symbols = statement.free.union(*(fact.free for fact in givens.facts))
+    symbols = free_in((statement, *givens.facts))
     of_symbols = {**reader.scope.doubts, **guessed_doubts(reader)}
     doubts = [*reader.doubts, *(doubt for symbol, doubt in of_symbols.items() if symbol in symbols)]
     doubts += [Doubt(choice) for choice in sorted(reader.alternatives - {Choice.NUMERATOR_LAYOUT})]

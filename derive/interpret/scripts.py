@@ -7,7 +7,7 @@ from derive.interpret import fitting
 from derive.interpret.guesses import Choice, Rank, core_letter, is_capital
 from derive.interpret.magnitude import within_limit
 from derive.interpret.reader import Bounds, Reader
-from derive.read.alphabet import is_word, unbolded
+from derive.read.alphabet import TRANSPOSES, is_word, spaced, unbolded
 from derive.read.errors import ReadError
 from derive.read.syntax import (
     Command,
@@ -32,7 +32,7 @@ from derive.terms.size import SCALAR, UNIT, Size
 from derive.terms.term import Number, Symbol, Term
 from derive.terms.walk import apply, as_size
 
-_RATES = frozenset(r"\gamma \rho \lambda \alpha \delta r q".split())  # raised to a horizon T
+_RATES = spaced(r"\gamma \rho \lambda \alpha \delta r q")  # raised to a horizon T
 
 
 def index_pieces(lower: Node) -> tuple[Node, ...]:
@@ -107,6 +107,8 @@ def apply_scripts(reader: Reader, term: Term, scripts: Scripted) -> Term:
             count = len(index_pieces(scripts.lower))
             fitting.widen(reader, term, Rank.MATRIX if count == 2 else None)
         term = select(reader, term, pieces_for(term, scripts.lower))
+        if term.shape == SCALAR and scripts.upper and _transposes(reader, term, scripts.upper):
+            reader.doubt("an entry is transposed, though it is a scalar", opaque=True)
     for _ in range(scripts.primes):
         term = _primed(reader, term, scripts)
     return term if scripts.upper is None else raised(reader, term, scripts.upper)
@@ -120,7 +122,7 @@ def _acts_before_indices(reader: Reader, term: Term, scripts: Scripted) -> bool:
     is_entry = not any(isinstance(piece, Sign) for piece in index_pieces(scripts.lower))
     if mark == "-1" and is_entry and term.shape.is_square:
         return (scripts.upper.start < scripts.lower.start) != reader.choose(Choice.ENTRY)
-    if mark in ("T", r"\top"):
+    if mark in TRANSPOSES:
         return is_entry and not reader.knows(mark)
     return mark in (r"\dagger", "+", "-T", r"-\top") or (mark == "-1" and not is_entry)
 

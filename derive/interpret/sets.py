@@ -1,6 +1,6 @@
 r"""What may follow `\in`: spaces, intervals and finite sets."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from derive.interpret import fitting
@@ -9,6 +9,7 @@ from derive.interpret.reader import Bounds, Reader
 from derive.read.alphabet import BOLD
 from derive.read.errors import ReadError
 from derive.read.syntax import (
+    Command,
     Group,
     Level,
     Node,
@@ -22,7 +23,6 @@ from derive.read.syntax import (
 from derive.terms import build, notation
 from derive.terms.build import INFINITY, ONE, ZERO
 from derive.terms.ops import Op
-from derive.terms.shapes import result_shape
 from derive.terms.size import SCALAR, UNIT, Shape, Size
 from derive.terms.term import Term
 from derive.terms.walk import apply, as_size
@@ -101,6 +101,18 @@ def integer_range(reader: Reader, node: Node) -> Bounds | None:
     return counted(reader, items) if node.opening in (r"\{", "[") else None
 
 
+def values(reader: Reader, items: Sequence[Node]) -> list[Term]:
+    r"""The scalars in a list, in which `\pm 1` is two."""
+    found: list[Term] = []
+    for item in items:
+        if isinstance(item, Command) and item.name == r"\pm":
+            value = reader.term(item.args[0])
+            found += [value, build.neg(value)]
+        else:
+            found.append(reader.term(item))
+    return [fitting.scalar(reader, value) for value in found]
+
+
 def _between(low: Term, high: Term, open_below: bool, open_above: bool) -> Constraint:
     below, above = (build.lt if is_open else build.le for is_open in (open_below, open_above))
     return lambda x: [
@@ -136,11 +148,11 @@ def _scalars(reader: Reader, node: Node, mark: str) -> Constraint:
     if bounds := integer_range(reader, node):
         return _integers(*bounds)
     if isinstance(node, Group) and not mark:
-        values = [fitting.scalar(reader, reader.term(n)) for n in parts_of(node.body, Level.COMMA)]
+        listed = values(reader, parts_of(node.body, Level.COMMA))
         if node.opening == r"\{":
-            return lambda x: [apply(Op.ONE_OF, x, *values)]
-        if len(values) == 2 and node.opening in "([":
-            return _between(values[0], values[1], node.opening == "(", node.closing == ")")
+            return lambda x: [apply(Op.ONE_OF, x, *listed)]
+        if len(listed) == 2 and node.opening in "([":
+            return _between(listed[0], listed[1], node.opening == "(", node.closing == ")")
     raise ReadError(f"the set `{written(node)}` is not understood", node)
 
 
@@ -159,6 +171,4 @@ def membership(reader: Reader, term: Term, node: Node) -> Term:
     found = domain(reader, node)
     if found.shape == SCALAR and text_of(scripted(node).base) not in _REALS:
         return build.all_of(*_entries(term.shape, found.constraint)(term))
-    fitting.expect_shape(reader, term, found.shape)
-    result_shape(Op.EQ, [term.shape, found.shape])
-    return build.all_of(*found.constraint(term))
+    return build.all_of(*found.constraint(fitting.shaped(reader, term, found.shape)))

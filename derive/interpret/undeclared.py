@@ -2,31 +2,22 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from operator import itemgetter
 
 from derive.interpret import fitting, names
 from derive.interpret.cursor import Cursor
-from derive.interpret.guesses import Rank, Retry, core_letter, is_capital, learn
+from derive.interpret.guesses import Rank, is_capital, learn
 from derive.interpret.reader import Reader
-from derive.interpret.scope import SLOT, Definition, Variable
+from derive.interpret.scope import SLOT, Definition
 from derive.interpret.scripts import apply_scripts, index_pieces, is_label, select
-from derive.interpret.survey import is_atom, mentions
-from derive.interpret.words import BUILT_IN_WORDS
-from derive.read.alphabet import BOLD, is_name, is_word, unbolded
-from derive.read.errors import ReadError
+from derive.interpret.survey import mentions
+from derive.read.alphabet import BOLD, is_word, unbolded
 from derive.read.syntax import (
-    Chain,
     Group,
-    Level,
     Name,
     Node,
     Numeral,
     Scripted,
     Sign,
-    bare,
-    descendants,
-    parts_of,
-    scripted,
     text_of,
     written,
 )
@@ -34,23 +25,17 @@ from derive.terms import build
 from derive.terms.build import ONE
 from derive.terms.ops import Op
 from derive.terms.size import SCALAR, UNIT, Shape
-from derive.terms.term import Apply, Named, Symbol, Term
-from derive.terms.walk import apply, as_size, substitute, subterms
+from derive.terms.term import Named, Symbol, Term
+from derive.terms.walk import apply, as_size
 
 CHANCE = Symbol(r"\omega_{\mathrm{chance}}")  # what makes an unknown function random
 
-_MEASURE = r"\mathrm{law}"
-_FUNCTION_LETTERS = frozenset(r"f g h F G L J \ell \phi \varphi \psi \Psi \sigma".split())
-_DENSITY_LETTERS = frozenset({"p", "q", "P", r"\mathbb{P}"})
 _ITERATION_LETTERS = frozenset("tk")
 
 
 def guessed(reader: Reader, name: Scripted, cursor: Cursor) -> Term:
-    group = cursor.brackets(("(", "["))
-    if group is not None and _is_call(reader, name, group):
-        return _call(reader, name, cursor)
     stem, rest = _own_scripts(reader, name, cursor)
-    term = _root_of_square(reader, stem) or _indexed(reader, stem) or _plain(reader, stem)
+    term = _root_of_square(reader, stem) or _indexed(reader, stem) or plain(reader, stem)
     return apply_scripts(reader, term, rest)
 
 
@@ -86,7 +71,7 @@ def _own_scripts(reader: Reader, name: Scripted, cursor: Cursor) -> tuple[Script
     is_matrix = is_capital(key) or reader.guesses.rank(key) == Rank.VECTOR
     transposes = name.primes == 1 and is_matrix and cursor.peek() is not None and not upper
     if transposes and not reader.knows(key):
-        fitting.widen(reader, _plain(reader, replace(name, primes=0)))
+        fitting.widen(reader, plain(reader, replace(name, primes=0)))
     primes = int(transposes and not reader.knows(key))
     stem = replace(name, upper=upper if owns_upper else None, primes=name.primes - primes)
     return stem, Scripted(
@@ -94,7 +79,7 @@ def _own_scripts(reader: Reader, name: Scripted, cursor: Cursor) -> tuple[Script
     )
 
 
-def _plain(reader: Reader, stem: Scripted) -> Term:
+def plain(reader: Reader, stem: Scripted) -> Term:
     key = written(stem)
     if key in reader.presumed_bound:
         learn(reader.guesses.free_letters, key)
@@ -198,146 +183,3 @@ def _member(reader: Reader, key: str, letter: str, pieces: Sequence[Node]) -> Te
         if not fits and not (span and span[0] == ONE and as_size(span[1]) == length):
             learn(guesses.sequences, key)
     return term
-
-
-def _is_call(reader: Reader, name: Scripted, group: Group) -> bool:
-    letter = unbolded(text_of(name.base))
-    if isinstance(group.body, Chain) and group.body.level < Level.SUM:
-        return True
-    if is_word(letter) or letter.startswith(r"\math"):
-        return True
-    if group.opening != "(" or text_of(name.upper) in ("T", r"\top"):
-        return False
-    if is_atom(group.body) or letter in reader.survey.called:
-        return not isinstance(name.upper, Numeral) or letter not in reader.survey.standing
-    if letter in reader.survey.standing:
-        return False
-    if core_letter(letter) in _FUNCTION_LETTERS and letter != r"\sigma":
-        return True
-    reader.doubt(f"`{letter}` multiplies the brackets after it", opaque=name.upper is None)
-    return False
-
-
-def _call(reader: Reader, name: Scripted, cursor: Cursor) -> Term:
-    inside, outer = cursor.take_brackets()
-    is_power = isinstance(name.upper, Numeral) or text_of(name.upper) in ("T", r"\top")
-    stem = replace(name, upper=None if is_power else name.upper, primes=0)
-    if core_letter(text_of(name.base)) in _DENSITY_LETTERS and not name.primes and not name.lower:
-        term = density(reader, stem, inside)
-    else:
-        term = _function(reader, stem, inside, name.primes)
-    rest = Scripted(name.start, name.end, name.base, None, name.upper if is_power else None)
-    return apply_scripts(reader, apply_scripts(reader, term, rest), outer)
-
-
-def _function(reader: Reader, stem: Scripted, inside: Node, primes: int) -> Term:
-    label = written(stem)
-    key = label + names.call_pattern(inside)
-    reader.doubt(f"`{label}` is an unknown function", opaque=True)
-    nodes = parts_of(inside, *names.LISTS)
-    if any(isinstance(node, Chain) and node.level < Level.SUM for node in nodes):
-        raise ReadError(f"`{label}` is not known to take an event", inside)
-    arguments = [reader.term(node) for node in nodes]
-    for other, other_key in reader.guessed.items():
-        if other_key == key:
-            for argument, shape in zip(arguments, other.parameters, strict=False):
-                if shape != SCALAR:
-                    fitting.expect_shape(reader, argument, shape)
-    own = held_terms(reader, *filter(None, (stem.lower, stem.upper)))
-    variable = reader.fresh("u", arguments[0].shape)
-    if primes and len(arguments) > 1:
-        raise ReadError("a prime needs a function of one argument", inside)
-    body = symbol(reader, key, label, [variable, *arguments[1:], *own])
-    for _ in range(primes):
-        body = build.derivative(body, variable)
-    template = names.numbered(label + "'" * primes + names.call_pattern(inside))
-    return Named(template, tuple(arguments), substitute(body, {variable: arguments[0]}))
-
-
-def density(reader: Reader, stem: Node, inside: Node) -> Term:
-    r"""`p(x \mid y)` is `p(x, y) / p(y)`, where each set of arguments has its own function."""
-    label = written(stem)
-    reader.doubt(f"`{label}` is an unknown positive density", opaque=True)
-    subject, *conditions = parts_of(inside, Level.CONDITION, Level.SEMICOLON)
-    given = [item for part in conditions for item in parts_of(part, Level.COMMA)]
-
-    def joint(items: Sequence[Node]) -> Term:
-        ordered = dict(
-            sorted(((unbolded(written(item)), item) for item in items), key=itemgetter(0))
-        )
-        key = f"{label}({','.join(ordered)})"
-        reader.guesses.ranks[key] = Rank.SCALAR
-        return build.exp(symbol(reader, key, rf"\log {key}", held_terms(reader, *ordered.values())))
-
-    whole = joint([*parts_of(subject, Level.COMMA), *given])
-    body = build.div(whole, joint(given)) if given else whole
-    return Named(f"{label}({written(inside)})", (), body)
-
-
-def opaque(reader: Reader, node: Node, cause: str) -> Term:
-    """Notation that is not understood: some function of all that it mentions."""
-    key = written(node)
-    reader.doubt(f"`{key}` is left unread: {cause}", opaque=True)
-    shown = key if isinstance(node, Group) else rf"\left[{key}\right]"
-    return Named(shown, (), symbol(reader, key + "()", key, held_terms(reader, node)))
-
-
-def measure(reader: Reader, subscript: Node) -> Term:
-    r"""Stands for the unknown law in `E_q`: conditioning on it leaves only linearity to use."""
-    label = written(subscript)
-    reader.doubt(f"the law named by `{label}` is unknown", opaque=True)
-    own = Symbol(rf"{_MEASURE}({label})")
-    reader.facts.append(apply(Op.RANDOM, own))
-    held = [term for letter in sorted(mentions(subscript)) if (term := reader.local(letter))]
-    if not held:
-        return own
-    return apply(Op.CALL, Symbol(label, parameters=(SCALAR, *(t.shape for t in held))), own, *held)
-
-
-def is_measure(own: Symbol) -> bool:
-    return own.name.startswith(_MEASURE)
-
-
-def held_terms(reader: Reader, *nodes: Node) -> list[Term]:
-    """A term for each name in these nodes, so that what stands for them varies with them."""
-    parts = (scripted(part) for node in nodes for part in descendants(node))
-    stems = (replace(part, upper=None) for part in parts if is_name(text_of(part.base)))
-    held = []
-    for key, stem in {unbolded(written(stem)): stem for stem in stems}.items():
-        meaning = reader.meaning(written(stem))
-        if (local := reader.local(key)) is not None:
-            held.append(local)
-        elif isinstance(meaning, Variable):
-            held += [] if meaning.symbol.ranges or meaning.symbol.parameters else [meaning.symbol]
-        elif meaning is not None:
-            held.append(reader.term(bare(stem)))
-        elif key not in ("T", "d", "e") and key not in BUILT_IN_WORDS:
-            held.append(_plain(reader, stem))
-    return held
-
-
-def depend(reader: Reader, body: Term, variable: Term, name: Node) -> None:
-    """Unknown pieces may depend on the variable of a derivative, a limit or an optimum.
-
-    So may undeclared letters, if the body would otherwise be constant.
-    """
-    if not reader.guessed:
-        return
-    is_constant = body.free.isdisjoint(variable.free - reader.counts or variable.free)
-    explicit = {
-        part.args[0]
-        for part in subterms(body)
-        if isinstance(part, Apply) and part.op == Op.CALL and variable.free <= part.free
-    }
-    depends = reader.guesses.depends
-    causes = {written(node) for nodes in depends.values() for node in nodes}
-    keys = [
-        key
-        for other, key in reader.guessed.items()
-        if other in body.free - variable.free - reader.counts - explicit
-        if (is_constant and key not in causes) or key.endswith(")")
-        if written(name) not in map(written, depends.get(key, ()))
-    ]
-    if keys:
-        depends.update({key: (*depends.get(key, ()), name) for key in keys})
-        raise Retry

@@ -4,6 +4,10 @@ import unicodedata
 from string import ascii_letters
 
 
+def spaced(texts: str) -> frozenset[str]:
+    return frozenset(texts.split())
+
+
 def commands(names: str) -> frozenset[str]:
     return frozenset("\\" + name for name in names.split())
 
@@ -16,21 +20,23 @@ GREEK = commands(
 )
 LETTERS = GREEK | frozenset(ascii_letters)
 DIGITS = frozenset("0123456789")
+TRANSPOSES = ("T", r"\top")
 ACCENTS = commands("hat bar tilde dot ddot check breve underline acute grave mathring")
 FUNCTION_COMMANDS = commands(
     "exp log ln lg sin cos tan cot sec csc arcsin arccos arctan sinh cosh tanh coth det min max"
     " sup inf arg lim argmin argmax tr Tr trace rank diag sign sgn erf Var var Cov cov Corr KL"
     " softmax median"
 )
-PROSE = frozenset(
-    "if when whenever for forall forany foreach forevery where with and or otherwise else then so"
-    " since because as by from thus hence therefore ie eg st suchthat subjectto iff the we".split()
+PROSE = spaced(
+    "if when whenever for forall forany foreach forevery where with and or otherwise else"
+    " then so since because as by from thus hence therefore ie eg st suchthat subjectto iff"
+    " the we"
 )
 SILENT = commands(
     ", ; : ! > / limits nolimits displaystyle textstyle scriptstyle scriptscriptstyle nonumber"
     " notag thinspace enspace medspace thickspace negthinspace space hfill rm it sf tt strut"
-    " mathstrut allowbreak hline small large Large footnotesize normalsize middle big bigl bigr bigm"
-    " Big Bigl Bigr Bigm bigg biggl biggr biggm Bigg Biggl Biggr Biggm"
+    " mathstrut allowbreak hline small large Large footnotesize normalsize middle big bigl bigr"
+    " bigm Big Bigl Bigr Bigm bigg biggl biggr biggm Bigg Biggl Biggr Biggm"
 ) | {"~", "$", "\\ ", "\\\n", "\\\t", "\\\r", "\u200b", "\u2061", "\u2062", "\ufeff"}
 
 _SYNONYMS = {

@@ -198,8 +198,8 @@ def _font(name: str) -> Callable[[Token, Stream], list[Token]]:
     def in_font(command: Token, stream: Stream) -> list[Token]:
         argument, whole = _argument(command, stream)
         content = canonical(argument)
-        if len(content) == 1:
-            return [whole._replace(text=f"{name}{{{content[0].text}}}")]
+        if len(content) == 1 or re.fullmatch("[A-Z]+", _text(content)):
+            return [whole._replace(text=f"{name}{{{_text(content)}}}")]
         if content and content[0].text in LETTERS:
             content[0] = content[0]._replace(text=f"{name}{{{content[0].text}}}")
         return content

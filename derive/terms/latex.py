@@ -11,7 +11,7 @@ from derive.terms.build import HALF, MINUS_ONE, ONE, TRUE, ZERO, neg
 from derive.terms.ops import Op
 from derive.terms.size import SCALAR, UNIT
 from derive.terms.term import Apply, Bind, Named, Number, Symbol, Term, is_statement
-from derive.terms.walk import instance
+from derive.terms.walk import instance, rewrite
 
 
 class _Level(IntEnum):
@@ -126,7 +126,18 @@ _SINGLE_SCRIPT = re.compile(r"([_^])\{([A-Za-z0-9])\}")
 
 
 def to_latex(term: Term) -> str:
+    if Symbol("e") in term.free:
+        term = rewrite(term, _without_e)
     return _SINGLE_SCRIPT.sub(r"\1\2", _print(term).latex)
+
+
+def _without_e(term: Term) -> Term:
+    match term:
+        case Apply(Op.EXP, args):
+            return Named(r"\exp(#0)", args, term)
+        case Named("e", (), Named() as exponential):
+            return exponential
+    return term
 
 
 def _print(term: Term) -> _Text:
@@ -257,8 +268,7 @@ def _power(term: Apply) -> _Text:
 
 def _exponential(term: Apply) -> _Text:
     argument = _print(term.args[0]).latex
-    is_short = len(argument) < 24 and r"\frac" not in argument
-    if is_short and Symbol("e") not in term.free:
+    if len(argument) < 24 and r"\frac" not in argument:
         return _Text(f"e^{{{argument}}}", _Level.POWER)
     return _Text(r"\exp" + _bracketed(argument), _Level.ATOM)
 

@@ -231,8 +231,3 @@ def optimum(op: Op, variable: Symbol, objective: Term, domain: Term, largest: bo
     template = name + ("_{#0} #1" if domain == build.TRUE else "_{#0 : #2} #1")
     body = neg(least) if op == Op.MINIMISE else least
     return Named(template, (shown.variable, *children(shown.body)), body)
-
-
-def hessian(body: Term, variable: Symbol) -> Term:
-    second = build.derivative(build.derivative(body, variable), variable)
-    return Named(r"\nabla^2_{#0} #1", (variable, body), second)

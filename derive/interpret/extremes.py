@@ -1,0 +1,154 @@
+"""Minima and maxima: of a list, over an index, or over real variables."""
+
+from dataclasses import replace
+
+from derive.interpret import dots, fitting, opaque, relations, sets
+from derive.interpret.cursor import Cursor
+from derive.interpret.dots import Signed
+from derive.interpret.guesses import Choice
+from derive.interpret.operators import INDEX_LETTERS, operand_of, over_indices, real_variable
+from derive.interpret.reader import Reader
+from derive.interpret.scope import SLOT
+from derive.interpret.scripts import apply_scripts
+from derive.interpret.survey import first_name, free_letters, is_atom, mentions, subscripts
+from derive.read.alphabet import is_name, unbolded
+from derive.read.errors import ReadError
+from derive.read.syntax import (
+    Chain,
+    Group,
+    Level,
+    Node,
+    Scripted,
+    bare,
+    descendants,
+    factors_of,
+    head,
+    parts_of,
+    run_of,
+    scripted,
+    text_of,
+)
+from derive.terms import build, notation
+from derive.terms.build import TRUE
+from derive.terms.ops import AVERAGES, Op
+from derive.terms.size import SCALAR
+from derive.terms.term import Symbol, Term
+from derive.terms.walk import operations
+
+EXTREMES = ("min", "max", "inf", "sup", "argmin", "argmax")
+
+
+def extreme(reader: Reader, name: Scripted, cursor: Cursor) -> Term:
+    word = head(name)
+    largest = word.endswith(("max", "sup"))
+    if name.lower is None:
+        if word.startswith("arg"):
+            raise ReadError(f"`{word}` does not say what it runs over", name)
+        return _extreme_of_list(reader, cursor, largest)
+    operand = operand_of(reader, name, cursor)
+    if name.upper or _is_over_an_index(reader, name.lower, operand):
+        if word.startswith("arg"):
+            raise ReadError(f"`{word}` over an index is not understood", name)
+        return over_indices(reader, Op.LARGEST if largest else Op.SMALLEST, name, operand)
+    if word in ("sup", "inf"):
+        reader.doubt(f"the `{word}` is attained", opaque=True)
+    op = Op.ARGMIN if word.startswith("arg") else Op.MINIMISE
+    with reader.binding({}):
+        variables, domain = _domain(reader, name.lower)
+        body = fitting.scalar(reader, reader.term(operand))
+        for variable, node in variables.items():
+            opaque.depend(reader, body, variable, node)
+    if len(variables) > 1 and (op == Op.ARGMIN or domain != TRUE):
+        raise ReadError("an optimum in several variables at once is not understood", name)
+    for variable in reversed(variables):
+        body = notation.optimum(op, variable, body, domain, largest)
+    return body
+
+
+def _is_over_an_index(reader: Reader, lower: Node, operand: Node) -> bool:
+    """`k` in `\\max_k z_k` is an index; `\\theta` in `\\max_\\theta p_\\theta(x)` is not."""
+    letter = text_of(first_name(lower))
+    if any(map(dots.is_gap, descendants(lower))) or letter in subscripts(operand) & INDEX_LETTERS:
+        return True
+    parts = (scripted(part) for part in descendants(operand))
+    bases = {head(part) for part in parts if part.lower and letter in mentions(part.lower)}
+    return any(reader.knows(base) or reader.knows(f"{base}_{SLOT}") for base in bases)
+
+
+def regrouped(reader: Reader, items: list[Signed]) -> list[Signed]:
+    r"""In `\min_w f(w) + g(w)` the minimum takes in each later term that holds its variable."""
+    for position, (sign, node) in enumerate(items[:-1]):
+        factors = factors_of(node)
+        operators = (at for at, factor in enumerate(factors[:-1]) if head(factor) in EXTREMES)
+        at = next(operators, None)
+        lower = None if at is None else scripted(factors[at]).lower
+        if at is None or lower is None or reader.local(letter := head(first_name(lower))):
+            continue
+        holding = [
+            k for k, (_, later) in enumerate(items) if unbolded(letter) in free_letters(later)
+        ]
+        last = max(holding, default=position)
+        is_clear = head(factors[at]).startswith("arg") or not reader.knows(letter)
+        if last > position and (is_clear or not reader.choose(Choice.OPERATOR)):
+            signs, parts = zip(*items[position + 1 : last + 1], strict=True)
+            start, end = factors[at].end, parts[-1].end
+            body = Chain(start, end, Level.SUM, (run_of(factors[at + 1 :]), *parts), signs)
+            whole = run_of((*factors[: at + 1], Group(start, end, "{", body, "}")))
+            return [*items[:position], (sign, whole), *regrouped(reader, items[last + 1 :])]
+    return items
+
+
+def _domain(reader: Reader, lower: Node) -> tuple[dict[Symbol, Node], Term]:
+    variables: dict[Symbol, Node] = {}
+    tests: list[Term] = []
+    for item in parts_of(lower, Level.CONDITION, Level.SEMICOLON, Level.COMMA):
+        is_relation = isinstance(item, Chain) and item.level == Level.RELATION
+        if isinstance(item, Chain) and item.signs == (r"\in",):
+            found = sets.domain(reader, item.parts[1])
+            variable = real_variable(reader, item.parts[0], found.shape)
+            variables[variable] = item.parts[0]
+            tests += found.constraint(variable)
+            continue
+        if not is_relation or not variables:
+            node = item if not is_relation else _constrained(item)
+            variables[real_variable(reader, node)] = node
+        if is_relation:
+            tests.append(relations.statement(reader, item))
+    if not tests and is_atom(lower):
+        (variable,) = variables
+        declared = [
+            f for f in reader.givens.facts if f.free == {variable} and not _is_about_chance(f)
+        ]
+        tests = declared if declared and reader.choose(Choice.DOMAIN) else []
+    return variables, build.all_of(*tests)
+
+
+def _is_about_chance(fact: Term) -> bool:
+    return not operations(fact).isdisjoint({Op.RANDOM, Op.HAS_LAW} | AVERAGES)
+
+
+def _constrained(relation: Node) -> Node:
+    r"""The variable in `x > 0`, `a \le x \le b` or `\|x\| = 1`."""
+    assert isinstance(relation, Chain)
+    side = relation.parts[1] if len(relation.parts) > 2 else relation.parts[0]
+    if is_atom(side) and is_name(head(side)):
+        return side
+    names = mentions(relation) - {"T", r"\top"}
+    if len(names) != 1:
+        raise ReadError("name the variable first, as in `x : ...`", relation)
+    first = scripted(first_name(relation))
+    return bare(replace(first, upper=None))
+
+
+def _extreme_of_list(reader: Reader, cursor: Cursor, largest: bool) -> Term:
+    inside, outer = cursor.take_brackets()
+    items = parts_of(inside, Level.COMMA)
+    if len(items) == 1 or any(map(dots.is_gap, items)):
+        array = dots.row_of(reader, items)
+        if array.shape == SCALAR and reader.is_guessing:
+            raise ReadError("this extreme does not say what it runs over", inside)
+        term = notation.over_entries(Op.LARGEST if largest else Op.SMALLEST, array, lambda x: x)
+    else:
+        op = Op.MAXIMUM if largest else Op.MINIMUM
+        term = fitting.entrywise(reader, op, *map(reader.term, items))
+    return apply_scripts(reader, term, outer)
