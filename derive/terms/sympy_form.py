@@ -115,7 +115,8 @@ class _Writer:
         if term.op in ENTRYWISE and term.shape != SCALAR:
             return self._entrywise(term)
         result = self._operation(term, [self.write(arg) for arg in term.args])
-        return result[0, 0] if term.shape == SCALAR and result.is_Matrix else result
+        is_wrapped = term.shape == SCALAR and result.is_Matrix
+        return self.sympy.Trace(result) if is_wrapped else result
 
     def _sizes(self, shape: Shape) -> list[Any]:
         return [self.write(build.size_term(size)) for size in shape]

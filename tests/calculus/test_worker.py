@@ -19,7 +19,7 @@ def test_threads_share_one_worker_and_get_their_own_answers():
 def test_a_call_that_does_not_end_is_stopped_and_the_next_one_works():
     stopped = call(os.getpid)
     with pytest.raises(TimedOut):
-        call(time.sleep, 600, seconds=0.05)
+        call(time.sleep, 600, seconds=0.01)
     with pytest.raises(ProcessLookupError):
         os.kill(stopped, 0)
     assert call(pow, 2, 3) == 8

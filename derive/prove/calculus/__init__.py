@@ -3,6 +3,7 @@
 from derive.prove.calculus import (
     derivatives,
     divergence,
+    harmonics,
     induction,
     integrals,
     limits,
@@ -31,5 +32,6 @@ STRATEGIES: tuple[Strategy, ...] = (
     divergence.infinite_total,
     minima.claimed_minimiser,
     primitives.from_one_origin,
+    harmonics.harmonic_sums,
     induction.induction,
 )

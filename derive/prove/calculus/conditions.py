@@ -38,6 +38,11 @@ def need(condition: object) -> None:
         raise Declined
 
 
+def is_near_the_claim(context: Context) -> bool:
+    """Costly methods are not tried again for each side condition of a search."""
+    return context.depth <= 3
+
+
 def is_zero(term: Term, context: Context) -> bool:
     if isinstance(term, Number):
         return term == ZERO

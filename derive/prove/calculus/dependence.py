@@ -1,5 +1,7 @@
 """How a term depends on a variable that is to move, where its free symbols do not show it."""
 
+from collections.abc import Callable, Iterator
+
 from derive.prove.calculus.conditions import need
 from derive.prove.context import Context
 from derive.terms.ops import AVERAGES, BINDERS, Op
@@ -69,6 +71,38 @@ def opened(term: Term, variable: Symbol, context: Context) -> Term:
     if isinstance(term, Apply | Bind) and term.op in _WORKED_OUT_BY_RULES:
         return context.simplify(term)
     return map_children(term, lambda part: opened(part, variable, context))
+
+
+def pointwise_parts(term: Term) -> Iterator[Term]:
+    """The parts outside every binder and average, which have one value where the term has one."""
+    yield term
+    if isinstance(term, Apply) and term.op not in _OF_A_LAW:
+        for part in term.args:
+            yield from pointwise_parts(part)
+
+
+def rewrite_pointwise(term: Term, change: Callable[[Term], Term]) -> Term:
+    """Applies `change` to the `pointwise_parts`, from the leaves up."""
+    if isinstance(term, Apply) and term.op not in _OF_A_LAW:
+        term = map_children(term, lambda part: rewrite_pointwise(part, change))
+    return change(term)
+
+
+def replaced(term: Term, old: Term, new: Term) -> Term:
+    return rewrite_pointwise(term, lambda part: new if part == old else part)
+
+
+def can_split_cases(term: Term, context: Context) -> bool:
+    """What is assumed of a random symbol is almost sure, so it would reach into the averages."""
+    return not context.givens.randomness(term) or _OF_A_LAW.isdisjoint(operations(term))
+
+
+def picks_by(index: Symbol, body: Term) -> bool:
+    """Whether the index picks an entry, a member or a value of an arbitrary function."""
+    return any(
+        isinstance(part, Apply) and part.op in (Op.ROW, Op.MEMBER, Op.CALL) and index in part.free
+        for part in subterms(body)
+    )
 
 
 def is_a_size(variable: Symbol, body: Term) -> bool:

@@ -8,10 +8,11 @@ from derive.prove.calculus.conditions import (
     Declined,
     declining,
     direction_to_infinity,
+    is_near_the_claim,
     is_zero,
     need,
 )
-from derive.prove.calculus.dependence import opened
+from derive.prove.calculus.dependence import can_split_cases, opened
 from derive.prove.calculus.derivatives import slope
 from derive.prove.calculus.entries import from_entries
 from derive.prove.calculus.gaussians import gaussian_integral
@@ -44,6 +45,7 @@ from derive.terms.walk import apply, bind, instance, rewrite, substitute
 @rule("integrate", Op.INTEGRAL)
 @declining
 def integrate(term: Bind, context: Context) -> Term:
+    need(can_split_cases(term, context))
     low, high = term.args
     x = context.fresh(term.variable.name, term.variable.shape)
     body = instance(term, x)
@@ -139,7 +141,7 @@ def _across(primitive: Term, interval: Interval) -> Term:
 
 
 def _by_sympy(integrand: Term, interval: Interval) -> Term | None:
-    if not sympy_calls.is_elementary(integrand):
+    if not (sympy_calls.is_elementary(integrand) and is_near_the_claim(interval.context)):
         return None
     return _by_checked_antiderivative(integrand, interval) or _on_trust(integrand, interval)
 

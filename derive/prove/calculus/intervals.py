@@ -18,6 +18,7 @@ from derive.prove.calculus.conditions import (
     need,
     strict_sign,
 )
+from derive.prove.calculus.dependence import pointwise_parts, replaced, rewrite_pointwise
 from derive.prove.calculus.products import polynomial
 from derive.prove.calculus.roots import roots
 from derive.prove.calculus.smoothness import is_continuous, is_defined
@@ -27,7 +28,7 @@ from derive.terms.build import HALF, ONE, PI, TRUE, ZERO, add, div, lt, mul, neg
 from derive.terms.ops import Op
 from derive.terms.size import SCALAR
 from derive.terms.term import Apply, Symbol, Term
-from derive.terms.walk import apply, rewrite, substitute, subterms
+from derive.terms.walk import apply, substitute
 
 
 @dataclass(frozen=True)
@@ -94,7 +95,7 @@ def with_signs(body: Term, variable: Symbol, context: Context) -> Term:
                 return total
         return part
 
-    return rewrite(body, rewritten)
+    return rewrite_pointwise(body, rewritten)
 
 
 def _choice(indicator: Term, first: Term, second: Term) -> Term:
@@ -122,8 +123,8 @@ def _indicator(condition: Term, variable: Symbol) -> Term:
 
 def pieces(body: Term, interval: Interval) -> Iterator[tuple[Term, Interval]]:
     """Cuts the interval until each SIGN of `with_signs` is 1 or −1 throughout a piece."""
-    signs = [part for part in subterms(body) if _is_moving_sign(part, interval.variable)]
-    innermost = [s for s in signs if not any(t != s and t in signs for t in subterms(s))]
+    signs = [part for part in pointwise_parts(body) if _is_moving_sign(part, interval.variable)]
+    innermost = [s for s in signs if not any(t != s and t in signs for t in pointwise_parts(s))]
     if not innermost:
         yield body, interval
         return
@@ -132,10 +133,6 @@ def pieces(body: Term, interval: Interval) -> Iterator[tuple[Term, Interval]]:
     for sign, piece in _by_sign(node.args[0], interval):
         interval.context.spend()
         yield from pieces(replaced(body, node, number(sign)), piece)
-
-
-def replaced(body: Term, old: Term, new: Term) -> Term:
-    return rewrite(body, lambda part: new if part == old else part)
 
 
 def _is_moving_sign(term: Term, variable: Symbol) -> bool:

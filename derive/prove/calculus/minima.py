@@ -6,13 +6,14 @@ from dataclasses import replace
 from derive.prove.calculus.conditions import (
     Declined,
     declining,
+    is_near_the_claim,
     is_negative,
     is_nonnegative,
     is_nonzero,
     is_positive,
     need,
 )
-from derive.prove.calculus.dependence import set_free
+from derive.prove.calculus.dependence import can_split_cases, set_free
 from derive.prove.calculus.derivatives import slope
 from derive.prove.calculus.products import polynomial, products
 from derive.prove.calculus.programmes import Programme
@@ -21,6 +22,7 @@ from derive.prove.calculus.roots import roots
 from derive.prove.calculus.smoothness import is_defined, is_smooth
 from derive.prove.context import Context, rule, strategy
 from derive.terms.build import (
+    HALF,
     ONE,
     TRUE,
     TWO,
@@ -49,6 +51,7 @@ _ATTAINED = "the minimum is attained inside the domain"
 
 def _programmes(term: Bind, context: Context) -> Iterator[Programme]:
     """The programme as it is posed, then others with the same minimiser."""
+    need(can_split_cases(term, context))
     body, variable = set_free(term.body, term.variable, context)
     is_where = isinstance(body, Apply) and body.op == Op.WHERE
     objective, where = body.args if isinstance(body, Apply) and is_where else (body, TRUE)
@@ -144,7 +147,8 @@ def _of_log_determinant(programme: Programme) -> Term:
     need(x.shape != SCALAR and x.shape.is_square and not programme.constraints)
     need(programme.region == (apply(Op.POSITIVE_DEFINITE, x),))
     need(is_smooth(programme.objective, x, inside))
-    gradient, unit = programme.gradient, identity(x.shape.rows)
+    gradient = mul(HALF, add(programme.gradient, transpose(programme.gradient)))
+    unit = identity(x.shape.rows)
     in_covariance = times(x, gradient, x)
     for inverted, line in ((False, in_covariance), (True, neg(programme.at(gradient, inverse(x))))):
         once, twice = (programme.at(line, mul(k, unit)) for k in (ONE, TWO))
@@ -187,6 +191,7 @@ _METHODS = (
 @rule("the only minimiser", Op.ARGMIN, Op.MINIMISE)
 @declining
 def minimise(term: Bind, context: Context) -> Term:
+    need(is_near_the_claim(context))
     objective = None
     for programme in _programmes(term, context):
         objective = objective or programme.objective

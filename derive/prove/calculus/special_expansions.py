@@ -9,13 +9,11 @@ from derive.prove.calculus.conditions import (
     Declined,
     declining,
     direction_to_infinity,
-    is_nonzero,
-    is_positive,
     is_zero,
     need,
 )
 from derive.prove.calculus.expansions import ALGEBRAIC, Expansion, exponential, finite_sum, smooth
-from derive.prove.calculus.products import polynomial
+from derive.prove.calculus.harmonics import as_polygammas
 from derive.prove.calculus.series import CONSTANT, Arithmetic, Imprecise, Series
 from derive.prove.calculus.tangents import normal_density
 from derive.terms.build import (
@@ -112,14 +110,8 @@ def _sum(term: Bind, expand: Expansion) -> Series:
     low, high = term.args
     if expand.h not in high.free:
         return finite_sum(term, expand)
-    need(term.shape == SCALAR and expand.h not in term.body.free | low.free)
-    context = expand.context
-    offset, rate = polynomial(inverse(term.body), term.variable, 1, context)
-    shift = div(offset, rate)
-    need(is_nonzero(rate, context) and is_positive(add(low, shift), context))
-    need(expand.sign(sub(high, low)) > 0)
-    last, first = (apply(Op.POLYGAMMA, ZERO, add(end, shift)) for end in (add(high, ONE), low))
-    return expand(div(sub(last, first), rate))
+    need(expand.h not in term.body.free | low.free and expand.sign(sub(high, low)) > 0)
+    return expand(as_polygammas(term, expand.context))
 
 
 def _logarithm(term: Apply, expand: Expansion) -> Series:

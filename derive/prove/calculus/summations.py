@@ -8,6 +8,7 @@ from derive.prove.calculus.conditions import (
     declining,
     direction_to_infinity,
     is_integer,
+    is_near_the_claim,
     is_nonnegative,
     is_nonzero,
     is_positive,
@@ -15,8 +16,13 @@ from derive.prove.calculus.conditions import (
     need,
     strict_sign,
 )
-from derive.prove.calculus.dependence import opened
-from derive.prove.calculus.intervals import replaced
+from derive.prove.calculus.dependence import (
+    can_split_cases,
+    opened,
+    picks_by,
+    pointwise_parts,
+    replaced,
+)
 from derive.prove.calculus.limits import BELOW, is_summable, one_sided
 from derive.prove.calculus.power_series import series_value
 from derive.prove.calculus.products import Product, polynomial, products
@@ -40,15 +46,7 @@ from derive.terms.build import (
 from derive.terms.ops import Op
 from derive.terms.size import SCALAR
 from derive.terms.term import Apply, Bind, Number, Symbol, Term
-from derive.terms.walk import apply, children, substitute, subterms
-
-
-def picks_by(index: Symbol, body: Term) -> bool:
-    """Whether the index picks an entry, a member or a value of an arbitrary function."""
-    return any(
-        isinstance(part, Apply) and part.op in (Op.ROW, Op.MEMBER, Op.CALL) and index in part.free
-        for part in subterms(body)
-    )
+from derive.terms.walk import apply, children, substitute
 
 
 @rule("a sum in closed form", Op.SUM)
@@ -57,6 +55,7 @@ def closed_sum(term: Bind, context: Context) -> Term:
     low, high = term.args
     need(not picks_by(term.variable, term.body) and not direction_to_infinity(low))
     need(term.variable in term.body.free and not is_short(low, high))
+    need(can_split_cases(term, context))
     infinite = high == INFINITY
     need(infinite or is_nonnegative(add(sub(high, low), ONE), context))
     index, body, inside = context.inside(term)
@@ -73,6 +72,7 @@ def closed_sum(term: Bind, context: Context) -> Term:
     ]
     left = add(*(part.term for part, value in zip(parts, values, strict=True) if value is None))
     if left != ZERO:
+        need(is_near_the_claim(context))
         need(infinite and sympy_calls.is_elementary(left) and is_defined(left, inside))
         need(_converges(left, index, inside))
         left = trusted_value(summation(index, low, high, left), context)
@@ -132,7 +132,7 @@ def _scaled_matrix(body: Term, index: Symbol, low: Term, high: Term) -> Term:
 @declining
 def _cut_at_kink(body: Term, index: Symbol, low: Term, high: Term, context: Context) -> Term:
     """|i − j|, max(i, j) and min(i, j) are one line up to j and another after it."""
-    for part in subterms(body):
+    for part in pointwise_parts(body):
         match part:
             case Apply(Op.ABS, (first,)) if index in part.free:
                 second = neg(first)

@@ -73,6 +73,8 @@ def _is_similarity(first: Term, last: Term, whole: bool, context: Context) -> bo
 
 @rule("powers of one matrix multiply by adding exponents", Op.MATMUL)
 def adjacent_powers(term: Apply, context: Context) -> Term | None:
+    if not _has_symbolic_power(term):
+        return None
     word = factors(term)
     for place, (left, right) in enumerate(pairwise(word)):
         merged = _times_power(left, right, context)
@@ -82,6 +84,15 @@ def adjacent_powers(term: Apply, context: Context) -> Term | None:
             rest = (*word[:place], merged, *word[place + 2 :])
             return reduce(lambda a, b: apply(Op.MATMUL, a, b), rest)
     return None
+
+
+def _has_symbolic_power(term: Term) -> bool:
+    match term:
+        case Apply(Op.MATRIX_POWER, (_, exponent)):
+            return bool(exponent.free)
+        case Apply(Op.MATMUL | Op.TRANSPOSE, parts):
+            return any(map(_has_symbolic_power, parts))
+    return False
 
 
 def _flipped(factor: Term) -> Term:

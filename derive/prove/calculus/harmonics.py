@@ -1,0 +1,57 @@
+"""Sums of powers of 1/(ak + b), as differences of polygamma values."""
+
+from math import factorial
+
+from derive.prove.calculus.conditions import (
+    declining,
+    direction_to_infinity,
+    is_nonnegative,
+    is_nonzero,
+    is_positive,
+    need,
+)
+from derive.prove.calculus.dependence import picks_by, rewrite_pointwise
+from derive.prove.calculus.products import natural, polynomial, products
+from derive.prove.context import Context, strategy
+from derive.terms.build import ONE, add, div, mul, neg, number, power, sub
+from derive.terms.ops import Op
+from derive.terms.size import SCALAR
+from derive.terms.term import Apply, Bind, Term
+from derive.terms.walk import apply, operations
+
+
+def as_polygammas(term: Bind, context: Context) -> Term:
+    """For a finite sum whose upper bound is at least the lower one less 1."""
+    need(term.shape == SCALAR and not any(map(direction_to_infinity, term.args)))
+    (low, high), values = term.args, []
+    k, body, inside = context.inside(term)
+    for part in products(body, k, inside):
+        need(len(part.powers) == 1)
+        ((base, exponent),) = part.powers
+        order = (natural(neg(exponent)) or 0) - 1
+        offset, rate = polynomial(base, k, 1, inside)
+        need(order >= 0 and is_nonzero(rate, context))
+        least = add(low, div(offset, rate))
+        if not is_positive(least, context):
+            least, rate = neg(add(high, div(offset, rate))), neg(rate)
+            need(is_positive(least, context))
+        ends = (add(least, sub(high, low), ONE), least)
+        rise = sub(*(apply(Op.POLYGAMMA, number(order), end) for end in ends))
+        sign = number((-1) ** order, factorial(order))
+        values.append(mul(part.constant, power(rate, exponent), sign, rise))
+    return add(*values)
+
+
+@strategy("a harmonic sum is a difference of polygamma values", Op.EQ)
+def harmonic_sums(statement: Apply, context: Context) -> bool:
+    def closed(part: Term) -> Term:
+        if isinstance(part, Bind) and part.op == Op.SUM and not picks_by(part.variable, part.body):
+            value = declining(as_polygammas)(part, context)
+            if value and is_nonnegative(add(sub(*part.args[::-1]), ONE), context):
+                return value
+        return part
+
+    if Op.SUM not in operations(statement):
+        return False
+    sides = tuple(rewrite_pointwise(side, closed) for side in statement.args)
+    return sides != statement.args and context.equal(*sides)
