@@ -17,7 +17,7 @@ from derive.prove.algebra.matrices import Matrix
 from derive.prove.algebra.polynomial import Poly, Undefined
 from derive.prove.context import OutOfBudget, Rule, Sign, Strategy, Summand
 from derive.prove.domain import domain
-from derive.prove.session import Session
+from derive.prove.session import BUDGET, Session
 from derive.prove.signs import written_sign
 from derive.terms import build
 from derive.terms.givens import Givens, Problem
@@ -29,6 +29,7 @@ from derive.terms.walk import apply, children, instance, operations
 _DEEPEST_ATTEMPT = 24
 _CONNECTIVES = (Op.IMPLIES, Op.IFF, Op.OR, Op.NOT)
 _DEFINITENESS = frozenset({Op.POSITIVE_DEFINITE, Op.POSITIVE_SEMIDEFINITE})
+_ENDLESS = frozenset({build.INFINITY, build.neg(build.INFINITY)})
 _STRICT = (Sign.POSITIVE, Sign.NEGATIVE, Sign.ZERO)
 Entry = TypeVar("Entry", Rule, Strategy)
 # A goal shown under an index that it does not mention may rest on the range not being empty.
@@ -107,7 +108,7 @@ class Prover:
         low, high = binder.args
         self.session.ranges[variable] = (low, high)
         ends = [build.le(low, variable), build.le(variable, high)]
-        finite = (end for end in ends if not _ENDLESS.intersection(end.args))
+        finite = (end for end in ends if not _ENDLESS.intersection(children(end)))
         givens = Givens((*self.givens.facts, apply(Op.INTEGER, variable), *finite))
         inner = Prover(givens, self.session, self._memory)
         inner._indices = self._indices | {variable}
@@ -139,7 +140,7 @@ class Prover:
         try:
             for rule in rules:
                 with self.session.attempt(), suppress(Undefined):
-                    result = rule.rewrite(term, self)
+                    result: Term | None = rule.rewrite(term, self)
                     if result is not None and result != term:
                         self.session.rules.append(rule.name)
                         return result
@@ -253,18 +254,15 @@ class Prover:
         return factors if scale == build.ONE else [(scale, Fraction(1)), *factors]
 
 
-_ENDLESS = frozenset({build.INFINITY, build.neg(build.INFINITY)})
-
-
 @dataclass(frozen=True)
 class Proof:
     conditions: tuple[str, ...]  # beyond the givens, in words or LaTeX
     rules: tuple[str, ...]
 
 
-def prove(problem: Problem) -> Proof | None:
+def prove(problem: Problem, budget: int = BUDGET) -> Proof | None:
     """A proof of an unfolded problem, if the budget allows one. May raise `TimedOut`."""
-    session = Session()
+    session = Session(budget)
     with suppress(OutOfBudget, RecursionError):
         prover = Prover(problem.givens, session)
         needed = _not_given(problem.statement, prover)

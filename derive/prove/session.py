@@ -15,13 +15,13 @@ _SERIAL_GAP = 1_000  # binding takes the next serial up, which must not be a fre
 
 
 class Session:
-    def __init__(self) -> None:
+    def __init__(self, budget: int = BUDGET) -> None:
         self.ranges: dict[Symbol, tuple[Term, Term]] = {}
         self.conditions: list[str] = []
         self.rules: list[str] = []
         self.open_attempts = 0
         self.open_asides = 0
-        self._left = BUDGET
+        self._left = budget
         self._aside_ends_at = 0
         self._serials = count(_FIRST_FRESH_SERIAL, _SERIAL_GAP)
 

@@ -240,7 +240,7 @@ class Poly:
         return len(self.terms)
 
     def __eq__(self, other: object) -> bool:
-        return self is other or isinstance(other, Poly) and self.terms == other.terms
+        return self is other or (isinstance(other, Poly) and self.terms == other.terms)
 
     @lazy
     def _hash(self) -> int:

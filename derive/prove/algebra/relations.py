@@ -38,7 +38,7 @@ class Relations:
         self._overlaps_left = _MOST_OVERLAPS
 
     def add_all(self, equations: list[tuple[tuple[Atom, ...], Matrix]]) -> None:
-        """Matrices that are zero for all those indices. Twice over, as later ones reduce earlier."""
+        """Matrices that are zero at all those indices. Twice, as later ones reduce earlier."""
         plain = []
         for indices, zero in equations:
             indices, zero = self._absorbed(indices, zero)

@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Iterator
 from enum import IntEnum
+from itertools import pairwise
 from typing import NamedTuple
 
 from derive.prove.algebra.core import Algebra, remembered
@@ -122,7 +123,7 @@ def cut(algebra: Algebra, atom: Atom, places: list[int]) -> tuple[list[Atom], li
         word, stops = word + word, [*stops, (places[0] + len(word), stops[0][1])]
     else:
         stops = [(0, atom.args[0]), *stops, (len(word), atom.args[1])]
-    pieces = zip(stops, stops[1:], strict=False)
+    pieces = pairwise(stops)
     return indices, [path(algebra, word[a:b], row, column) for (a, row), (b, column) in pieces]
 
 
