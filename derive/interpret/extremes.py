@@ -27,6 +27,7 @@ from derive.read.syntax import (
     run_of,
     scripted,
     text_of,
+    written,
 )
 from derive.terms import build, notation
 from derive.terms.build import TRUE
@@ -35,6 +36,7 @@ from derive.terms.size import SCALAR
 from derive.terms.term import Symbol, Term
 from derive.terms.walk import operations
 
+_COUNTING = (r"1\le i\le", r"1\le j\le", r"1\le k\le")
 EXTREMES = ("min", "max", "inf", "sup", "argmin", "argmax")
 
 
@@ -68,7 +70,8 @@ def extreme(reader: Reader, name: Scripted, cursor: Cursor) -> Term:
 def _is_over_an_index(reader: Reader, lower: Node, operand: Node) -> bool:
     """`k` in `\\max_k z_k` is an index; `\\theta` in `\\max_\\theta p_\\theta(x)` is not."""
     letter = text_of(first_name(lower))
-    if any(map(dots.is_gap, descendants(lower))) or letter in subscripts(operand) & INDEX_LETTERS:
+    is_counted = any(map(dots.is_gap, descendants(lower))) or written(lower).startswith(_COUNTING)
+    if is_counted or letter in subscripts(operand) & INDEX_LETTERS:
         return True
     parts = (scripted(part) for part in descendants(operand))
     bases = {head(part) for part in parts if part.lower and letter in mentions(part.lower)}

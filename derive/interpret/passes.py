@@ -85,7 +85,7 @@ def for_free_indices(reader: Reader, statement: Term) -> Term:
 
 def _name_open_sizes(reader: Reader, terms: list[Term]) -> None:
     """A size that nothing has fixed is the formula's only size, or else gets a new letter."""
-    guesses, symbols = reader.guesses, free_in(terms)
+    guesses, symbols = reader.guesses, free_in((*terms, *reader.guessed))
     if guesses.has_borrowed_size:
         reader.doubt("a size that nothing fixes is the only size in the formula")
     for letter in guesses.invented:

@@ -101,8 +101,8 @@ _TEMPLATES = {
 _BINDERS = {
     Op.SUM: r"\sum_{#0=#2}^{#3} #1",
     Op.PRODUCT: r"\prod_{#0=#2}^{#3} #1",
-    Op.SMALLEST: r"\min_{#2 \le #0 \le #3} #1",
-    Op.LARGEST: r"\max_{#2 \le #0 \le #3} #1",
+    Op.SMALLEST: r"\min_{#0=#2,\dots,#3} #1",
+    Op.LARGEST: r"\max_{#0=#2,\dots,#3} #1",
     Op.STACK: r"\operatorname{stack}_{#0=#2}^{#3} #1",
     Op.FOR_ALL: r"#1, \; #0 = #2, \dots, #3",
     Op.IID: r"#1 \text{ is iid}, \; #0 = #2, \dots, #3",
@@ -263,7 +263,9 @@ def _power(term: Apply) -> _Text:
             return _Text(rf"\sqrt{{{_print(base).latex}}}", _Level.POWER)
         if term.shape == SCALAR or isinstance(exponent, Number):
             return _filled("#0^{#1}", term.args, term)
-    return _filled(r"#0^{\odot #1}", (base, exponent), term)
+    return _Text(
+        rf"{_at(_Level.INDEXED, base)}^{{\odot {_at(_Level.ATOM, exponent)}}}", _Level.POWER
+    )
 
 
 def _exponential(term: Apply) -> _Text:

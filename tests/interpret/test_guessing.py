@@ -1,0 +1,94 @@
+"""Formulas with no givens: what is inferred, and that it is recorded."""
+
+import pytest
+
+from derive.interpret.plain import read
+from derive.terms.ops import Op
+from derive.terms.size import SCALAR, UNIT
+from derive.terms.walk import operations, subterms, unfold
+
+
+def first(claim):
+    return read(claim)[0]
+
+
+def symbols(reading):
+    return {symbol.name: symbol for symbol in reading.problem.statement.free}
+
+
+def sides(claim):
+    return unfold(first(claim).problem.statement).args
+
+
+def test_shapes_follow_from_use():
+    reading = first(r"\nabla_w \|Xw - y\|^2 = 2 X^T (Xw - y)")
+    matrix, weights, targets = (symbols(reading)[name].shape for name in "Xwy")
+    assert (weights, targets) == ((matrix.columns, UNIT), (matrix.rows, UNIT))
+    assert not matrix.is_square
+    assert reading.guesses
+    assert not reading.opaque
+
+
+def test_a_coefficient_stays_a_scalar_beside_matrices():
+    found = symbols(first(r"(X^T X + \lambda I) w = X^T y"))
+    assert found[r"\lambda"].shape == SCALAR
+
+
+def test_capitals_do_not_commute_once_they_are_matrices():
+    assert all(Op.MATMUL in operations(side) for side in sides("(AB)^T = A^T B^T"))
+
+
+def test_randomness_follows_from_use():
+    random = first("E[aX + b] = a E[X] + b").problem.givens.random_symbols
+    assert {symbol.name for symbol in random} == {"X"}
+
+
+def test_a_family_takes_the_range_of_its_sum():
+    assert str(symbols(first(r"\sum_{i=1}^m x_i \ge 0"))["x"].shape) == "a vector of length m"
+
+
+def test_a_range_letter_is_no_guess():
+    assert first(r"\sum_{i=1}^m i = m").guesses == ()
+
+
+@pytest.mark.parametrize(
+    "claim",
+    [
+        r"p(x \mid y) = p(x)",
+        "f(a + b) = f(a) + f(b)",
+        r"E_q[X] = E_p[X]",
+        r"\int_{\mathcal{X}} x \, dx = 1",
+        r"\sum_{x \in S} x = 1",
+        r"g(A \setminus B) = 0",
+    ],
+)
+def test_an_unknown_piece_makes_a_reading_opaque(claim):
+    assert first(claim).opaque
+
+
+@pytest.mark.parametrize("body", ["y", r"\log p(z)", "f(z)", r"\mathcal{L}"])
+def test_an_unknown_piece_may_depend_on_the_variable(body):
+    derivative, _ = sides(rf"\frac{{\partial}}{{\partial t}} {body} = 0")
+    assert derivative.variable in derivative.body.free
+
+
+def test_a_density_varies_with_the_letter_that_is_summed():
+    calls = [
+        [part.args[1:] for part in subterms(side) if getattr(part, "op", None) == Op.CALL]
+        for side in sides(r"\sum_x p(x, y) = \sum_y p(x, y)")
+    ]
+    assert [[bool(arg.highest_serial) for arg in call] for (call,) in calls] == [
+        [True, False],
+        [False, True],
+    ]
+
+
+def test_an_unknown_function_in_an_average_is_random():
+    reading = first(r"E[\hat f(0)] = 1")
+    body = unfold(reading.problem.statement).args[0].args[0]
+    assert reading.problem.givens.randomness(body)
+
+
+def test_a_second_reading_names_its_guess():
+    usual, other = read(r"a/2b = 1", [r"a, b \in \mathbb{R}"])
+    assert (len(usual.guesses), len(other.guesses)) == (0, 1)
