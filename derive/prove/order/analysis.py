@@ -56,8 +56,8 @@ class Curve:
 
     def is_defined_at(self, point: Term) -> bool:
         """Then it is continuous there too, as an elementary function is wherever it is defined."""
-        weakened = smoothness_conditions(self.body, self.variable, edges=True) or []
-        return all(
+        weakened = smoothness_conditions(self.body, self.variable, edges=True)
+        return weakened is not None and all(
             self.goal.shows_statement(substitute(condition, {self.variable: point}))
             for condition in weakened
         )
@@ -176,10 +176,19 @@ def _rises_from(anchor: Term, curve: Curve, leaf: Term, interval: Interval, stri
         if goal.known.is_positive(signed(side, sub(anchor, leaf)), strict=False):
             continue
         behind = [b for b in interval.on_side(side) if goal.known.is_positive(b.gap(anchor), False)]
-        case = curve.within([Bound(anchor, side, True), *behind, *interval.on_side(-side)])
-        if case is None or not case.shows(signed(side, curve.slope.body), strictly):
+        bounds = [Bound(anchor, side, True), *behind, *interval.on_side(-side)]
+        if (case := curve.within(bounds)) is None:
+            return False
+        bends_up = _is_flat_at(anchor, curve) and curve.slope.within(bounds) is not None
+        if bends_up and case.shows(curve.slope.slope.body, strictly):
+            continue
+        if not case.shows(signed(side, curve.slope.body), strictly):
             return False
     return True
+
+
+def _is_flat_at(point: Term, curve: Curve) -> bool:
+    return curve.slope.is_defined_at(point) and _vanishes(curve.slope.at(point), curve.goal)
 
 
 def _between_ends(curve: Curve, interval: Interval) -> bool:

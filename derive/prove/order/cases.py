@@ -93,7 +93,8 @@ def _open_alternatives(goal: Goal) -> Iterator[list[Term]]:
         for part, cases in piecewise_parts(fact.polynomial.term, goal.context):
             if isinstance(part, Apply):
                 yield [apply(Op.AND, *c.conditions, eq(part, c.value)) for c in cases]
-    yield from map(alternatives, goal.statements)
+    if goal.strict:
+        yield from (alternatives(given) for given in goal.statements if not goal.known.facts(given))
 
 
 def _in_case(case: Term, goal: Goal) -> bool:

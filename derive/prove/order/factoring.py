@@ -3,15 +3,21 @@
 from fractions import Fraction
 
 from derive.prove.context import Sign
+from derive.prove.order.formula import has_head
 from derive.prove.order.goal import Goal, signed
+from derive.prove.order.polynomial import product_of
 from derive.prove.order.statements import nonzero, positive
 from derive.terms.build import ONE, mul, neg, number
+from derive.terms.ops import Op
 from derive.terms.term import Number, Term
 from derive.terms.walk import subterms
 
 
 def by_factors(goal: Goal) -> bool | None:
     """Drops the factors of known sign, then settles the others one by one."""
+    below = [(atom, -own) for atom, own in goal.polynomial.factors if own < 0 and own % 1]
+    if roots := [factor for factor in below if has_head(factor[0], Op.ADD)]:
+        return goal.follows_from(mul(goal.polynomial.term, product_of(roots)))
     factors = goal.context.factors(goal.term)
     proper = [(factor, exponent) for factor, exponent in factors if not isinstance(factor, Number)]
     if [exponent for _, exponent in proper] in ([], [1]):

@@ -1,7 +1,7 @@
 """Scalar inequalities that come from semidefinite matrices: forms, traces and determinants."""
 
 from collections.abc import Iterator
-from itertools import permutations
+from itertools import permutations, product
 
 from derive.prove.order.certificate import combine_products
 from derive.prove.order.definite import definite_givens, is_definite, residual_projections
@@ -161,10 +161,14 @@ def _on_given_matrices(words: list[Word], goal: Goal) -> Iterator[Term]:
         if matrix.free.isdisjoint(goal.term.free):
             continue
         yield positive(trace(matrix), strict)
+        if strict:
+            yield le(
+                power(size_term(matrix.shape.rows), TWO), mul(trace(matrix), trace(inverse(matrix)))
+            )
         fitting = [vector for vector in vectors if vector.shape.rows == matrix.shape.rows]
         for vector in fitting:
             yield positive(_form(vector, matrix, vector), strict=False)
-        for left, right in permutations(fitting, 2):
+        for left, right in product(fitting, repeat=2):
             length = _form(left, matrix, left)
             yield le(
                 power(_form(left, matrix, right), TWO), mul(length, _form(right, matrix, right))
@@ -183,6 +187,9 @@ def _on_determinants(goal: Goal) -> Iterator[Term]:
     found = [x.args[0] for x in goal.mentioned if isinstance(x, Apply) and x.op == Op.DETERMINANT]
     matrices = [matrix for matrix in found if is_definite(matrix, False, goal.context)]
     units = [identity(matrix.shape.rows) for matrix in matrices]
+    for matrix in filter(lambda matrix: is_definite(matrix, True, goal.context), matrices):
+        order = size_term(matrix.shape.rows)
+        yield le(log(determinant(matrix)), mul(order, log(div(trace(matrix), order))))
     for small, large in permutations(dict.fromkeys([*matrices, *units]), 2):
         if small.shape != large.shape:
             continue

@@ -72,7 +72,8 @@ def _on_a_pair(left: Term, right: Term, space: Space, goal: Goal) -> Iterator[Te
     in_sight = {*leaves(*(polynomial.term for polynomial in polynomials))}
     rooted = any(exponent % 1 for polynomial in polynomials for _, exponent in polynomial.factors)
     for cross in crosses:
-        if not in_sight.issuperset(leaves(goal.known.polynomial(cross).term)):
+        values = (goal.known.polynomial(product).term for product in (cross, *lengths))
+        if not all(in_sight.issuperset(leaves(value)) for value in values):
             continue
         yield le(power(cross, TWO), mul(*lengths))
         for side in (cross, neg(cross)):
@@ -167,5 +168,9 @@ def _as_a_square(body: Term, measure: Measure, within: Goal) -> Iterator[tuple[S
         return
     if even:
         yield Space(ONE.shape, (mul(*odd),) if odd else (), measure), mul(*even)
+    if any(has_head(part, Op.ABS) for part in odd) and measure.has_total(
+        power(body, TWO), within.known
+    ):
+        yield Space(ONE.shape, (), measure), body
     if odd:
         yield Space(ONE.shape, (), measure), mul(*even, sqrt(mul(*odd)))

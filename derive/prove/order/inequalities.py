@@ -29,7 +29,7 @@ from derive.terms.ops import Op
 from derive.terms.size import SCALAR
 from derive.terms.term import Apply, Number, Symbol, Term
 
-_EFFORT_FOR_A_CLAIM = 250
+_EFFORT_FOR_A_CLAIM = 160
 _EFFORT_FOR_A_SIDE_CONDITION = 8
 _MOST_MOVES = 4
 

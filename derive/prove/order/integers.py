@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from math import ceil, floor
 
-from derive.prove.order.formula import leaves, smoothness_conditions
+from derive.prove.order.formula import leaves, replaced, smoothness_conditions
 from derive.prove.order.goal import Goal
 from derive.prove.order.ranges import interval_of
 from derive.prove.order.statements import in_range, positive
-from derive.terms.build import ONE, add, eq, le, number, sub
+from derive.terms.build import ONE, add, eq, le, mul, number, sub
 from derive.terms.ops import Op
 from derive.terms.term import Apply, Bind, Symbol, Term
 from derive.terms.walk import apply, instance, size_letters, substitute
@@ -39,12 +39,36 @@ def by_induction(goal: Goal) -> bool:
         here, after = (substitute(goal.term, {counter: n}) for n in (step, add(step, ONE)))
         if not _is_defined(here, step, later):
             continue
-        if goal.follows_from(substitute(goal.term, {counter: number(first)})) and (
-            later.shows(sub(after, here))
-            or later.assuming(positive(here, goal.strict)).follows_from(after)
-        ):
+        if not goal.follows_from(substitute(goal.term, {counter: number(first)})):
+            continue
+        for leaf in leaves(goal.term):
+            if extended := _one_term_longer(leaf, counter, step, later):
+                old, new = (substitute(leaf, {counter: n}) for n in (step, add(step, ONE)))
+                here, after = (
+                    replaced(here, {old: extended[0]}),
+                    replaced(after, {new: extended[1]}),
+                )
+        if later.shows(sub(after, here)):
+            return True
+        if later.assuming(positive(here, goal.strict)).follows_from(after):
             return True
     return False
+
+
+def _one_term_longer(
+    leaf: Term, counter: Symbol, step: Term, goal: Goal
+) -> tuple[Term, Term] | None:
+    """A name for a sum or product up to the step, and in terms of it the one up to the next."""
+    match leaf:
+        case Bind(Op.SUM | Op.PRODUCT as op, _, body, (low, high)):
+            last = substitute(high, {counter: add(step, ONE)})
+            moves_by_one = counter not in (
+                body.free | low.free | goal.context.simplify(sub(high, counter)).free
+            )
+            if moves_by_one and goal.shows(sub(last, low)):
+                total = goal.context.fresh("S")
+                return total, (add if op == Op.SUM else mul)(total, instance(leaf, last))
+    return None
 
 
 def _is_defined(scalar: Term, counter: Symbol, goal: Goal) -> bool:

@@ -98,6 +98,9 @@ class Knowledge:
             case Apply(Op.LT | Op.LE | Op.EQ as op, (left, right)) if left.shape == SCALAR:
                 gap = self.polynomial(sub(right, left))
                 return [Fact(gap), Fact(-gap)] if op == Op.EQ else [Fact(gap, op == Op.LT)]
+            case Apply(Op.NE, (left, right)) if left.shape == SCALAR:
+                gaps = (sub(left, right), sub(right, left))
+                return [Fact(self.polynomial(g), True) for g in gaps if self.is_positive(g, False)]
         return []
 
 

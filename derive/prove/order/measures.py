@@ -90,7 +90,7 @@ def readings(atom: Term, known: Knowledge) -> dict[Measure, Term]:
             point = known.point(bounds)
             diagonal = {Measure(Op.SUM, bounds, point): entry(matrix, point, point)}
             return diagonal | _through_a_letter(atom, known)
-        case Apply(Op.MATMUL):
+        case Apply(Op.MATMUL | Op.ROW):
             return _inner_products(atom, known) | _through_a_letter(atom, known)
     return {}
 
@@ -119,7 +119,8 @@ def _inner_products(form: Term, known: Knowledge) -> dict[Measure, Term]:
     """A row times a column is a sum; of the cuts at one size, that nearest the middle counts."""
     word = closed_word(form)
     found: dict[Measure, Term] = {}
-    for cut in sorted(range(1, len(word)), key=lambda cut: abs(2 * cut - len(word))):
+    first = 2 if has_head(form, Op.ROW) else 1  # the first letter of an entry only selects it
+    for cut in sorted(range(first, len(word)), key=lambda cut: abs(2 * cut - len(word))):
         left, right = joined(word[:cut]), joined(word[cut:])
         if right.shape != SCALAR and right.shape.columns == UNIT:
             bounds = (ONE, size_term(right.shape.rows))

@@ -14,8 +14,8 @@ from derive.prove.probability.existence import has_mean
 from derive.terms.build import ONE, TWO, add, div, expectation, mul, neg, number, power, sub
 from derive.terms.ops import AVERAGES, Op
 from derive.terms.size import SCALAR
-from derive.terms.term import Apply, Symbol, Term
-from derive.terms.walk import map_children, operations
+from derive.terms.term import Apply, Bind, Symbol, Term
+from derive.terms.walk import apply, bind, map_children, operations
 
 _ABOUT_LAWS = frozenset({Op.RANDOM, Op.HAS_LAW, Op.INDEPENDENT, Op.IID})
 
@@ -89,7 +89,7 @@ def average_a_product_of_givens(goal: Goal) -> bool:
 
 
 def bound_a_tail(goal: Goal) -> bool:
-    """Markov's inequality, with those of Chebyshev and Cantelli as its cases."""
+    """The union bound, and Markov's inequality with those of Chebyshev and Cantelli as its cases."""
     closed = goal.closing()
     for leaf in leaves(goal.term):
         if not (isinstance(leaf, Apply) and leaf.op == Op.PROBABILITY and len(leaf.args) == 1):
@@ -109,7 +109,17 @@ def bound_a_tail(goal: Goal) -> bool:
     return False
 
 
+def _union_bounds(event: Term) -> Iterator[Term]:
+    """The largest is above a level, or the smallest below it, only if some member is."""
+    match event:
+        case Apply(Op.LT | Op.LE as op, (level, Bind(Op.LARGEST, index, body, ends))):
+            yield bind(Op.SUM, index, apply(Op.PROBABILITY, apply(op, level, body)), *ends)
+        case Apply(Op.LT | Op.LE as op, (Bind(Op.SMALLEST, index, body, ends), level)):
+            yield bind(Op.SUM, index, apply(Op.PROBABILITY, apply(op, body, level)), *ends)
+
+
 def _tail_bounds(event: Term, goal: Goal) -> Iterator[Term]:
+    yield from _union_bounds(event)
     if not (isinstance(event, Apply) and event.op in (Op.LT, Op.LE)):
         return
     level, quantity = event.args

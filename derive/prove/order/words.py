@@ -65,6 +65,9 @@ def closed_word(scalar: Term) -> Word:
         case Apply(Op.ROW, (Apply(Op.TRANSPOSE, (Apply(Op.ROW, (matrix, i)),)), j)):
             left, right = (identity(size) for size in matrix.shape)
             return (transpose(column(left, i)), matrix, column(right, j))
+        case Apply(Op.ROW, (vector, i)) if isinstance(vector, Apply) and vector.op != Op.MEMBER:
+            selector = transpose(column(identity(vector.shape.rows), i))
+            return closed_word(times(selector, vector))
     return ()
 
 
