@@ -8,7 +8,6 @@ from operator import sub
 
 from numeric import linear
 from numeric.chance.degrees import Degrees
-from numeric.chance.densities import DISCRETE_LAWS
 from numeric.chance.outcomes import echo
 from numeric.chance.world import Outcome, Variable, World, by_driver
 from numeric.graph import Node, Symbol
@@ -57,14 +56,14 @@ def knowledge(
             continue
         if len(known) == len(group):
             held.update((variable, now[variable]) for variable in group)
-        elif not _is_discrete(known[0]):
+        elif not known[0].is_discrete:
             held.update((v, now[known[0]] * echo(scope, known[0], v)) for v in group)
     discrete: list[Node] = []
     continuous: list[Node] = []
     for condition in conditions:
         loose = [v for v in world.variables(scope, condition) if v not in held]
         if loose:
-            (discrete if all(map(_is_discrete, loose)) else continuous).append(condition)
+            (discrete if all(v.is_discrete for v in loose) else continuous).append(condition)
     if not continuous:
         return Knowledge(held, discrete)
     return _projected(world, scope, now, Knowledge(held, discrete), continuous, needed)
@@ -77,10 +76,6 @@ def _is_bare(world: World, condition: Node) -> bool:
     return isinstance(condition, Symbol)
 
 
-def _is_discrete(variable: Variable) -> bool:
-    return variable.seed.law is None or variable.seed.law.op in DISCRETE_LAWS
-
-
 def _projected(
     world: World,
     scope: Scope,
@@ -91,7 +86,7 @@ def _projected(
 ) -> Knowledge:
     loose = [v for v in world.variables(scope, *conditions) if v not in partial.held]
     degrees = Degrees(world, scope, frozenset(variable.seed.symbol for variable in loose))
-    is_plain = not any(_is_discrete(v) or world.parents(scope, v) for v in loose)
+    is_plain = not any(v.is_discrete or world.parents(scope, v) for v in loose)
     if not is_plain or max(map(degrees.of, conditions)) > 1:
         raise Undecided(_TOO_HARD)
     leaders = [group[0] for group in by_driver(loose)]

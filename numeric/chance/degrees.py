@@ -104,5 +104,9 @@ class Degrees:
         known = world.variables(scope, *(s for s in seeds if any(s in c.free for c in conditions)))
         if max(shifts) > 1 or any(world.parents(scope, variable) for variable in known):
             return inf
+        # Sums of counts are conditioned on as events, which the points of a rule need not meet.
+        is_bare = all(isinstance(condition, Symbol) for condition in conditions)
+        if not is_bare and any(v.is_discrete and not world.is_finite(scope, v) for v in known):
+            return inf
         endless = frozenset(v.seed.symbol for v in variables if not world.is_finite(scope, v))
         return Degrees(world, scope, endless).averaged(body, variables)

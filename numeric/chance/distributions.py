@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from math import inf
+from math import erfc, inf, sqrt
+from statistics import NormalDist
 from typing import Any
 
 import numpy as np
@@ -58,6 +59,16 @@ def _special(name: str, point_first: bool = False) -> Function:
     return function
 
 
+def _normal_below(x: Floats) -> Floats:
+    """The commonest law does without SciPy, which is slow to import."""
+    return np.asarray(np.frompyfunc(erfc, 1, 1)(-x / sqrt(2)), dtype=float) / 2
+
+
+def _normal_quantile(chance: Floats) -> Floats:
+    inverse = NormalDist().inv_cdf
+    return np.array([inverse(share) if share else -inf for share in chance.tolist()])
+
+
 def _symmetric(
     reach: float,
     draw: Function,
@@ -81,8 +92,8 @@ DISTRIBUTIONS: dict[Op, Distribution] = {
     Op.NORMAL_LAW: _symmetric(
         inf,
         lambda rng, n: rng.standard_normal(n),
-        _special("ndtr"),
-        _special("ndtri"),
+        _normal_below,
+        _normal_quantile,
         log_growth=lambda t: np.log(2) + t * t / 2,
     ),
     Op.UNIFORM_LAW: _symmetric(

@@ -12,13 +12,12 @@ import numpy as np
 from numeric.chance import samples
 from numeric.chance.batch import MOST_ONE_BY_ONE, Batch, Sample, TooManyOutcomes
 from numeric.chance.confidence import least_mean, share_margin
-from numeric.chance.densities import DISCRETE_LAWS
 from numeric.chance.growth import mean_square_bound
 from numeric.chance.intervals import Floats, Interval
 from numeric.chance.limits import Limits
 from numeric.chance.world import Variable, by_driver
 from numeric.graph import Node
-from numeric.truth import TooMuchWork, Undecided
+from numeric.truth import Undecided
 
 _UNDERFLOW = 1e-280
 _FEWEST_DRAWS = 200
@@ -55,8 +54,6 @@ def sampled(
         count = limits.cells * (1 if len(by_driver(variables)) == 1 else 10)
     else:
         count = max(min(limits.draws, limits.numbers // max(len(variables), 1)), _FEWEST_DRAWS)
-    if len(variables) > limits.numbers // 20:
-        raise TooMuchWork("one outcome has too many random numbers")
     try:
         return attempt(count)
     except TooManyOutcomes:
@@ -72,7 +69,7 @@ def _suits_cells(batch: Batch, variables: Sequence[Variable], limits: Limits) ->
     def dimensions(variable: Variable) -> float:
         if world.is_finite(scope, variable):
             return 0.25
-        return 0.5 if variable.seed.law and variable.seed.law.op in DISCRETE_LAWS else 1
+        return 0.5 if variable.is_discrete else 1
 
     total = sum(max(map(dimensions, group)) for group in by_driver(variables))
     return 0 < total <= limits.dimensions

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import starmap
 
-from flint import arb, fmpq
+from flint import fmpq
 
 from numeric.chance import limits, witness
 from numeric.chance.givens import Givens, Setting
@@ -20,7 +20,7 @@ from numeric.graph import Node, Question
 from numeric.matrices import entries_of
 from numeric.ops import Op
 from numeric.sampling.tape import Tape
-from numeric.scalars import known_sign, magnitude
+from numeric.scalars import magnitude
 from numeric.scope import Scope
 from numeric.search.cases import Case, cases
 from numeric.search.display import shown
@@ -30,24 +30,28 @@ from numeric.search.search import search
 from numeric.truth import Divergent, TooMuchWork, Truth, Undecided, Undefined, Unmet
 
 _COARSEST = 0.5  # an agreement that could hide a larger relative error is none
+_SMALL = 0.1  # sides this close agree, however small they are themselves
+_TIE = 0.01
 _BY_TABLES, _BY_MOMENTS = "on small probability tables", "by exact moments and chances"
 
 
-def examine(question: Question, effort: Effort) -> Finding:
+def examine(question: Question, effort: Effort, seed: int = 0) -> Finding:
+    """`seed` varies the draws of a simulation; the points that are tried stay the same."""
+    quick, thorough = replace(limits.QUICK, seed=seed), replace(limits.THOROUGH, seed=seed)
     try:
         models = [(case, Model.of(Question(case.claim, case.facts))) for case in _cases(question)]
     except Undecided as refusal:
         return Finding(Outcome.UNDECIDED, cause=str(refusal))
     if effort == Effort.CONFIRM:
-        return _searched(models, effort, (limits.QUICK,))
+        return _searched(models, effort, (quick,))
     for case, model in list(models):
         if signed := model.with_random_signs():
             models.append((replace(case, required=False), signed))
-    finding = _searched(models, effort, (limits.THOROUGH,))
+    finding = _searched(models, effort, (thorough,))
     if finding.outcome == Outcome.FAILS or finding.cause in (_BY_TABLES, _BY_MOMENTS):
         return finding
     # Close looks are costly, so they reach few points. Many quick ones may find a grosser error.
-    second = _searched(models, effort, (limits.QUICK, limits.THOROUGH))
+    second = _searched(models, effort, (quick, thorough))
     return second if second.outcome == Outcome.FAILS else finding
 
 
@@ -191,16 +195,18 @@ def _overlap(scope: Scope, claim: Node) -> float:
     if claim.op not in witness.COMPARISONS:
         return 1.0
     pairs = list(zip(*(entries_of(scope.value(side)) for side in claim.args[:2]), strict=True))
-    sizes = [magnitude(side) for pair in pairs for side in pair]
-    is_sized = any(known_sign(left) and known_sign(right) for left, right in pairs)
+    size = max(magnitude(side) for pair in pairs for side in pair)
     gap = max(magnitude(left - right) for left, right in pairs)
-    return float(gap / (max(sizes) if is_sized else arb(1)))
+    if claim.op in (Op.LT, Op.NE) and gap < _TIE * size:
+        raise Undecided("its sides cannot be told apart")
+    relative = float(gap / size)
+    return float(gap) if relative >= _COARSEST and gap < _SMALL else relative
 
 
 def _method(setting: Setting) -> str:
     methods = setting.space.methods
     if methods.simulated:
-        return "by simulation"
+        return "by simulation; near zero the error is absolute"
     if methods.enclosed:
-        return "by enclosing each average"
+        return "by enclosing each average; near zero the error is absolute"
     return _BY_TABLES if setting.world.tables else _BY_MOMENTS

@@ -17,7 +17,7 @@ from numeric.chance.space import Space
 from numeric.chance.statements import Numbers, possible_outcomes
 from numeric.chance.tables import Rows
 from numeric.chance.world import Table, World, lay_out, on_one_table
-from numeric.graph import Node, Symbol, parts
+from numeric.graph import Node, Symbol, parts, substitute
 from numeric.ops import Op
 from numeric.sampling.sampler import Sampler
 from numeric.sampling.tape import Tape
@@ -40,7 +40,8 @@ class Setting:
 
     def __post_init__(self) -> None:
         self.parameters = Scope(self.run, self.values)
-        self.space = Space(self.world, self.limits, frozenset({*self.values, *self.world.layouts}))
+        fixed = frozenset({*self.values, *self.world.layouts}) - self.world.model.limit_variables
+        self.space = Space(self.world, self.limits, fixed)
         self.scope = self.space.enter(self.parameters)
 
     def with_table(self, block: int, table: Table) -> Setting:
@@ -94,22 +95,25 @@ class Givens:
         point = self.sampler.draw_in(Scope(run, {}), tape)
         scope = Scope(run, point.values)
         limits = replace(limits, seed=limits.seed + tape.random.getrandbits(32))
-        setting = Setting(point.values, self._world(scope, tape), run, limits, point.certain)
+        setting = Setting(
+            point.values, self._world(scope, tape, limits), run, limits, point.certain
+        )
         if self.random:
             setting = self._fitted(setting, tape)
         least = min(map(setting.truth, self.random), default=Truth.TRUE)
         if least < Truth.LIKELY:
             raise Unmet
         setting.certain &= not run.estimated and run.resolution < 1e-30
+        setting.certain &= not any(_orders_draws(setting, fact) for fact in self.random)
         run.estimated, run.resolution = False, 0.0
         return setting
 
-    def _world(self, scope: Scope, tape: Tape) -> World:
+    def _world(self, scope: Scope, tape: Tape, limits: Limits) -> World:
         sources = self.model.sources
         are_simple = len(sources) > 2 and not any(s.law or s.binders for s in sources)
         if are_simple and self._has_pairs and tape.choice("parity", 4) == 3:
             return on_one_table(self.model, scope, self._rows.parity_table(scope, tape, sources))
-        world = lay_out(self.model, scope, tape, mixing=self.mixing)
+        world = lay_out(self.model, scope, tape, limits.variables, mixing=self.mixing)
         tables = {
             number: self._rows.table(scope, tape, block, number)
             for number, block in enumerate(world.blocks)
@@ -178,6 +182,20 @@ class Givens:
 
 def _holds(setting: Setting, equation: Equation) -> bool:
     return setting.truth(equation.fact, setting.scope.bind(equation.indices)) >= Truth.LIKELY
+
+
+def _orders_draws(setting: Setting, fact: Node) -> bool:
+    """Independent draws can be in order at every point that is tried, and yet not always."""
+    while fact.op == Op.FOR_ALL and fact.variable:
+        fact = substitute(fact.args[0], {fact.variable: fact.args[1]})
+    if not any(part.op in (Op.LT, Op.LE) for part in parts(fact)):
+        return False
+    endless = {
+        variable.driver
+        for variable in setting.space.needed(setting.scope, fact)
+        if not setting.world.is_finite(setting.scope, variable)
+    }
+    return len(endless) > 1
 
 
 def _is_rational(setting: Setting) -> bool:

@@ -114,6 +114,11 @@ class Model:
             for seed in source.seeds
         }
 
+    @cached_property
+    def limit_variables(self) -> frozenset[Node]:
+        """Parameters that a limit in the claim gives other values."""
+        return frozenset(filter(None, map(_moved, parts(self.question.claim))))
+
     def ancestry(self, symbols: frozenset[Symbol]) -> frozenset[Symbol]:
         """The random ones among the symbols, and all that their laws depend on."""
         found = set(symbols.intersection(self.random))
@@ -241,7 +246,13 @@ def _refuse_moving_laws(question: Question, random: set[Symbol]) -> None:
     about_laws = [fact for fact in question.facts if not fact.free.isdisjoint(random)]
     names = {symbol.name for fact in about_laws for symbol in fact.free - random}
     for part in parts(question.claim):
-        variable = part.args[2] if part.op == Op.ASYMPTOTIC else part.variable
-        moves = isinstance(variable, Symbol) and part.op not in _INDEX_BINDERS
-        if moves and repr(variable) in names and is_about_laws(part):
+        variable = _moved(part)
+        if variable and repr(variable) in names and is_about_laws(part):
             raise Undecided(f"the numeric side cannot let a law change with {variable!r}")
+
+
+def _moved(node: Node) -> Node | None:
+    """The variable of a derivative, an integral, a limit or the like."""
+    if node.op == Op.ASYMPTOTIC:
+        return node.args[2]
+    return None if node.op in _INDEX_BINDERS else node.variable

@@ -28,6 +28,7 @@ _FARTHEST = 120.0  # log-odds; the last cell on each side reaches from there to 
 _MOST_ATOMS = 20_000
 _PARAMETER_RANGE = 1e7  # past this factor from 1, the library's functions are not relied on
 _SMALLEST_DRAW = 1e-290
+_OUT_OF_RANGE = "a random parameter of a law is out of range"
 
 
 def cells(world: World, scope: Scope, variables: Sequence[Variable], most: int) -> Sample:
@@ -60,7 +61,10 @@ def draws(batch: Batch, variables: Sequence[Variable], count: int, seed: int) ->
         if len(group) == 1 and first.seed.law:
             parameters = _drawn_parameters(batch, sample, first)
             law = DISTRIBUTIONS[first.seed.law.op]
-            drawn = np.asarray(law.draw(generator, count, *parameters), dtype=float)
+            try:
+                drawn = np.asarray(law.draw(generator, count, *parameters), dtype=float)
+            except ValueError:
+                raise Undecided(_OUT_OF_RANGE) from None
             sample.values[first] = _with_support(first, drawn, drawn, parameters)
         elif any(parent not in batch.held for v in group for parent in world.parents(scope, v)):
             raise Undecided("laws with random parameters depend on each other")
@@ -77,17 +81,18 @@ def _drawn_parameters(batch: Batch, sample: Sample, variable: Variable) -> list[
         return fixed_parameters(batch.scope, variable)
     inner = batch.over(sample).inside(variable)
     parameters = [inner.thin(arg) for arg in variable.seed.law.args]
-    if not all(
-        (parameter >= 0).all() and (parameter < _PARAMETER_RANGE).all() for parameter in parameters
-    ):
-        raise Undecided("a random parameter of a law is out of range")
+    if max(parameter.max() for parameter in parameters) > _PARAMETER_RANGE:
+        raise Undecided(_OUT_OF_RANGE)
     return parameters
 
 
 def fixed_parameters(scope: Scope, variable: Variable) -> list[Floats]:
     if not variable.seed.law or not variable.seed.law.args:
         return []
-    values = [Interval.of(value).middle.reshape(1) for value in variable.marginal(scope).parameters]
+    known = list(map(Interval.of, variable.marginal(scope).parameters))
+    if not all((each.high - each.low <= 1e-12 * each.high).all() for each in known):
+        raise Undecided("a parameter of a law is not known well enough")
+    values = [each.middle.reshape(1) for each in known]
     is_chance = variable.seed.law.op == Op.BINOMIAL_LAW
     if not all((is_chance or v > 1 / _PARAMETER_RANGE) and v < _PARAMETER_RANGE for v in values):
         raise Undecided("a parameter of a law is too extreme for floating point")
@@ -97,7 +102,10 @@ def fixed_parameters(scope: Scope, variable: Variable) -> list[Floats]:
 def _steps(world: World, scope: Scope, variable: Variable) -> Floats:
     """The log-odds at which a discrete variable steps up, if it is not flipped."""
     if variable.seed.law is None:
-        below = list(accumulate(world.tables[variable.driver.block].weights))[:-1]
+        weights = world.tables[variable.driver.block].weights
+        if float(min(weights)) < _ACCURACY:
+            raise Undecided("a chance is too small for floating point")
+        below = list(accumulate(weights))[:-1]
         return np.array([float(arb(share / (1 - share)).log()) for share in below])
     law, parameters = DISTRIBUTIONS[variable.seed.law.op], fixed_parameters(scope, variable)
     if law.inverse_below:

@@ -8,7 +8,7 @@ from math import prod
 
 from flint import arb, fmpq
 
-from numeric.chance.densities import DISCRETE_LAWS, requirements
+from numeric.chance.densities import requirements
 from numeric.chance.outcomes import Enumeration, Weighted, at_points
 from numeric.chance.space import key_of, space_of
 from numeric.chance.world import Outcome, Variable
@@ -42,7 +42,7 @@ def weakest_outcome(scope: Scope, statement: Node, numbers: Numbers) -> tuple[Tr
             undefined = failure
             continue
         # A single point of a continuous law has no chance, but the ball around it has.
-        at_a_point = truth < Truth.LIKELY and any(map(_is_continuous, outcome))
+        at_a_point = truth < Truth.LIKELY and not all(v.is_discrete for v in outcome)
         if at_a_point and space.enter(scope, _neighbourhood(outcome)).truth(statement) != truth:
             raise Undecided("it fails at a single point, which has no chance")
         if truth == Truth.FALSE:
@@ -53,12 +53,8 @@ def weakest_outcome(scope: Scope, statement: Node, numbers: Numbers) -> tuple[Tr
     return min(found, key=lambda pair: pair[0])
 
 
-def _is_continuous(variable: Variable) -> bool:
-    return variable.seed.law is not None and variable.seed.law.op not in DISCRETE_LAWS
-
-
 def _neighbourhood(outcome: Outcome) -> Outcome:
-    continuous = filter(_is_continuous, outcome)
+    continuous = (variable for variable in outcome if not variable.is_discrete)
     radius = arb(_NEIGHBOURHOOD)
     return {
         **outcome,

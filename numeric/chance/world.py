@@ -9,10 +9,12 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import product
+from math import prod
 from typing import Any, NamedTuple, TypeAlias
 
 from flint import fmpq
 
+from numeric.chance.densities import DISCRETE_LAWS
 from numeric.chance.model import Model
 from numeric.chance.moments import Marginal
 from numeric.chance.sources import Seed, Source
@@ -21,7 +23,7 @@ from numeric.matrices import Matrix
 from numeric.ops import Op
 from numeric.sampling.tape import Tape
 from numeric.scope import Scope
-from numeric.truth import Unmet
+from numeric.truth import TooMuchWork, Unmet
 from numeric.values import Family, Value
 
 _MOST_TRIALS = 64  # a longer binomial law is averaged by its moments, not outcome by outcome
@@ -41,6 +43,10 @@ class Variable:
     index: tuple[int, ...]
     driver: Driver
     flipped: bool
+
+    @property
+    def is_discrete(self) -> bool:
+        return self.seed.law is None or self.seed.law.op in DISCRETE_LAWS
 
     def inside(self, scope: Scope) -> Scope:
         """The scope in which the parameters of its law have values."""
@@ -145,8 +151,10 @@ def by_driver(variables: Iterable[Variable]) -> list[list[Variable]]:
     return list(groups.values())
 
 
-def lay_out(model: Model, scope: Scope, tape: Tape, *, mixing: bool) -> World:
+def lay_out(model: Model, scope: Scope, tape: Tape, most: int, *, mixing: bool) -> World:
     """Chooses what depends on what. Only with `mixing` do laws of different kinds share chance."""
+    if sum(_count(seed.symbol, scope) for seed in model.seeds.values()) > most:
+        raise TooMuchWork("one outcome has too many random numbers")
     blocks: list[list[Source]] = []
     layouts = {}
     for number, source in enumerate(model.sources):
@@ -170,6 +178,11 @@ def on_one_table(model: Model, scope: Scope, table: Table) -> World:
     driver = Driver(0, 0, (0, 0))
     layouts = {symbol: _layout(seed, scope, driver) for symbol, seed in model.seeds.items()}
     return World(model, [list(model.sources)], layouts, {0: table})
+
+
+def _count(symbol: Symbol, scope: Scope) -> int:
+    lengths = (scope.integer(high) + 1 - scope.integer(low) for low, high in symbol.ranges)
+    return prod(lengths) * prod(map(scope.integer, symbol.shape or ()))
 
 
 def _may_join(model: Model, source: Source, block: Sequence[Source], mixes: bool) -> bool:
