@@ -22,11 +22,11 @@ from derive.terms.size import UNIT
 from derive.terms.term import Apply, Symbol, Term
 from derive.terms.walk import apply
 from numeric import graph, ops
-from numeric.chance import givens as chance_givens
-from numeric.chance.intervals import Interval
+from numeric.chance.bounds.intervals import Interval
+from numeric.chance.bounds.samples import draws
 from numeric.chance.limits import THOROUGH
 from numeric.chance.model import Model
-from numeric.chance.samples import draws
+from numeric.chance.setting import givens as chance_givens
 from numeric.chance.statements import RULES
 from numeric.evaluator import PRECISION, evaluator
 from numeric.matrices import Matrix, as_matrix, entrywise
@@ -64,13 +64,15 @@ class Population:
             )
         except NoValue as refusal:
             raise ValueError(f"cannot draw from these givens: {refusal}") from None
-        self._sampler = chance_givens.Givens(self.model, THOROUGH, mixing=False)
+        self._sampler = chance_givens.Givens(self.model, mixing=False)
 
     def point(self, tape: Tape) -> Point | None:
         """None if this tape misses the givens, or gives a matrix that is barely of full rank."""
         try:
             with _exactly():
-                point = Point(self, self._sampler.setting(evaluator({}, RULES, _WORK).run, tape))
+                point = Point(
+                    self, self._sampler.setting(evaluator({}, RULES, _WORK).run, tape, THOROUGH)
+                )
             conditions = [
                 np.linalg.cond(np.atleast_2d(point.value(term))) for term in self._full_rank
             ]

@@ -9,9 +9,9 @@ from itertools import starmap
 from flint import fmpq
 
 from numeric.chance import limits, witness
-from numeric.chance.givens import Givens, Setting
 from numeric.chance.limits import Limits
 from numeric.chance.model import Model
+from numeric.chance.setting.givens import Givens, Setting
 from numeric.chance.statements import RULES, weakest_outcome
 from numeric.chance.world import Outcome as Draw
 from numeric.chance.world import Variable

@@ -10,19 +10,19 @@ from typing import TYPE_CHECKING, Any
 
 from flint import arb
 
-from numeric.chance.conditioning import Knowledge, knowledge
-from numeric.chance.degrees import Degrees
-from numeric.chance.formulas import scalar
-from numeric.chance.limits import Limits
-from numeric.chance.model import given_event
-from numeric.chance.moments import NotExact
-from numeric.chance.outcomes import (
+from numeric.chance.exact.conditioning import Knowledge, knowledge
+from numeric.chance.exact.degrees import Degrees
+from numeric.chance.exact.moments import NotExact
+from numeric.chance.exact.outcomes import (
     Enumeration,
     Weighted,
     check_convergence,
     finite_median,
     for_polynomials,
 )
+from numeric.chance.formulas import scalar
+from numeric.chance.limits import Limits
+from numeric.chance.model import given_event
 from numeric.chance.world import Outcome, Variable, World
 from numeric.graph import Node, Symbol
 from numeric.matrices import Matrix, dot, entrywise
@@ -32,10 +32,10 @@ from numeric.truth import TooMuchWork, Undecided
 from numeric.values import Family, Value
 
 if TYPE_CHECKING:
-    from numeric.chance.batch import Batch
-    from numeric.chance.enclosures import Enclosure
-    from numeric.chance.intervals import Interval
-    from numeric.chance.law_test import Rejection
+    from numeric.chance.bounds.batch import Batch
+    from numeric.chance.bounds.enclosures import Enclosure
+    from numeric.chance.bounds.intervals import Interval
+    from numeric.chance.bounds.law_test import Rejection
 
 _STATE = Symbol("state")  # bound beside the seeds, to the space and the outcome
 _HIGHEST_DEGREE = 24
@@ -102,7 +102,7 @@ class Space:
         return average.value
 
     def enclosed(self, scope: Scope, node: Node) -> Interval:
-        from numeric.chance.intervals import Interval
+        from numeric.chance.bounds.intervals import Interval
 
         average = (self.nested or self).average(scope, node)
         if average.bounds is not None and not (self.trusts_estimates and average.estimated):
@@ -142,7 +142,7 @@ class Space:
         except (NotExact, TooMuchWork):
             if known.projection or not any(variable.seed.law for variable in variables):
                 raise
-        from numeric.chance import enclosures
+        from numeric.chance.bounds import enclosures
 
         with self.batch(scope, known.held) as batch:
             filled = enclosures.sampled(batch, variables, self.limits, body)
@@ -170,7 +170,7 @@ class Space:
         try:
             outcomes = self.exact_outcomes(scope, {}, variables)
         except (NotExact, TooMuchWork):
-            from numeric.chance import enclosures
+            from numeric.chance.bounds import enclosures
 
             with self.batch(scope, {}) as batch:
                 filled = enclosures.sampled(batch, variables, self.limits, term)
@@ -181,10 +181,11 @@ class Space:
     def batch(self, scope: Scope, held: Outcome) -> Iterator[Batch]:
         import numpy as np
 
-        from numeric.chance.batch import Batch
+        from numeric.chance.bounds.batch import Batch
+        from numeric.chance.bounds.rules import RULES
 
         with np.errstate(all="ignore"):
-            yield Batch(self, scope, held)
+            yield Batch(RULES, self, scope, held)
 
     def _from(self, enclosure: Enclosure) -> Average:
         self.methods.enclosed = True

@@ -9,7 +9,7 @@ from math import prod
 from flint import arb, fmpq
 
 from numeric.chance.densities import requirements
-from numeric.chance.outcomes import Enumeration, Weighted, at_points
+from numeric.chance.exact.outcomes import Enumeration, Weighted, at_points
 from numeric.chance.space import key_of, space_of
 from numeric.chance.world import Outcome, Variable
 from numeric.graph import Node
@@ -84,7 +84,7 @@ def _independent(scope: Scope, node: Node) -> Truth:
 
 def _has_law(scope: Scope, node: Node) -> Truth:
     """Of a continuous law; that of a discrete one has been restated as equal chances."""
-    from numeric.chance import enclosures, law_test
+    from numeric.chance.bounds import enclosures, law_test
 
     space, (term, law, *conditions) = space_of(scope), node.args
     for requirement in requirements(law):

@@ -7,7 +7,7 @@ from contextlib import suppress
 
 from flint import arb
 
-from numeric.chance.givens import Setting
+from numeric.chance.setting.givens import Setting
 from numeric.chance.sources import Source
 from numeric.chance.world import Outcome, Table
 from numeric.graph import Node, Symbol
@@ -102,7 +102,7 @@ def _as_range(value: Value) -> str | None:
     """For a ball too wide to be shown by its digits."""
     if not any(type(x) is arb and x.rad() > 1e-7 * abs(x.mid()) + 1e-30 for x in entries_of(value)):
         return None
-    from numeric.chance.intervals import Interval
+    from numeric.chance.bounds.intervals import Interval
 
     return Interval.of(value).described()
 

@@ -15,8 +15,8 @@ from typing import Any, NamedTuple, TypeAlias
 from flint import fmpq
 
 from numeric.chance.densities import DISCRETE_LAWS
+from numeric.chance.exact.moments import Marginal
 from numeric.chance.model import Model
-from numeric.chance.moments import Marginal
 from numeric.chance.sources import Seed, Source
 from numeric.graph import Node, Symbol
 from numeric.matrices import Matrix

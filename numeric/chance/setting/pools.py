@@ -6,7 +6,7 @@ from operator import add
 
 from flint import fmpq
 
-from numeric.chance.tables import Row, flattened, refilled
+from numeric.chance.setting.tables import Row, flattened, refilled
 from numeric.chance.world import Table
 from numeric.matrices import dot
 from numeric.scalars import ONE, ZERO

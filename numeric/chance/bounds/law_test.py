@@ -11,9 +11,9 @@ from typing import Any
 
 import numpy as np
 
-from numeric.chance.batch import Batch
-from numeric.chance.confidence import is_too_many, share_margin
-from numeric.chance.distributions import DISTRIBUTIONS
+from numeric.chance.bounds.batch import Batch
+from numeric.chance.bounds.confidence import is_too_many, share_margin
+from numeric.chance.bounds.distributions import DISTRIBUTIONS
 from numeric.chance.formulas import (
     HALF,
     ONE,

@@ -15,9 +15,9 @@ from typing import Any
 import numpy as np
 from flint import arb, fmpq
 
-from numeric.chance.batch import Batch, Sample
-from numeric.chance.distributions import DISTRIBUTIONS, Distribution, tail_chance
-from numeric.chance.intervals import Floats, Interval
+from numeric.chance.bounds.batch import Batch, Sample
+from numeric.chance.bounds.distributions import DISTRIBUTIONS, Distribution, tail_chance
+from numeric.chance.bounds.intervals import Floats, Interval
 from numeric.chance.world import Variable, World, by_driver
 from numeric.ops import Op
 from numeric.scope import Scope

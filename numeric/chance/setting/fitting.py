@@ -13,10 +13,10 @@ from dataclasses import dataclass, replace
 from flint import fmpq
 
 from numeric.chance.model import Model, expectation, is_about_laws
-from numeric.chance.simplex import mixture
+from numeric.chance.setting.simplex import mixture
+from numeric.chance.setting.tables import Row, flattened, merged
 from numeric.chance.space import Space, key_of
 from numeric.chance.statements import Numbers, possible_outcomes
-from numeric.chance.tables import Row, flattened, merged
 from numeric.chance.world import Table
 from numeric.graph import Node, Symbol
 from numeric.matrices import entries_of

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from numeric.chance.intervals import Floats
+from numeric.chance.bounds.intervals import Floats
 from numeric.ops import Op
 
 Function = Callable[..., Any]  # of a point or a chance, then the parameters
@@ -61,7 +61,7 @@ def _special(name: str, point_first: bool = False) -> Function:
 
 def _normal_below(x: Floats) -> Floats:
     """The commonest law does without SciPy, which is slow to import."""
-    return np.asarray(np.frompyfunc(erfc, 1, 1)(-x / sqrt(2)), dtype=float) / 2
+    return np.asarray(np.frompyfunc(erfc, 1, 1)(-x / sqrt(2)) / 2, dtype=float)
 
 
 def _normal_quantile(chance: Floats) -> Floats:

@@ -8,9 +8,9 @@ from math import e, inf, log, prod
 
 import numpy as np
 
-from numeric.chance.batch import Batch
-from numeric.chance.distributions import DISTRIBUTIONS
-from numeric.chance.samples import fixed_parameters
+from numeric.chance.bounds.batch import Batch
+from numeric.chance.bounds.distributions import DISTRIBUTIONS
+from numeric.chance.bounds.samples import fixed_parameters
 from numeric.graph import Node
 from numeric.ops import Op
 from numeric.rules.binders import indices

@@ -9,11 +9,11 @@ from operator import itemgetter
 
 import numpy as np
 
-from numeric.chance import samples
-from numeric.chance.batch import MOST_ONE_BY_ONE, Batch, Sample, TooManyOutcomes
-from numeric.chance.confidence import least_mean, share_margin
-from numeric.chance.growth import mean_square_bound
-from numeric.chance.intervals import Floats, Interval
+from numeric.chance.bounds import samples
+from numeric.chance.bounds.batch import MOST_ONE_BY_ONE, Batch, Sample, TooManyOutcomes
+from numeric.chance.bounds.confidence import least_mean, share_margin
+from numeric.chance.bounds.growth import mean_square_bound
+from numeric.chance.bounds.intervals import Floats, Interval
 from numeric.chance.limits import Limits
 from numeric.chance.world import Variable, by_driver
 from numeric.graph import Node

@@ -12,7 +12,7 @@ from operator import sub
 
 from flint import fmpq
 
-from numeric.chance.moments import (
+from numeric.chance.exact.moments import (
     SYMMETRIC_LAWS,
     Marginal,
     NotExact,

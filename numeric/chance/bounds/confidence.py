@@ -4,7 +4,7 @@ from math import log, sqrt
 
 import numpy as np
 
-from numeric.chance.intervals import Floats
+from numeric.chance.bounds.intervals import Floats
 
 # One step uses fewer than a million bounds, so it raises a false alarm with a chance under 1e-9.
 FALSE_ALARM = 1e-15

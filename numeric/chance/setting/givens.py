@@ -8,14 +8,14 @@ from random import Random
 
 from flint import arb, fmpq
 
-from numeric.chance.fitting import Equation, Fit, equations
 from numeric.chance.formulas import HALF
 from numeric.chance.limits import Limits
 from numeric.chance.model import Model, is_about_laws
-from numeric.chance.pools import pools
+from numeric.chance.setting.fitting import Equation, Fit, equations
+from numeric.chance.setting.pools import pools
+from numeric.chance.setting.tables import Rows
 from numeric.chance.space import Space
 from numeric.chance.statements import Numbers, possible_outcomes
-from numeric.chance.tables import Rows
 from numeric.chance.world import Table, World, lay_out, on_one_table
 from numeric.graph import Node, Symbol, parts, substitute
 from numeric.ops import Op

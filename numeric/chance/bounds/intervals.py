@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import reduce
-from operator import add, itemgetter, mul
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
@@ -101,10 +101,10 @@ class Interval:
     def __matmul__(self, other: Interval) -> Interval:
         columns = (self.each(itemgetter((slice(None), [k]))) for k in range(len(other.low)))
         rows = (other.each(itemgetter([k])) for k in range(len(other.low)))
-        return reduce(add, map(mul, columns, rows))
+        return reduce(Interval.__add__, map(Interval.__mul__, columns, rows))
 
     def summed(self, axis: int) -> Interval:
-        def slack(end: Floats) -> Floats:
+        def slack(end: Floats) -> Any:
             return _slack(np.abs(end).sum(axis), self.whole) * end.shape[axis]
 
         low, high = self.low.sum(axis), self.high.sum(axis)

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from operator import sub
 
 from numeric import linear
-from numeric.chance.degrees import Degrees
-from numeric.chance.outcomes import echo
+from numeric.chance.exact.degrees import Degrees
+from numeric.chance.exact.outcomes import echo
 from numeric.chance.world import Outcome, Variable, World, by_driver
 from numeric.graph import Node, Symbol
 from numeric.matrices import Matrix, dot, entries_of

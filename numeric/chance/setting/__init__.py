@@ -1,0 +1,1 @@
+"""Finds parameters and a joint law that meet the givens."""
