@@ -6,13 +6,14 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from derive.document.judges import Judge
+from derive.document.claims import Claim
 from derive.document.prose import Cue
 from derive.judge.verdict import Verdict
 from derive.read.chains import Link
 from derive.terms import build
 from derive.terms.givens import Problem
 from derive.terms.ops import AVERAGES, Op
+from derive.terms.size import SCALAR
 from derive.terms.term import Apply, Bind, Number, Symbol, Term
 from derive.terms.walk import operations, substitute, unfold
 
@@ -22,12 +23,12 @@ _FLAT = {Op.ADD, Op.MUL, Op.MATMUL}
 
 @dataclass(frozen=True)
 class Case:
-    link: Link
+    claim: Claim
     problem: Problem
-    cues: Cue
-    declared: frozenset[Symbol]
-    is_solved_later: bool  # its formula goes on to a value for one of its symbols
-    judge: Judge
+
+    @property
+    def link(self) -> Link:
+        return self.claim.link
 
     @cached_property
     def relation(self) -> Apply:
@@ -57,11 +58,15 @@ class Case:
 
     @cached_property
     def undeclared(self) -> list[Symbol]:
-        return sorted(self.unknowns(unfold(self.problem.statement)) - self.declared, key=repr)
+        return sorted(
+            self.unknowns(unfold(self.problem.statement)) - self.claim.knowledge.declared, key=repr
+        )
 
     @property
-    def ends_chain(self) -> bool:
-        return self.link.is_last
+    def unexplained(self) -> frozenset[Symbol]:
+        """The symbols of which the prose may say more than derive has been told."""
+        everything = self.unknowns(unfold(self.problem.statement))
+        return everything - self.claim.knowledge.declared if self.claim.is_prepared else everything
 
     @cached_property
     def constrains_nothing(self) -> bool:
@@ -79,7 +84,9 @@ class Case:
         givens = self.problem.givens.plus(
             *(substitute(f, twins) for f in self.problem.givens.facts)
         )
-        verdict = self.judge(Problem(build.eq(gap, substitute(gap, twins)), givens)).verdict
+        verdict = self.claim.scales.judges.full(
+            Problem(build.eq(gap, substitute(gap, twins)), givens)
+        ).verdict
         return verdict in (Verdict.PROVED, Verdict.TESTED)
 
 
@@ -106,17 +113,17 @@ def may_be_cut(case: Case) -> bool:
 
 @_doubt("inexact", "it is false as read, but the text says that it is not meant exactly")
 def is_loose(case: Case) -> bool:
-    return Cue.LOOSE in case.cues
+    return Cue.LOOSE in case.claim.cues
 
 
 @_condition("the text introduces it as one")
 def is_imposed(case: Case) -> bool:
-    return case.ends_chain and Cue.CONDITION in case.cues and case.link.position < 2
+    return case.link.is_last and Cue.CONDITION in case.claim.cues and case.link.position < 2
 
 
 @_condition("the rows after it solve it")
 def is_solved(case: Case) -> bool:
-    return case.ends_chain and case.is_solved_later and not case.link.premise
+    return case.link.is_last and case.claim.is_solved_later and not case.link.premise
 
 
 def _updates(case: Case) -> bool:
@@ -134,7 +141,7 @@ def _updates(case: Case) -> bool:
 
 @_condition("one side is a lone symbol")
 def fixes_a_symbol(case: Case) -> bool:
-    left, right = map(_is_lone, case.sides)
+    left, right = (_is_lone(side) and not case.link.premise for side in case.sides)
     return (left and not case.link.position) or (
         right and case.link.stands_alone and case.undeclared != []
     )
@@ -153,7 +160,7 @@ def is_an_equation_to_solve(case: Case) -> bool:
 @_condition("it sets a quantity to a value")
 def sets_a_value(case: Case) -> bool:
     left, right = map(case.unknowns, case.sides)
-    is_end = (case.ends_chain and not right) or (not case.link.position and not left)
+    is_end = (case.link.is_last and not right) or (not case.link.position and not left)
     return is_end and not case.link.premise and not case.constrains_nothing
 
 
@@ -173,12 +180,30 @@ def substitutes(case: Case) -> bool:
         right = case.unknowns(case.relation)
     eliminates = not _ELIMINATING.isdisjoint(operations(case.sides[0]))
     changed = right - left if eliminates else right ^ left
-    return not changed.isdisjoint(case.undeclared) and not case.constrains_nothing
+    return not changed.isdisjoint(case.unexplained) and not case.constrains_nothing
 
 
 @_doubt("missing-given", "only an equality is accused while the range of its symbols is not given")
 def rests_on_ranges(case: Case) -> bool:
-    return case.relation.op != Op.EQ and bool(case.undeclared)
+    return case.relation.op != Op.EQ and bool(case.unexplained)
+
+
+@_doubt("missing-given", "it may rest on independence, which only the prose states")
+def rests_on_independence(case: Case) -> bool:
+    random = case.problem.givens.random_symbols & case.relation.free
+    has_many = any(symbol.shape != SCALAR or symbol.ranges for symbol in random)
+    return (
+        has_many
+        and case.claim.knowledge.has_independence
+        and not case.claim.is_prepared
+        and not AVERAGES.isdisjoint(operations(case.relation))
+    )
+
+
+@_condition("it says what kind of function this is")
+def describes_a_function(case: Case) -> bool:
+    has_function = any(symbol.parameters for symbol in case.unexplained)
+    return has_function and _ELIMINATING.isdisjoint(operations(case.relation))
 
 
 EXCUSES = (
@@ -193,6 +218,8 @@ EXCUSES = (
     ties_symbols,
     substitutes,
     rests_on_ranges,
+    rests_on_independence,
+    describes_a_function,
 )
 
 

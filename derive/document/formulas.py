@@ -10,12 +10,14 @@ from derive.read.chains import Chains, Tail, read_chains
 from derive.read.macros import Macros
 from derive.read.pieces import Formula, Piece
 from derive.read.rows import OPERATORS, SIGNS
+from derive.read.signs import nesting
 from derive.read.spelling import canonical
 from derive.read.tokens import Token, tokenize
 
 _MARKDOWN_ESCAPES = {r"\_": "_", r"\*": "*"}
 _SPACED_TEXT = re.compile(r"\\(?:text|textrm|mbox)\s*\{[^{}]*\s")
 _ADDS_ON = re.compile(r"(?:\s|&|\\q?quad|\\[,;])*[+-]")
+_CLOSERS = (")", "]", r"\}")
 _WORDS = re.compile(r"[^\W\d]")
 
 
@@ -69,7 +71,10 @@ class FormulaReader:
         if chains.links or formula.display or not _WORDS.search(formula.after):
             self.latest = chains.tail
             self.displayed = chains.tail if formula.display else self.displayed
-        return chains
+        if formula.display:
+            return chains
+        strays = (stray for stray in chains.strays if not _pairs_in_prose(stray, tokens, formula))
+        return replace(chains, strays=tuple(strays))
 
     def _tail_for(self, formula: Formula) -> Tail:
         """Across prose a display goes on from the last display; what inline maths does is unsure."""
@@ -77,6 +82,15 @@ class FormulaReader:
             return self.displayed
         is_apart = _WORDS.search(formula.before) is not None
         return replace(self.latest, may_be_cut=True) if is_apart else self.latest
+
+
+def _pairs_in_prose(stray: Token, tokens: Sequence[Token], formula: Formula) -> bool:
+    """As in `$P($heads$)$`, where the partner stands outside the inline formula."""
+    if nesting(stray.text) < 0:
+        return stray == tokens[0] or len(tokens) <= 2
+    return stray == tokens[-1] or formula.source.text.startswith(
+        _CLOSERS, formula.start + len(formula.text) + 1
+    )
 
 
 def _with_remarks(tokens: Sequence[Token], formula: Formula) -> list[Token]:

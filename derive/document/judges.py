@@ -37,7 +37,7 @@ def proof_only(problem: Problem) -> Judgement:
     if is_cheap_to_test and not screen(problem):
         return NOT_SHOWN
     with suppress(TimedOut):  # which the judge then reports
-        if prove(relevant) is None:
+        if prove(relevant, _SHORT_PROOF) is None:
             return NOT_SHOWN
     return judge(problem)
 

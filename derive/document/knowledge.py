@@ -2,20 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+import re
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from derive.document.weighing import Lemma
 from derive.interpret.guesses import core_letter
-from derive.interpret.scope import Definition, Doubt, Scope, Variable
+from derive.interpret.scope import Definition, Doubt, Meaning, Scope, Variable
 from derive.read.alphabet import is_name, unbolded
 from derive.read.chains import Link
 from derive.read.errors import ReadError
 from derive.read.tokens import Token
+from derive.terms.term import Symbol
 
 MEMORY = 40  # earlier relations that are kept, so that a step's cost does not grow with the text
+_TRANSPOSED = re.compile(r" (\S+) \^ (?:T|\\top)(?= )")
 
 
 def spelt(tokens: Sequence[Token]) -> str:
@@ -34,10 +37,16 @@ class Equation:
 
     link: Link
     where: str  # such as "line 12"
+    was_derived: bool = False  # from an earlier one
 
     @cached_property
     def names(self) -> frozenset[str]:
         return names_in(self.link.relation)
+
+    @property
+    def is_a_value(self) -> bool:
+        """Such as `n = 5` or `x > 0`, which is said of one example or one case."""
+        return len(self.names) == 1 and len(self.link.left) <= 3 and not names_in(self.link.right)
 
     @cached_property
     def said(self) -> str:
@@ -57,6 +66,25 @@ class Knowledge:
     results: tuple[Equation, ...] = ()  # of each chain of equalities, its first and last side
     lemmas: tuple[Lemma, ...] = ()
     has_independence: bool = False  # the prose has spoken of it
+    transposed: frozenset[str] = frozenset()  # letters that the author takes care to transpose
+
+    @property
+    def declared(self) -> frozenset[Symbol]:
+        meanings = self.stated.meanings.values()
+        return frozenset(meaning.symbol for meaning in meanings if isinstance(meaning, Variable))
+
+    def missing_a_given(self, tokens: Sequence[Token], where: str) -> Knowledge:
+        """A counterexample in the symbols of a given that was not read may well not meet it."""
+        doubt, names = Doubt(f"the given on {where} is not read", opaque=True), names_in(tokens)
+
+        def doubting(scope: Scope) -> Scope:
+            named = (
+                meaning for key, meaning in scope.meanings.items() if core_letter(key) in names
+            )
+            doubts = {each.symbol: doubt for each in named if isinstance(each, Variable)}
+            return replace(scope, doubts={**scope.doubts, **doubts})
+
+        return self.stating(doubting)
 
     def stating(self, change: Callable[[Scope], Scope]) -> Knowledge:
         """Raises `ReadError` only if the statement is at fault; guesses give way to it."""
@@ -73,24 +101,20 @@ class Knowledge:
         doubts = {each.symbol: Doubt(guess) for each in new if isinstance(each, Variable)}
         return replace(self, inferred=replace(scope, doubts={**doubts, **scope.doubts}))
 
-    def plainer_scopes(self, link: Link, down_to_stated: bool) -> Iterator[Scope]:
-        """Without the inferred definitions of what the link's result is written in; then bare."""
-        used = names_in(link.right)
-        guessed = {
-            key: meaning
-            for key, meaning in self.inferred.meanings.items()
-            if isinstance(meaning, Definition) and key not in self.stated.meanings
-        }
-        kept = {
-            key: replace(meaning, settled=None)
-            for key, meaning in guessed.items()
-            if key.endswith(")") or core_letter(key) not in used
-        }
-        if len(kept) < len(guessed):
-            rest = {key: m for key, m in self.inferred.meanings.items() if key not in guessed}
-            yield replace(self.inferred, meanings=rest | kept)
-        if down_to_stated and self.inferred is not self.stated:
-            yield self.stated
+    def without_definitions_of(self, names: frozenset[str]) -> Scope:
+        """The inferred scope, in which these letters are symbols of their own again."""
+        meanings: dict[str, Meaning] = {}
+        for key, meaning in self.inferred.meanings.items():
+            if not isinstance(meaning, Definition) or key in self.stated.meanings:
+                meanings[key] = meaning
+            elif key.endswith(")") or core_letter(key) not in names:
+                meanings[key] = replace(meaning, settled=None)
+        is_same = len(meanings) == len(self.inferred.meanings)
+        return self.inferred if is_same else replace(self.inferred, meanings=meanings)
+
+    def noting(self, link: Link) -> Knowledge:
+        found = _TRANSPOSED.findall(spelt(link.relation))
+        return replace(self, transposed=self.transposed.union(found)) if found else self
 
     def remembering(self, equation: Equation) -> Knowledge:
         return replace(self, equations=(*self.equations[-MEMORY:], equation))

@@ -22,6 +22,7 @@ class Cue(Flag):
     CONDITION = auto()  # is imposed, not derived
     DEFINITION = auto()
     CONSEQUENCE = auto()  # is worked out from what went before
+    REARRANGEMENT = auto()  # is the equation before it in another form
     LOOSE = auto()  # is not meant exactly, or is said to be false
     INDEPENDENCE = auto()
     THEOREM = auto()
@@ -50,6 +51,7 @@ _LEADING = {
 }
 # What the sentence says, before or after the formula.
 _SURROUNDING = {
+    Cue.REARRANGEMENT: _words("vice versa|equivalently|rearranging|solving for", "移项 解得"),
     Cue.LOOSE: _words(
         "up to|constants? terms?|drop\\w*|ignor\\w+|omit\\w*|neglect\\w*|approximat\\w+|roughly|taylor"
         "|not (?:true|hold|generally|in general|necessarily|always|the case)|wrong\\w*|false|fails?"

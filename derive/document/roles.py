@@ -7,6 +7,7 @@ from functools import partial
 from itertools import pairwise
 
 from derive.document.claims import Claim
+from derive.document.evidence import on_evidence, strictly
 from derive.document.knowledge import Equation, Knowledge, names_in, spelt
 from derive.document.prose import Cue
 from derive.document.weighing import Outcome, lemma_of, unread
@@ -73,9 +74,9 @@ def play(role: Role, claim: Claim, strict: bool, where: str) -> tuple[Outcome, K
             case Role.DEFINITION:
                 outcome = _definition(claim)
             case Role.CLAIM:
-                outcome = claim.strictly()
+                outcome = strictly(claim)
             case Role.OPEN:
-                outcome = claim.on_evidence()
+                outcome = on_evidence(claim)
     except ReadError as error:
         return unread_given(error, strict or claim.is_prepared), knowledge
     if lemma := lemma_of(outcome):
@@ -122,7 +123,7 @@ def _restates_a_definition(claim: Claim) -> bool:
 def _declaration(claim: Claim, strict: bool) -> tuple[Outcome, Knowledge]:
     link, knowledge = claim.link, claim.knowledge
     is_defined = link.sign.text == r"\sim" and new_name(knowledge.inferred, link.left) is None
-    if is_defined and not strict and (outcome := claim.on_evidence(may_define=True)).holds:
+    if is_defined and not strict and (outcome := on_evidence(claim, may_define=True)).holds:
         return outcome, knowledge
     knowledge = knowledge.stating(lambda scope: state(scope, link.tokens, visible=True))
     return _given("declaration", "a declaration"), knowledge
@@ -133,14 +134,14 @@ def _definition(claim: Claim) -> Outcome:
     link, knowledge = claim.link, claim.knowledge
     is_known = new_name(knowledge.inferred, link.left) is None or _is_density(link.left)
     if is_known or any(_mentions(e.link.relation, link.left) for e in knowledge.equations):
-        return claim.on_evidence(may_define=True)
+        return on_evidence(claim, may_define=True)
     return _given("definition", "taken as a definition")
 
 
 def _after(link: Link, outcome: Outcome, role: Role, knowledge: Knowledge, where: str) -> Knowledge:
     """Takes the link's word for it, so that what the author does with it can be followed."""
     if not outcome.judgement.exact and not outcome.fails:
-        knowledge = _remembering(knowledge, link, where)
+        knowledge = _remembering(knowledge, link, where, outcome.holds)
     if link.sign.text != "=" or link.premise or not link.is_equality:
         return knowledge
     whole = replace(link, left=link.head, position=0)
@@ -171,6 +172,8 @@ def _is_density(side: Tokens) -> bool:
     )
 
 
-def _remembering(knowledge: Knowledge, link: Link, where: str) -> Knowledge:
+def _remembering(
+    knowledge: Knowledge, link: Link, where: str, was_derived: bool = False
+) -> Knowledge:
     is_usable = link.sign.text in _BOUNDS | {"="} and not link.qualifiers
-    return knowledge.remembering(Equation(link, where)) if is_usable else knowledge
+    return knowledge.remembering(Equation(link, where, was_derived)) if is_usable else knowledge

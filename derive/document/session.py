@@ -23,11 +23,12 @@ from derive.document.step import Step
 from derive.document.weighing import ANY_LAYOUT, Outcome, Scales
 from derive.interpret.givens import new_name, state
 from derive.interpret.scope import Scope
-from derive.read.chains import Chains, Link
+from derive.read.chains import Chains, Link, between_parameters
 from derive.read.errors import ReadError
 from derive.read.macros import Unexpandable
 from derive.read.pieces import Comment, Formula, MacroDefinition, Piece, Unclosed
 from derive.read.source import Source
+from derive.read.spelling import canonical
 from derive.read.tokens import tokenize
 
 
@@ -134,6 +135,8 @@ class Session:
         try:
             self._knowledge = self._knowledge.stating(partial(state, tokens=tokens))
         except ReadError as error:
+            where = comment.source.place_name(comment.start)
+            self._knowledge = self._knowledge.missing_a_given(canonical(tokens), where)
             yield findings.step(comment.source, comment.start, unread_given(error, True).judgement)
 
     def _formula(self, formula: Formula) -> Iterator[Step]:
@@ -199,14 +202,15 @@ class Session:
                 yield findings.of_link(source, link, outcome)
             except Exception as error:  # noqa: BLE001 - reported as a fault in the product
                 yield findings.internal(source, link.place.start, error)
-        if formula.display or len(formula.text) > 3:
-            yield from (findings.stray_bracket(source, stray) for stray in unreported)
+        yield from (findings.stray_bracket(source, stray) for stray in unreported)
 
     def _outcome(
         self, link: Link, source: Source, chains: Chains, cues: Cue, role: Role | None
     ) -> Outcome:
         if not link.left or not link.right:
             return findings.lacks_a_side(link)
+        link = between_parameters(link)
+        self._knowledge = self._knowledge if self._strict else self._knowledge.noting(link)
         layouts = self._layouts if link.position else ANY_LAYOUT
         scales = Scales(self._judges, self._knowledge.lemmas, layouts)
         cues |= prose.remark_cues(link.remark)

@@ -4,53 +4,40 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 
-from derive.document.knowledge import Equation, Knowledge, names_in, spelt
-from derive.document.weighing import Outcome, Scales
-from derive.interpret.givens import state
-from derive.interpret.scope import Scope
+from derive.document.claims import Claim
+from derive.document.knowledge import Equation, names_in, spelt
+from derive.document.weighing import Outcome, assuming
 from derive.judge.verdict import Verdict
 from derive.read.chains import Link
 from derive.read.errors import ReadError
-from derive.read.rows import Tokens
 
 MAX_PREMISES = 3
 
 
-def assuming(scope: Scope, relations: Sequence[Tokens]) -> Scope:
-    for relation in relations:
-        scope = state(scope, relation, visible=True)
-    return scope
-
-
-def repeated(link: Link, knowledge: Knowledge) -> Equation | None:
+def repeated(claim: Claim) -> Equation | None:
     """The earlier equation that says just the same, which is no proof of it."""
-    said = spelt(link.relation)
-    return next((e for e in knowledge.equations if e.said == said), None)
+    said = spelt(claim.link.relation)
+    return next((each for each in claim.knowledge.equations if each.said == said), None)
 
 
-def earlier_result(link: Link, knowledge: Knowledge) -> Equation | None:
+def earlier_result(claim: Claim) -> Equation | None:
     """The last chain that started from the same side."""
-    if link.position or link.premise or link.sign.text != "=" or not names_in(link.left):
+    link = claim.link
+    if link.position or link.premise or link.sign.text != "=":
         return None
-    head = spelt(link.left)
-    return next((e for e in reversed(knowledge.results) if e.sides[:1] == [head]), None)
+    head = [spelt(link.left)]
+    results = (each for each in reversed(claim.knowledge.results) if len(each.sides) == 2)
+    return next((each for each in results if each.sides[:1] == head), None)
 
 
-def resumed(link: Link, result: Equation) -> Link:
-    """The link as the next one of that earlier chain."""
-    return replace(link, left=result.link.right, position=1)
-
-
-def derivation(
-    link: Link, scope: Scope, equations: Sequence[Equation], scales: Scales, widely: bool
-) -> Outcome | None:
-    """Tries each likely premise by itself, and then all of them."""
-    premises = _premises(link, equations, widely)
+def derivation(claim: Claim, alone: Outcome) -> Outcome | None:
+    """Tries each likely premise, and then all of them. More are tried before an accusation."""
+    premises = _premises(claim.link, claim.knowledge.equations, widely=alone.fails)
     groups = [[premise] for premise in premises] + [premises[::-1]] * (len(premises) > 1)
     for group in groups:
         with suppress(ReadError):
-            local = assuming(scope, [each.link.relation + each.link.range for each in group])
-            outcome = scales.for_guesses().weigh(local, link.tokens)
+            scope = assuming(alone.scope, [each.link.relation + each.link.range for each in group])
+            outcome = claim.scales.for_guesses().weigh(scope, claim.link)
             if outcome.holds:
                 return conditional(outcome, group)
     return None
@@ -58,7 +45,7 @@ def derivation(
 
 def conditional(outcome: Outcome, premises: Sequence[Equation]) -> Outcome:
     places = list(dict.fromkeys(premise.where for premise in premises))
-    judgement = replace(outcome.judgement, exact=False)
+    judgement = outcome.inexact().judgement
     if judgement.verdict == Verdict.PROVED:
         message = f"follows from {' and '.join(places)}"
         judgement = replace(judgement, reason="conditional", message=message)
@@ -72,6 +59,8 @@ def _premises(link: Link, equations: Sequence[Equation], widely: bool) -> list[E
 
     def bears(equation: Equation) -> bool:
         common = names & equation.names
+        if equation.is_a_value and not any(equation is each for each in equations[-MAX_PREMISES:]):
+            return False
         if equation is equations[-1] and link.position == 0 and 2 * len(common) > len(names):
             return True
         is_plugged = any(left.count(side) != right.count(side) for side in equation.sides)

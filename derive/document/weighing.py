@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from derive.document.judges import NOT_SHOWN, Judges
+from derive.interpret.givens import state
 from derive.interpret.readings import Layout, Reading, readings
 from derive.interpret.scope import Scope
 from derive.judge.verdict import Judgement, Verdict
+from derive.read.chains import Link
 from derive.read.errors import Fault, ReadError
 from derive.read.tokens import Token
 from derive.terms.term import Term
@@ -29,6 +31,16 @@ class Outcome:
     judgement: Judgement
     reading: Reading | None = None
     layouts: frozenset[Layout] = ANY_LAYOUT  # those that the rest of its chain may still use
+    scope: Scope = field(default_factory=Scope)  # in which it was read
+
+    @property
+    def guesses(self) -> tuple[str, ...]:
+        return self.reading.guesses if self.reading else ()
+
+    @property
+    def has_counterexample(self) -> bool:
+        """It fails by its values, and not by a clash of shapes."""
+        return self.fails and self.reading is not None
 
     @property
     def holds(self) -> bool:
@@ -40,6 +52,10 @@ class Outcome:
 
     def saying(self, verdict: Verdict, reason: str, message: str) -> Outcome:
         return replace(self, judgement=Judgement(verdict, reason, message))
+
+    def inexact(self) -> Outcome:
+        """One that later steps may not take as a lemma."""
+        return replace(self, judgement=replace(self.judgement, exact=False))
 
     def suspected(self) -> Outcome:
         return replace(self, judgement=replace(self.judgement, verdict=Verdict.SUSPECT))
@@ -63,6 +79,12 @@ def unread(error: ReadError) -> Outcome:
     return Outcome(Judgement(verdict, error.reason.value, error.message))
 
 
+def assuming(scope: Scope, relations: Sequence[Sequence[Token]]) -> Scope:
+    for relation in relations:
+        scope = state(scope, relation, visible=True)
+    return scope
+
+
 def lemma_of(outcome: Outcome) -> Lemma | None:
     reading, judgement = outcome.reading, outcome.judgement
     if reading is None or not judgement.exact or reading.layout is not None:
@@ -81,7 +103,18 @@ class Scales:
         """Scales that look for a proof and nothing else."""
         return replace(self, judges=replace(self.judges, full=self.judges.quick), lemmas=())
 
-    def weigh(self, scope: Scope, tokens: Sequence[Token]) -> Outcome:
+    def weigh(self, scope: Scope, link: Link) -> Outcome:
+        """Judges the link under the conditions that stand beside it."""
+        try:
+            outcome = self._best(assuming(scope, link.qualifiers), link.tokens)
+        except ReadError as error:
+            outcome = self._best(scope, link.tokens)
+            if outcome.fails:
+                message = f"the condition beside it cannot be read: {error.message}"
+                outcome = outcome.saying(Verdict.UNCHECKED, error.reason.value, message)
+        return replace(outcome, scope=scope)
+
+    def _best(self, scope: Scope, tokens: Sequence[Token]) -> Outcome:
         """The best that can be said: a relation fails only if every reading of it does."""
         try:
             candidates = readings(scope, tokens)

@@ -6,7 +6,7 @@ from typing import Any
 
 from derive.read.clauses import Clause, Row, read_row
 from derive.read.rows import OPERATORS, Tokens, has_sign, rows_of, sign_positions, without_strays
-from derive.read.signs import split
+from derive.read.signs import outer_positions, split
 from derive.read.tokens import Token
 
 
@@ -75,6 +75,34 @@ def read_chains(tokens: Sequence[Token], tail: Tail) -> Chains:
     for row in rows_of(tokens):
         reader.read(*without_strays(row))
     return Chains(tuple(reader.links), reader.tail, tuple(reader.strays))
+
+
+def between_parameters(link: Link) -> Link:
+    r"""In `x \sim N(a, b) \sim N(a, c)` the second link says that `b = c`."""
+    if link.sign.text != r"\sim" or not link.position:
+        return link
+    (law, before), (other, after) = _as_call(link.left), _as_call(link.right)
+    if not law or law != other or len(before) != len(after):
+        return link
+    equals, both = link.sign._replace(text="="), link.sign._replace(text=r"\land")
+    pairs = list(zip(before, after, strict=True))
+    (left, right), *others = [(a, b) for a, b in pairs if _texts(a) != _texts(b)] or pairs
+    rest = (token for a, b in others for token in (both, *a, equals, *b))
+    return replace(link, left=left, sign=equals, right=(*right, *rest))
+
+
+def _texts(tokens: Sequence[Token]) -> list[str]:
+    return [token.text for token in tokens]
+
+
+def _as_call(side: Tokens) -> tuple[list[str], list[Tokens]]:
+    """The name before the brackets that end the side, and the arguments in them."""
+    openings = outer_positions(side, {"("})
+    if len(openings) != 1 or side[-1].text != ")":
+        return [], []
+    inside = side[openings[0] + 1 : -1]
+    arguments = split(inside, outer_positions(inside, {","}))
+    return _texts(side[: openings[0]]), list(map(tuple, arguments))
 
 
 class _Reader:

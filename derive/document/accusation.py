@@ -1,0 +1,55 @@
+"""Lets a failure stand only if no reasonable reading makes the step true."""
+
+from derive.document import conventions
+from derive.document.claims import Claim
+from derive.document.excuses import Case, excuse_for
+from derive.document.weighing import Outcome
+from derive.judge.verdict import Verdict
+from derive.read.alphabet import unbolded
+from derive.read.errors import Fault
+from derive.terms.ops import Op
+from derive.terms.size import UNIT
+from derive.terms.term import Apply
+from derive.terms.walk import subterms
+
+
+def accusing(claim: Claim, outcome: Outcome) -> Outcome:
+    if not outcome.fails:
+        return outcome
+    if outcome.reading is None:
+        if claim.is_prepared and outcome.judgement.verdict == Verdict.REFUTED:
+            return outcome
+        message = f"{outcome.judgement.message}; declare the shapes that are meant"
+        return outcome.saying(Verdict.UNCHECKED, Fault.GUESSED_SHAPE.value, message)
+    case = Case(claim, outcome.reading.problem)
+    if excuse := excuse_for(case):
+        return outcome.saying(excuse.verdict, excuse.reason, excuse.message)
+    if message := _missing_givens(case):
+        return outcome.saying(Verdict.UNCHECKED, "missing-given", message)
+    return outcome.suspected() if case.undeclared else outcome
+
+
+def _missing_givens(case: Case) -> str | None:
+    """Says under which unstated givens the step would hold, if there are any."""
+    claim, problem = case.claim, case.problem
+    symbols = [
+        symbol
+        for symbol in case.undeclared
+        if symbol.shape.columns == UNIT or unbolded(symbol.name) not in claim.knowledge.transposed
+    ]
+    allows_dependence = any(
+        isinstance(part, Apply) and part.op == Op.COVARIANCE and part.args[0] != part.args[1]
+        for part in subterms(case.relation)
+    )
+    independent = not claim.is_prepared and (
+        claim.knowledge.has_independence or not allows_dependence
+    )
+    allowances = dict.fromkeys(conventions.generous(problem, symbols, independent))
+    for number, allowance in enumerate(each for each in allowances if each.facts):
+        verdict = claim.scales.judges.full(allowance.granted(problem)).verdict
+        givens = ", ".join(f"`{words}`" for words in allowance.words)
+        if verdict in (Verdict.PROVED, Verdict.TESTED):
+            return f"it is false as read, but holds with the givens {givens}"
+        if verdict != Verdict.REFUTED and number == 0:
+            return f"it is false as read, but is not decided with the givens {givens}"
+    return None

@@ -1,0 +1,107 @@
+"""The verdict on a relation, once the document's earlier equations and customs are tried."""
+
+from contextlib import suppress
+from dataclasses import replace
+
+from derive.document import conventions, support
+from derive.document.accusation import accusing
+from derive.document.claims import Claim
+from derive.document.knowledge import Equation, names_in
+from derive.document.prose import Cue
+from derive.document.weighing import Outcome
+from derive.interpret.givens import new_name, state
+from derive.judge.verdict import Verdict
+from derive.read.errors import ReadError
+
+
+def strictly(claim: Claim) -> Outcome:
+    """For a relation that is known to be a claim."""
+    outcome = claim.weighed(claim.knowledge.inferred)
+    return outcome if outcome.holds else support.derivation(claim, outcome) or outcome
+
+
+def on_evidence(claim: Claim, may_define: bool = False) -> Outcome:
+    """For a relation that may be a claim, or may be something else."""
+    outcome = claim.by_itself()
+    if outcome.holds:
+        return outcome
+    if earlier := support.repeated(claim):
+        return outcome.saying(Verdict.GIVEN, "restated", f"repeats {earlier.where}")
+    result = support.earlier_result(claim)
+    resumed = _resumed(claim, result) if result else None
+    if resumed and resumed.holds:
+        return resumed
+    if decided := _supported(claim, outcome) or resumed or _rearranged(claim):
+        return decided
+    if may_define:
+        return outcome.saying(Verdict.GIVEN, "definition", "taken as a definition")
+    return accusing(claim, outcome)
+
+
+def _resumed(claim: Claim, result: Equation) -> Outcome | None:
+    """`f = a` and later `f = b` is the step from `a` to `b`."""
+    step = claim.about(replace(claim.link, left=result.link.right, position=1))
+    outcome = step.by_itself()
+    if not outcome.holds:
+        outcome = _supported(step, outcome) or outcome
+    if outcome.holds:
+        return support.conditional(outcome, [result])
+    is_worked_out = claim.cues & (Cue.CONSEQUENCE | Cue.CASE | Cue.DEFINITION) == Cue.CONSEQUENCE
+    return _accused_after(step, outcome, result) if is_worked_out else None
+
+
+def _rearranged(claim: Claim) -> Outcome | None:
+    """The equation before, in the same symbols, must imply one that is offered as its new form."""
+    link, equations = claim.link, claim.knowledge.equations
+    if (
+        link.position
+        or link.premise
+        or not equations
+        or equations[-1].names != names_in(link.relation)
+    ):
+        return None
+    earlier = equations[-1]
+    if not earlier.was_derived and Cue.REARRANGEMENT not in claim.cues:
+        return None
+    premise = (*earlier.link.relation, link.sign._replace(text=r"\Rightarrow"))
+    step = claim.about(replace(link, premise=premise))
+    outcome = step.weighed(claim.knowledge.without_definitions_of(earlier.names))
+    return _accused_after(step, outcome, earlier)
+
+
+def _accused_after(step: Claim, outcome: Outcome, earlier: Equation) -> Outcome | None:
+    outcome = accusing(step, outcome)
+    if not outcome.has_counterexample:
+        return None
+    message = f"it does not follow from {earlier.where}"
+    judgement = replace(outcome.judgement, verdict=Verdict.SUSPECT, message=message)
+    return replace(outcome, judgement=judgement).resting_on(f"it goes on from {earlier.where}")
+
+
+def _supported(claim: Claim, outcome: Outcome) -> Outcome | None:
+    if outcome.reading is None:
+        return None
+    return support.derivation(claim, outcome) or _by_custom(claim, outcome)
+
+
+def _by_custom(claim: Claim, outcome: Outcome) -> Outcome | None:
+    """With a bar for a sample mean, and the signs that the letters suggest."""
+    scope, guesses = outcome.scope, []
+    for definition, guess in conventions.sample_means(claim.link.tokens):
+        with suppress(ReadError):
+            if new_name(scope, definition[:4]):
+                scope = state(scope, definition)
+                guesses.append(guess)
+    if guesses:
+        outcome = claim.scales.for_guesses().weigh(scope, claim.link)
+    if not outcome.holds and outcome.reading:
+        problem = outcome.reading.problem
+        symbols = sorted(problem.statement.free - claim.knowledge.declared, key=repr)
+        independent = claim.knowledge.has_independence and not claim.is_prepared
+        allowance = conventions.customary(problem, symbols, independent)
+        if allowance.facts:
+            outcome = replace(
+                outcome, judgement=claim.scales.judges.quick(allowance.granted(problem))
+            )
+            guesses += [*outcome.guesses, *(f"`{words}` is assumed" for words in allowance.words)]
+    return outcome.inexact().resting_on(*guesses) if outcome.holds else None
