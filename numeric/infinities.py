@@ -31,3 +31,11 @@ def extended(scope: Scope, node: Node) -> Value | Divergent:
         if len(divergent) == 1 and all(signs):
             return Divergent(divergent[0].sign * (-1) ** signs.count(-1))
     raise Undefined("it calculates with something that diverges")
+
+
+def endpoint(scope: Scope, node: Node) -> Value | Divergent:
+    """A bound or a limit point, which may be ±∞ but may not merely diverge."""
+    found = extended(scope, node)
+    if isinstance(found, Divergent) and not found.sign:
+        raise Undefined("a bound has no value")
+    return found

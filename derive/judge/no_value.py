@@ -92,9 +92,9 @@ def _at_most(term: Apply) -> Iterator[tuple[Term, Term]]:
 
 
 def has_divergent_side(problem: Problem) -> bool:
-    """Whether an equation sets one divergent sum, integral or limit equal to finite terms."""
+    """Whether a sum, integral or limit that a side adds or scales is proved to diverge."""
     statement = problem.statement
-    if not isinstance(statement, Apply) or statement.op not in (Op.EQ, Op.ROUNDS_TO):
+    if not isinstance(statement, Apply) or statement.op not in (Op.EQ, Op.LT, Op.LE, Op.ROUNDS_TO):
         return False
     if {build.INFINITY, build.neg(build.INFINITY)} & set(statement.args):
         return False

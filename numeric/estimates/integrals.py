@@ -3,14 +3,14 @@
 from collections.abc import Callable
 from functools import reduce
 from itertools import count, pairwise
-from math import cosh, inf, pi, sinh
+from math import cosh, inf, isnan, pi, sinh
 
 from flint import arb, fmpq
 
 from numeric.estimates.extrapolation import common_sign, distance, plus, scaled
 from numeric.estimates.landmarks import landmarks, switches
 from numeric.graph import Node, parts
-from numeric.infinities import extended
+from numeric.infinities import endpoint
 from numeric.ops import Op
 from numeric.scalars import Dual, Scalar, as_float, rational
 from numeric.scope import Scope
@@ -29,8 +29,10 @@ _NEGLIGIBLE = 1e-13
 
 def integral(scope: Scope, node: Node) -> Value:
     scope.run.estimated = True
-    ends = [extended(scope, bound) for bound in node.args[1:]]
+    ends = [endpoint(scope, bound) for bound in node.args[1:]]
     places = [end.sign * inf if isinstance(end, Divergent) else as_float(end) for end in ends]
+    if isnan(places[1] - places[0]):
+        raise Undecided("both bounds of an integral are beyond reach")
     orientation = 1 if places[0] <= places[1] else -1
     low, high = ends[::orientation]
     cuts = [rational(cut, 10**13) for cut in landmarks(scope, node, *sorted(places))]
@@ -107,15 +109,18 @@ def _outwards(term: Stretched, side: int, scale: arb) -> list[Value]:
                 raise
             break  # rounding has carried the node onto the end
         size = size_of(terms[-1])
-        scale = max(scale, size)
         if t >= 1.5 and size <= _NEGLIGIBLE * scale:
             return terms
+        if t > 2.5 and distance(terms[-1], terms[-1]) > size:
+            terms.pop()  # all its digits are lost
+            break
+        scale = max(scale, size)
         if t >= _FURTHEST:
             break
     # Without the factor cosh t, a term is the integrand times its distance from the end.
-    places = [_SHIFT + side * _FIRST_STEP * index for index in (len(terms) - 1, len(terms))]
-    inner, outer = (size_of(value) / cosh(t) for value, t in zip(terms[-2:], places, strict=True))
-    direction = common_sign(terms[-3:])
-    if direction and outer >= 0.999 * inner:
+    places = (_SHIFT + side * _FIRST_STEP * index for index in count(1))
+    reduced = [size_of(value) / cosh(t) for value, t in zip(terms, places, strict=False)][-5:]
+    direction = common_sign(terms[-5:])
+    if direction and all(outer >= 0.999 * inner for inner, outer in pairwise(reduced)):
         raise Divergent(direction)
     return terms

@@ -119,7 +119,7 @@ def _height(scope: Scope, integral: Node, x: float) -> arb:
 def _peak(height: Callable[[float], arb], grid: list[float]) -> list[float]:
     coarse = grid[::2]
     heights = list(map(height, coarse))
-    best = heights.index(max(heights))
+    best = heights.index(max(heights)) if heights else 0
     if best in (0, len(coarse) - 1):
         return []
     points, heights = coarse[best - 1 : best + 2], heights[best - 1 : best + 2]

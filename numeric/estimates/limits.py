@@ -9,7 +9,7 @@ from flint import arb, ctx, fmpq
 
 from numeric.estimates.extrapolation import at_zero, common_sign, distance
 from numeric.graph import Node
-from numeric.infinities import extended
+from numeric.infinities import endpoint
 from numeric.matrices import entrywise
 from numeric.scope import Scope
 from numeric.truth import Divergent, NoValue, Undecided, Undefined
@@ -31,7 +31,7 @@ def sequence_limit(scope: Scope, node: Node) -> Value:
 
 def limit_at(scope: Scope, node: Node, sides: tuple[int, ...]) -> Value:
     fresh = scope.afresh()
-    point = extended(scope, node.args[1])
+    point = endpoint(scope, node.args[1])
     if isinstance(point, Divergent):
         direction = point.sign
         return _limit(scope, lambda n: fresh.body(node, direction * n * fmpq(18, 17)))

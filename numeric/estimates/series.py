@@ -9,7 +9,7 @@ from flint import arb, fmpq
 from numeric.estimates.extrapolation import common_sign, distance, plus
 from numeric.functions import exp
 from numeric.graph import Node
-from numeric.infinities import extended
+from numeric.infinities import endpoint
 from numeric.matrices import dot, entrywise
 from numeric.ops import Op
 from numeric.scalars import ONE, Scalar, divide, reciprocal
@@ -27,7 +27,7 @@ _SETTLED = 1e-9
 
 def series(scope: Scope, node: Node) -> Value:
     scope.run.estimated = True
-    endless = [isinstance(extended(scope, bound), Divergent) for bound in node.args[1:]]
+    endless = [isinstance(endpoint(scope, bound), Divergent) for bound in node.args[1:]]
     if endless == [True, True]:
         upward = _sum(lambda k: scope.body(node, fmpq(k)))
         return plus(upward, _sum(lambda k: scope.body(node, fmpq(-1 - k))))

@@ -10,7 +10,7 @@ from numeric.estimates.integrals import integral
 from numeric.estimates.limits import limit_at, sequence_limit
 from numeric.estimates.series import infinite_product, series
 from numeric.graph import Node, Number, Symbol
-from numeric.infinities import extended
+from numeric.infinities import endpoint
 from numeric.matrices import Matrix, as_matrix, entries_of, entrywise
 from numeric.ops import Op
 from numeric.rules.statements import every
@@ -21,7 +21,7 @@ from numeric.values import Value
 
 
 def _is_endless(scope: Scope, node: Node) -> bool:
-    return any(isinstance(extended(scope, bound), Divergent) for bound in node.args[1:])
+    return any(isinstance(endpoint(scope, bound), Divergent) for bound in node.args[1:])
 
 
 def indices(scope: Scope, binder: Node) -> Iterator[fmpq]:

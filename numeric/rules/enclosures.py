@@ -7,7 +7,7 @@ from flint import arb, fmpq
 
 from numeric.estimates.extrapolation import distance, plus, scaled
 from numeric.graph import Node, parts
-from numeric.infinities import extended
+from numeric.infinities import endpoint
 from numeric.ops import Op
 from numeric.scalars import HALF, ONE, ZERO
 from numeric.scope import Rule, Scope
@@ -21,7 +21,7 @@ _ENOUGH = 1e-9
 def _enclosed_integral(scope: Scope, node: Node) -> Value:
     """The midpoint rule with its remainder, on pieces that are split where it is largest."""
     body, variable = node.args[0], node.variable
-    low, high = (extended(scope, bound) for bound in node.args[1:])
+    low, high = (endpoint(scope, bound) for bound in node.args[1:])
     if variable is None or isinstance(low, Divergent) or isinstance(high, Divergent):
         raise Undecided("an integral over an infinite range has no rigorous bound")
     for _ in range(2):

@@ -59,6 +59,8 @@ class Stage:
     def draw(self, scope: Scope, tape: Tape) -> tuple[Value, bool]:
         """The value, and whether it certainly meets the givens. Raises `Unmet`."""
         layout = Layout.of(self.unknown, scope)
+        if not self.roles:
+            return layout.value(self._raw(tape, layout, [Domain()] * layout.count, ONE)), True
         domains = self.domains(scope, layout)
         blocks = self._blocks(scope, layout) if Kind.STRUCTURE in self.kinds else []
         for scale in _SCALES if Kind.INEQUALITY in self.kinds else _SCALES[:1]:

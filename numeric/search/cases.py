@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from fractions import Fraction
 
-from numeric.graph import Node, Number, Symbol, substitute, without_minus
+from numeric.graph import Node, Number, Symbol, parts, rewrite, substitute, without_minus
 from numeric.ops import Op
 from numeric.rules.binders import as_limit
 from numeric.rules.minima import Programme
@@ -118,11 +118,16 @@ def _rivals(case: Case, binder: Node, claimed: Node) -> Iterator[Case]:
     (at_claimed, allowed), (_, feasible) = _at(binder, claimed), _at(binder, rival)
     remark = "the claimed point is not the one best point; shown are the objective there and at "
 
+    # On an open boundary the formula says that no minimiser exists, so that side is undefined.
+    closure = rewrite(allowed, lambda node: Node(Op.LE, *node.args) if node.op == Op.LT else node)
+    strict = [fact for fact in conjuncts(allowed) if any(p.op == Op.LT for p in parts(fact))]
+    inside = Node(Op.CASES, Node(Op.AND), Node(Op.AND, *strict))
+
     def against(point: Node, name: str, required: bool) -> Case:
         height, possible = _at(binder, point)
         excuses = Node(Op.EQ, point, claimed), Node(Op.NOT, possible)
         better = Node(Op.OR, *excuses, Node(Op.LT, at_claimed, height))
-        inner = case.about(Node(Op.AND, *conjuncts(allowed), better), feasible)
+        inner = case.about(Node(Op.AND, closure, inside, better), feasible)
         return replace(inner, remark=remark + name, sides=(at_claimed, height), required=required)
 
     yield against(rival, rival.name, case.required)
