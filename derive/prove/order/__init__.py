@@ -1,17 +1,18 @@
 """Strategies for inequalities, matrix properties and logic."""
 
 from derive.prove.context import Rule, Strategy
-from derive.prove.order import blocks, equations, inequalities, logic, matrices
+from derive.prove.order import equations, inequalities, logic
+from derive.prove.order.matrices import blocks, properties
 
 RULES: tuple[Rule, ...] = ()
 STRATEGIES: tuple[Strategy, ...] = (
     inequalities.by_search,
-    matrices.by_definition,
+    properties.by_definition,
     blocks.by_minors,
     blocks.by_blocks,
-    matrices.by_structure,
-    matrices.by_quadratic_form,
-    matrices.is_injective,
+    properties.by_structure,
+    properties.by_quadratic_form,
+    properties.is_injective,
     logic.assume_and_show,
     logic.both_ways,
     logic.one_alternative,

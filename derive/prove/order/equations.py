@@ -4,13 +4,13 @@ from collections.abc import Iterator
 from functools import partial
 
 from derive.prove.context import Context, strategy
-from derive.prove.order.cases import piecewise_parts
 from derive.prove.order.formula import has_head, leaves, parts, replaced
 from derive.prove.order.inequalities import shows
 from derive.prove.order.knowledge import Knowledge
-from derive.prove.order.outcomes import frozen
-from derive.prove.order.solving import solutions
+from derive.prove.order.numbers.cases import piecewise_parts
+from derive.prove.order.numbers.solving import solutions
 from derive.prove.order.statements import any_entry, conjuncts, nonzero
+from derive.prove.order.totals.outcomes import frozen
 from derive.terms.build import (
     ZERO,
     derivative,

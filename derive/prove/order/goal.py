@@ -10,7 +10,7 @@ from derive.prove.context import Context
 from derive.prove.order.formula import leaves
 from derive.prove.order.knowledge import Fact, Knowledge
 from derive.prove.order.polynomial import Polynomial
-from derive.terms.build import neg, sub
+from derive.terms.build import neg
 from derive.terms.ops import Op
 from derive.terms.size import SCALAR
 from derive.terms.term import Apply, Symbol, Term
@@ -96,7 +96,7 @@ class Goal:
         if self.known.is_positive(term, strict):
             return True
         if self.known.is_positive(neg(term), not strict) and not self.known.case:
-            return False
+            return False  # a case may be impossible, and then even this follows
         reserve = self.reserve + (self.search.effort - self.reserve) // 5
         goal = replace(self, term=term, strict=strict, reserve=reserve, above=(*self.above, self))
         if not self.has_effort or any(map(goal._repeats, self.above)):
@@ -104,18 +104,6 @@ class Goal:
         self.search.effort -= 1
         self.context.spend()
         return self.search.decide(goal)
-
-    def shows_statement(self, statement: Term) -> bool:
-        match statement:
-            case Apply(Op.LT | Op.LE as op, (left, right)):
-                return self.shows(sub(right, left), op == Op.LT)
-            case Apply(Op.NE, (left, right)):
-                return self.sign_of(
-                    sub(right, left), strict=True
-                ) is not None or self.context.holds(statement)
-            case Apply(Op.AND | Op.OR as op, operands):
-                return (all if op == Op.AND else any)(map(self.shows_statement, operands))
-        return self.context.holds(statement)
 
     def sign_of(self, term: Term, strict: bool = False) -> int | None:
         """1 or -1, if the term is shown to keep to that side of 0."""

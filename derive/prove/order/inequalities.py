@@ -4,26 +4,23 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from derive.prove.context import Context, strategy
-from derive.prove.order import (
+from derive.prove.order.formula import has_head, is_algebraic, leaves, parts
+from derive.prove.order.goal import Goal, Search
+from derive.prove.order.knowledge import Knowledge
+from derive.prove.order.matrices import forms
+from derive.prove.order.numbers import (
     analysis,
     cases,
     certificate,
     enclosures,
-    forms,
-    gram,
     integers,
-    jensen,
     monotone,
-    outcomes,
     polynomials,
-    termwise,
 )
-from derive.prove.order.factoring import by_factors
-from derive.prove.order.formula import has_head, is_algebraic, leaves, parts
-from derive.prove.order.goal import Goal, Search
-from derive.prove.order.knowledge import Knowledge
+from derive.prove.order.numbers.factoring import by_factors
+from derive.prove.order.numbers.witness import fails_somewhere
 from derive.prove.order.statements import alternatives, any_entry, positive
-from derive.prove.order.witness import fails_somewhere
+from derive.prove.order.totals import gram, jensen, outcomes, termwise
 from derive.terms.build import sub
 from derive.terms.ops import Op
 from derive.terms.size import SCALAR

@@ -2,8 +2,8 @@
 
 from derive.prove.context import Context, Sign, strategy
 from derive.prove.order.inequalities import shows
-from derive.prove.order.outcomes import frozen
 from derive.prove.order.statements import alternatives, conjuncts, negation, nonzero
+from derive.prove.order.totals.outcomes import frozen
 from derive.prove.order.words import Addend, addends, joined
 from derive.terms.build import le, neg, sub, times, trace, transpose
 from derive.terms.ops import Op
@@ -60,10 +60,10 @@ def differs(statement: Apply, context: Context) -> bool:
         return True
     if gap.shape != SCALAR:
         return context.sign(gap) in Sign.NONZERO or _has_positive_length(gap, context)
-    return all(
+    return not context.equal(*statement.args) and all(
         exponent < 0 or _is_nonzero_factor(factor, context)
         for factor, exponent in context.factors(gap)
-    ) and not context.equal(*statement.args)
+    )
 
 
 def _is_nonzero_factor(factor: Term, context: Context) -> bool:

@@ -10,7 +10,7 @@ from derive.prove.order.balls import ball, enclosure
 from derive.prove.order.formula import leaves
 from derive.prove.order.goal import Goal
 from derive.prove.order.knowledge import Fact
-from derive.prove.order.lemmas import on_families
+from derive.prove.order.numbers.lemmas import on_families
 from derive.terms.term import Term
 
 _SIZES = ("5/8", "21/8", "1/8", "7/8", "3/8", "11/8", "47/4", "1/64", "31/32")

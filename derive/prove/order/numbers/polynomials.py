@@ -9,8 +9,8 @@ from derive.prove.algebra.polynomial import Rational
 from derive.prove.order.balls import ball
 from derive.prove.order.formula import leaves, parts, replaced
 from derive.prove.order.goal import Goal, signed
+from derive.prove.order.numbers.ranges import interval_of
 from derive.prove.order.polynomial import Polynomial
-from derive.prove.order.ranges import interval_of
 from derive.prove.order.statements import positive
 from derive.terms.build import ONE, TWO, ZERO, add, div, mul, number, power, sub
 from derive.terms.term import Term

@@ -7,7 +7,7 @@ from flint import arb, ctx
 from derive.prove.order.balls import ball, enclosure
 from derive.prove.order.formula import leaves
 from derive.prove.order.goal import Goal
-from derive.prove.order.ranges import interval_of
+from derive.prove.order.numbers.ranges import interval_of
 from derive.terms.term import Term
 
 _BITS = 400

@@ -3,8 +3,8 @@
 from itertools import combinations
 
 from derive.prove.context import Context, strategy
-from derive.prove.order.definite import definite
 from derive.prove.order.inequalities import shows
+from derive.prove.order.matrices.definite import definite
 from derive.prove.order.words import mirrors
 from derive.terms.build import ONE, add, entry, inverse, mul, number, sub, times
 from derive.terms.ops import Op

@@ -107,10 +107,10 @@ def exponentiate(goal: Goal) -> bool:
         return False
     scaled = goal.known.polynomial(div(goal.term, product_of(scale)))
     logs = [key for key in scaled.coefficients if _beside_logarithm(key) == frozenset()]
-    unit = min((abs(scaled.coefficients[key]) for key in logs), default=1)
+    unit = min((abs(Fraction(scaled.coefficients[key])) for key in logs), default=Fraction(1))
     gains = [key for key in scaled.coefficients if scaled.coefficients[key] > 0]
     sides = (scaled.without(*scaled.without(*gains).coefficients), -scaled.without(*gains))
-    left, right = (exp(mul(number(1 / Fraction(unit)), side.term)) for side in sides)
+    left, right = (exp(mul(number(1 / unit), side.term)) for side in sides)
     return goal.follows_from(sub(left, right))
 
 

@@ -105,6 +105,8 @@ class _Question:
         """A sum of semidefinite terms, one of them definite if need be."""
         if self._is_given(matrix):
             return True
+        if self.strict and self._is_given_invertible(matrix):
+            return self.weak._by_parts(matrix)
         terms, size = addends(matrix), matrix.shape.rows
         if len(terms) == 1:
             return self._addend(terms[0], size)
@@ -112,7 +114,7 @@ class _Question:
             return False
         if not self.strict or any(self._addend(term, size) for term in terms):
             return True
-        return self._is_given_invertible(matrix) or self._has_a_positive_share(terms, size)
+        return self._has_a_positive_share(terms, size)
 
     def _has_a_positive_share(self, terms: list[Addend], size: Size) -> bool:
         """Nonnegative weights on definite matrices are not all 0, as in a convex combination."""
@@ -147,21 +149,16 @@ class _Question:
             inner = replace(self, moves=min(self.moves, 1))
             if middle and not inner.of(joined(middle)):
                 continue
-            if not self.strict or self.context.holds(apply(Op.FULL_COLUMN_RANK, joined(outer))):
-                return True
-            return self._is_given_invertible(joined(word))
+            return not self.strict or self.context.holds(apply(Op.FULL_COLUMN_RANK, joined(outer)))
         return self._is_given(joined(word)) or self._commuting_product(word, size)
 
     def _commuting_product(self, word: Word, size: Size) -> bool:
         """A symmetric product of two semidefinite matrices is semidefinite."""
         halves = (
-            (word[:cut], word[cut:])
-            for cut in range(1, len(word))
-            if (word[cut].shape.rows == size and word[cut].shape.is_square) or cut == len(word) - 1
+            (word[:cut], word[cut:]) for cut in range(1, len(word)) if word[cut].shape.rows == size
         )
         return mirrors(joined(word), joined(word), self.context) and any(
-            all(joined(half).shape.is_square and self._word(half, size) for half in pair)
-            for pair in halves
+            all(self._word(half, size) for half in pair) for pair in halves
         )
 
     def _letter(self, letter: Term) -> bool:
@@ -172,9 +169,8 @@ class _Question:
             case Apply(Op.PSEUDO_INVERSE, (inner,)):
                 return self.of(inner)
             case Apply(Op.MATRIX_POWER, (inner, Number(exponent))) if exponent % 2 == 0:
-                return self.of(times(transpose(inner), inner)) and mirrors(
-                    inner, inner, self.context
-                )
+                is_symmetric = mirrors(inner, inner, self.context)
+                return is_symmetric and self.of(times(transpose(inner), inner))
             case Apply(Op.MATRIX_POWER, (inner, _)):
                 return self.of(inner)
             case Apply(Op.ADD):

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from derive.prove.context import Context, Sign
 from derive.prove.order.formula import has_head, leaves, parts, replaced
 from derive.prove.order.goal import Goal
-from derive.prove.order.ranges import interval_of
+from derive.prove.order.numbers.ranges import interval_of
 from derive.prove.order.statements import alternatives, conjuncts, in_range, negation, positive
 from derive.terms.build import MINUS_ONE, ONE, ZERO, eq, le, lt, neg
 from derive.terms.ops import Op

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from fractions import Fraction
 from itertools import islice
 
-from derive.prove.order.analysis import Curve
 from derive.prove.order.formula import is_elementary, leaves, parts, replaced
 from derive.prove.order.goal import Goal
-from derive.prove.order.measures import Measure, totals
+from derive.prove.order.numbers.analysis import Curve
+from derive.prove.order.numbers.ranges import Bound, Interval
 from derive.prove.order.polynomial import Polynomial
-from derive.prove.order.ranges import Bound, Interval
 from derive.prove.order.statements import positive
+from derive.prove.order.totals.measures import Measure, totals
 from derive.terms.build import ONE, ZERO, add, div, mul, number, power
 from derive.terms.ops import Op
 from derive.terms.term import Apply, Number, Symbol, Term

@@ -1,9 +1,9 @@
 """Strategies for the properties of a matrix."""
 
 from derive.prove.context import Context, strategy
-from derive.prove.order.definite import is_definite
 from derive.prove.order.formula import leaves
 from derive.prove.order.inequalities import shows
+from derive.prove.order.matrices.definite import is_definite
 from derive.prove.order.statements import any_entry, conjuncts, nonzero
 from derive.prove.order.words import addends, joined, mirrors
 from derive.terms.build import (
@@ -18,7 +18,7 @@ from derive.terms.build import (
     transpose,
 )
 from derive.terms.ops import Op
-from derive.terms.size import SCALAR, UNIT
+from derive.terms.size import SCALAR, UNIT, Shape
 from derive.terms.term import Apply, Term
 from derive.terms.walk import apply
 
@@ -51,7 +51,7 @@ def by_quadratic_form(statement: Apply, context: Context) -> bool:
     terms = addends(context.simplify(matrix))
     if len(terms) < 2 or not mirrors(matrix, matrix, context):
         return False
-    probe = context.fresh("v", identity(matrix.shape.rows).shape._replace(columns=UNIT))
+    probe = context.fresh("v", Shape(matrix.shape.rows, UNIT))
     return shows(times(transpose(probe), matrix, probe), False, context)
 
 

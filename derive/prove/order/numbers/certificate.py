@@ -7,9 +7,9 @@ from derive.prove.context import Sign
 from derive.prove.order.formula import has_head
 from derive.prove.order.goal import Goal
 from derive.prove.order.knowledge import Fact, Knowledge
-from derive.prove.order.lemmas import on_families, on_functions
+from derive.prove.order.numbers.lemmas import on_families, on_functions
+from derive.prove.order.numbers.simplex import cancels
 from derive.prove.order.polynomial import CONSTANT, Monomial, Polynomial, monomial, quotient
-from derive.prove.order.simplex import cancels
 from derive.terms.ops import Op
 from derive.terms.term import Number, Term
 

@@ -4,24 +4,24 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
+from derive.prove.calculus.smoothness import is_continuous, is_defined, is_smooth
 from derive.prove.order.formula import (
     has_head,
     is_algebraic,
     leaves,
     parts,
     replaced,
-    smoothness_conditions,
 )
 from derive.prove.order.goal import Goal, signed
-from derive.prove.order.ranges import Bound, Interval, interval_of
-from derive.prove.order.solving import solutions
+from derive.prove.order.numbers.ranges import Bound, Interval, interval_of
+from derive.prove.order.numbers.solving import solutions
 from derive.prove.order.statements import nonzero, positive
 from derive.terms.build import INFINITY, ONE, ZERO, derivative, div, neg, sub
 from derive.terms.ops import Op
 from derive.terms.term import Symbol, Term
-from derive.terms.walk import bind, operations, substitute
+from derive.terms.walk import bind, operations
 
 _MOST_VARIABLES = 3
 _MOST_LEAVES = 4
@@ -43,10 +43,6 @@ class Curve:
         return Curve(replaced(scalar, {leaf: variable}), variable, goal)
 
     @cached_property
-    def conditions(self) -> list[Term] | None:
-        return smoothness_conditions(self.body, self.variable)
-
-    @cached_property
     def slope(self) -> Curve:
         body = self.goal.context.simplify(derivative(self.body, self.variable))
         return Curve(body, self.variable, self.goal)
@@ -54,19 +50,13 @@ class Curve:
     def at(self, point: Term) -> Term:
         return replaced(self.body, {self.variable: point})
 
-    def is_defined_at(self, point: Term) -> bool:
-        """Then it is continuous there too, as an elementary function is wherever it is defined."""
-        weakened = smoothness_conditions(self.body, self.variable, edges=True)
-        return weakened is not None and all(
-            self.goal.shows_statement(substitute(condition, {self.variable: point}))
-            for condition in weakened
-        )
+    def is_continuous_at(self, point: Term) -> bool:
+        return is_continuous(self.body, self.variable, self.goal.context, at=point)
 
     def within(self, bounds: list[Bound]) -> Goal | None:
         """The goal with the variable strictly inside the bounds, if the curve is smooth there."""
         case = self.goal.assuming(*(positive(bound.gap(self.variable)) for bound in bounds))
-        smooth = self.conditions is not None and all(map(case.shows_statement, self.conditions))
-        return case if smooth else None
+        return case if is_smooth(self.body, self.variable, case.context) else None
 
     def bends(self, direction: int, interval: Interval) -> bool:
         """Whether it is convex (1) or concave (-1) on the interval."""
@@ -84,7 +74,7 @@ def by_calculus(goal: Goal) -> bool:
         if is_algebraic(scalar) and _is_linear_in(leaf, goal):
             continue
         curve = Curve.along(leaf, _with_bare_primitives(leaf, goal), goal)
-        if curve.conditions is not None and _along(curve, leaf, interval_of(leaf, goal)):
+        if _along(curve, leaf, interval_of(leaf, goal)):
             return True
     return False
 
@@ -115,14 +105,14 @@ def _awkwardness(leaf: Term, goal: Goal) -> tuple[bool, bool, int]:
 
 def _along(curve: Curve, leaf: Term, interval: Interval) -> bool:
     anchors = list(dict.fromkeys(_anchors(curve, interval)))
-    exact = [a for a in anchors if curve.is_defined_at(a) and _vanishes(curve.at(a), curve.goal)]
+    exact = [a for a in anchors if curve.is_continuous_at(a) and _vanishes(curve.at(a), curve.goal)]
     if any(_rises_from(anchor, curve, leaf, interval, curve.goal.strict) for anchor in exact):
         return True
     turns = _turning_points(curve, interval)
     for anchor in [*(bound.value for bound in interval.bounds), *turns]:
         if (
             anchor not in exact
-            and curve.is_defined_at(anchor)
+            and curve.is_continuous_at(anchor)
             and curve.goal.follows_from(curve.at(anchor))
             and _rises_from(anchor, curve, leaf, interval, strictly=False)
         ):
@@ -159,18 +149,13 @@ def _turning_points(curve: Curve, interval: Interval) -> list[Term]:
     if (case := curve.within(list(interval.bounds))) is None:
         return []
     guesses = solutions(curve.slope.body, curve.variable, case.context) or []
-    return [guess for guess in guesses if _is_defined(guess, curve.goal)]
-
-
-def _is_defined(scalar: Term, goal: Goal) -> bool:
-    conditions = smoothness_conditions(scalar, None)
-    return conditions is not None and all(map(goal.shows_statement, conditions))
+    return [guess for guess in guesses if is_defined(guess, curve.goal.context)]
 
 
 def _rises_from(anchor: Term, curve: Curve, leaf: Term, interval: Interval, strictly: bool) -> bool:
     """Whether the curve rises on the way from the anchor to the leaf, whichever side that is on."""
     goal = curve.goal
-    if strictly and not goal.shows_statement(nonzero(sub(leaf, anchor))):
+    if strictly and not goal.context.holds(nonzero(sub(leaf, anchor))):
         return False
     for side in (1, -1):
         if goal.known.is_positive(signed(side, sub(anchor, leaf)), strict=False):
@@ -179,16 +164,22 @@ def _rises_from(anchor: Term, curve: Curve, leaf: Term, interval: Interval, stri
         bounds = [Bound(anchor, side, True), *behind, *interval.on_side(-side)]
         if (case := curve.within(bounds)) is None:
             return False
-        bends_up = _is_flat_at(anchor, curve) and curve.slope.within(bounds) is not None
-        if bends_up and case.shows(curve.slope.slope.body, strictly):
-            continue
-        if not case.shows(signed(side, curve.slope.body), strictly):
+        routes = [signed(side, curve.slope.body)]
+        if _is_flat_at(anchor, curve) and curve.slope.within(bounds) is not None:
+            routes.append(curve.slope.slope.body)
+        routes.sort(key=partial(_longest_factor, goal=case))
+        if not any(case.shows(route, strictly) for route in routes):
             return False
     return True
 
 
+def _longest_factor(scalar: Term, goal: Goal) -> int:
+    factors = goal.context.factors(scalar)
+    return max((len(goal.known.polynomial(f)) for f, own in factors if own > 0), default=0)
+
+
 def _is_flat_at(point: Term, curve: Curve) -> bool:
-    return curve.slope.is_defined_at(point) and _vanishes(curve.slope.at(point), curve.goal)
+    return curve.slope.is_continuous_at(point) and _vanishes(curve.slope.at(point), curve.goal)
 
 
 def _between_ends(curve: Curve, interval: Interval) -> bool:
@@ -198,7 +189,7 @@ def _between_ends(curve: Curve, interval: Interval) -> bool:
         return False
     ends = (sides[0][-1], sides[1][-1])
     return (
-        all(curve.is_defined_at(end.value) for end in ends)
+        all(curve.is_continuous_at(end.value) for end in ends)
         and all(curve.goal.follows_from(curve.at(end.value)) for end in ends)
         and curve.bends(-1, Interval(ends))
     )
@@ -213,7 +204,9 @@ def _from_a_limit(curve: Curve, interval: Interval) -> bool:
     ends = [bound for bound in interval.on_side(side) if bound.strict]
     if not interval.on_side(side):
         limit = bind(Op.LIMIT, curve.variable, curve.body, signed(-side, INFINITY))
-    elif len(interval.on_side(side)) == len(ends) == 1 and not curve.is_defined_at(ends[0].value):
+    elif len(interval.on_side(side)) == len(ends) == 1 and not curve.is_continuous_at(
+        ends[0].value
+    ):
         op = Op.LIMIT_FROM_ABOVE if side > 0 else Op.LIMIT_FROM_BELOW
         limit = bind(op, curve.variable, curve.body, ends[0].value)
     else:

@@ -8,8 +8,8 @@ from itertools import combinations
 from derive.prove.context import Context, Sign
 from derive.prove.order.formula import has_head, leaves, replaced
 from derive.prove.order.goal import Goal
-from derive.prove.order.measures import Measure, totals
 from derive.prove.order.statements import conjuncts, negation, positive
+from derive.prove.order.totals.measures import Measure, totals
 from derive.prove.probability.existence import has_mean
 from derive.terms.build import ONE, TWO, add, div, expectation, mul, neg, number, power, sub
 from derive.terms.ops import AVERAGES, Op
@@ -89,7 +89,7 @@ def average_a_product_of_givens(goal: Goal) -> bool:
 
 
 def bound_a_tail(goal: Goal) -> bool:
-    """The union bound, and Markov's inequality with those of Chebyshev and Cantelli as its cases."""
+    """The union bound, and Markov's inequality, of which Chebyshev's and Cantelli's are cases."""
     closed = goal.closing()
     for leaf in leaves(goal.term):
         if not (isinstance(leaf, Apply) and leaf.op == Op.PROBABILITY and len(leaf.args) == 1):

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from derive.prove.algebra.polynomial import Rational
 from derive.prove.order.goal import Goal
 from derive.prove.order.knowledge import Knowledge, indices
-from derive.prove.order.measures import readings
+from derive.prove.order.totals.measures import readings
 from derive.terms.build import (
     HALF,
     MINUS_ONE,

@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import combinations, combinations_with_replacement, islice
 
-from derive.prove.order.certificate import combine_products
 from derive.prove.order.formula import has_head, leaves
 from derive.prove.order.goal import Goal
-from derive.prove.order.measures import Measure, readings
+from derive.prove.order.numbers.certificate import combine_products
+from derive.prove.order.totals.measures import Measure, readings
 from derive.prove.order.words import Word, addends, closed_word, congruences, joined
 from derive.terms.build import (
     ONE,
@@ -29,7 +29,7 @@ from derive.terms.build import (
     transpose,
 )
 from derive.terms.ops import Op
-from derive.terms.size import UNIT, Shape
+from derive.terms.size import SCALAR, UNIT, Shape
 from derive.terms.term import Apply, Term
 from derive.terms.walk import apply
 
@@ -131,7 +131,7 @@ def _spaces(atoms: list[Term], goal: Goal) -> dict[Space, list[Term]]:
 
 def _units(space: Space, goal: Goal) -> list[Term]:
     if space.measure is not None:
-        plain = not space.centred and space.shape == ONE.shape
+        plain = not space.centred and space.shape == SCALAR
         return [ONE] if plain and space.measure.has_total(joined(space.metric), goal.known) else []
     if space.shape.is_square:
         return [identity(space.shape.rows)]
@@ -167,10 +167,10 @@ def _as_a_square(body: Term, measure: Measure, within: Goal) -> Iterator[tuple[S
     if odd and not within.known.is_positive(mul(*odd), strict=False):
         return
     if even:
-        yield Space(ONE.shape, (mul(*odd),) if odd else (), measure), mul(*even)
+        yield Space(SCALAR, (mul(*odd),) if odd else (), measure), mul(*even)
     if any(has_head(part, Op.ABS) for part in odd) and measure.has_total(
         power(body, TWO), within.known
     ):
-        yield Space(ONE.shape, (), measure), body
+        yield Space(SCALAR, (), measure), body
     if odd:
-        yield Space(ONE.shape, (), measure), mul(*even, sqrt(mul(*odd)))
+        yield Space(SCALAR, (), measure), mul(*even, sqrt(mul(*odd)))

@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from derive.prove.order.formula import has_head, smoothness_conditions
+from derive.prove.calculus.smoothness import is_continuous
+from derive.prove.order.formula import has_head
 from derive.prove.order.knowledge import Knowledge
 from derive.prove.order.words import closed_word, joined
 from derive.prove.probability.existence import has_mean
@@ -63,9 +64,11 @@ class Measure:
 
     def has_total(self, body: Term, known: Knowledge) -> bool:
         """Whether a body that is defined at each point is sure to have a finite total."""
-        if self.op == Op.EXPECTATION:
+        if self.point is None:
             return has_mean(body, known.context)
-        return self.is_finite and (self.op == Op.SUM or smoothness_conditions(body, None) == [])
+        if self.op == Op.INTEGRAL and not is_continuous(body, self.point, known.context):
+            return False
+        return self.is_finite
 
     def is_occupied(self, known: Knowledge) -> bool:
         """Whether the total of a positive body is positive."""

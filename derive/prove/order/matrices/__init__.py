@@ -1,0 +1,1 @@
+"""Properties of matrices, and the scalar inequalities that follow from them."""

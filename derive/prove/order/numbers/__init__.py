@@ -1,0 +1,1 @@
+"""Methods for an inequality whose leaves are taken as mere numbers."""

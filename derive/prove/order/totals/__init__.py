@@ -1,0 +1,1 @@
+"""Methods for an inequality between sums, inner products, integrals and expectations."""
