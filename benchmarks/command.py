@@ -34,10 +34,8 @@ STEPS = [  # K stands for a number, so that no two steps of the page are the sam
     r"E[\|y + K \epsilon\|^2] = \|y\|^2 + K^2 N \sigma^2",
     r"\operatorname{Cov}(K X^T \epsilon) = K^2 \sigma^2 X^T X",
 ]
-VERIFY = "from math_verify import parse, verify; print(verify(parse('$(a+b)^2$'), parse('$a^2+2ab+b^2$')))"
-SIMPLIFY = (
-    "from sympy import simplify; from sympy.abc import a, b; print(simplify((a+b)**2 - a*a - b*b))"
-)
+VERIFY = "import math_verify as m; print(m.verify(m.parse('$(a+b)^2$'), m.parse('$a^2+2ab+b^2$')))"
+SIMPLIFY = "import sympy; a, b = sympy.symbols('a b'); print(sympy.simplify((a+b)**2 - a*a - b*b))"
 
 
 def page(steps):

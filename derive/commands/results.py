@@ -49,7 +49,7 @@ def run(call: Namespace) -> Status:
     outcomes, refusals = [], []
     with progress(len(results), "result") as advance:
         for name, each in results.items():
-            derivation = each.derive()
+            derivation = each.derivation
             try:
                 outcomes.append(_outcome(name, each, derivation, sizes, Simulator(call.seed)))
             except ValueError as error:  # sizes at which the experiment cannot be run

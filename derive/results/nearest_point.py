@@ -73,7 +73,7 @@ def _squared_coordinate(squares: Array) -> Array:
 
 def _sum_of(count: int, law: Array) -> Array:
     if count < 2:
-        return law if count else np.eye(1, _NODES)[0]
+        return law if count else np.eye(1, _NODES).ravel()
     half = _sum_of(count // 2, law)
     doubled = _convolved(half, half)
     return _convolved(doubled, law) if count % 2 else doubled

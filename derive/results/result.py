@@ -4,6 +4,7 @@ import inspect
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from enum import StrEnum
+from functools import cached_property
 from typing import Any
 
 from derive import Derivation, Formula
@@ -54,9 +55,13 @@ def comparisons(
 class Result:
     """`compare` takes the formulas and a simulator, then sizes as keywords with defaults."""
 
-    derive: Callable[[], Derivation]
+    script: Callable[[], Derivation]
     compare: Callable[..., Iterator[Comparison]]
     cases: tuple[Sizes, ...] = ({},)  # the changes to the defaults that are shown
+
+    @cached_property
+    def derivation(self) -> Derivation:
+        return self.script()
 
     @property
     def defaults(self) -> Sizes:
@@ -72,7 +77,7 @@ class Result:
 
     def expressions(self) -> dict[str, Any]:
         """The conclusions of the derivation, as SymPy expressions."""
-        return {name: formula.to_sympy() for name, formula in self.derive().formulas.items()}
+        return {name: formula.to_sympy() for name, formula in self.derivation.formulas.items()}
 
     def run(self, simulator: Simulator | None = None, **sizes: float) -> list[Comparison]:
-        return list(self.compare(self.derive().formulas, simulator or Simulator(), **sizes))
+        return list(self.compare(self.derivation.formulas, simulator or Simulator(), **sizes))

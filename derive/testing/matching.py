@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import inspect
-from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import cycle, islice
 from random import Random
@@ -12,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from derive.api.arrays import Array, by_python_name, python_name
+from derive.api.arrays import Array, python_name
 from derive.api.checking import ENGINE, assumed, expression_readings, sound_session
 from derive.api.formula import Formula
 from derive.api.inputs import Given, Maths
@@ -21,6 +19,7 @@ from derive.terms.term import Symbol
 from derive.terms.walk import unfold
 from derive.testing import differences
 from derive.testing.points import Point, Population, plain
+from derive.testing.subject import Misbehaved, Subject
 from numeric.sampling.tape import Spread, Style, Tape
 from numeric.search.finding import Outcome, Trial, Witness
 from numeric.search.shrink import Shrinker
@@ -41,7 +40,6 @@ _SHRINK_WORK = 150_000  # a call of the function counts as one
 # A first sample that falls between these multiples of the bar is followed by a larger one.
 _SOME_DOUBT, _NO_DOUBT, _SECOND_LOOK = 0.5, 2.0, 10
 _MAX_CONDITION = 1e3
-_GENERATOR = "rng"
 _DRAW = r"Z_{\mathrm{drawn}}"
 
 
@@ -67,7 +65,8 @@ def assert_matches(
             return
         failures.append(failure)
     name = getattr(function, "__name__", "the function")
-    raise AssertionError(f"{name} does not match {formula}\n{failures[0]}")
+    guesses = [f"this rests on a guess: {guess}" for guess in readings[0].conditions]
+    raise AssertionError("\n".join([f"{name} does not match {formula}", failures[0], *guesses]))
 
 
 def _readings(formula: Maths, given: Given) -> tuple[list[Formula], bool]:
@@ -79,52 +78,33 @@ def _readings(formula: Maths, given: Given) -> tuple[list[Formula], bool]:
         return expression_readings(formula, session), False
 
 
-def _arguments(function: Callable[..., Any], formula: Formula) -> dict[str, Symbol | None]:
-    """The symbol for each parameter to fill; None for the generator."""
-    symbols: dict[str, Symbol | None] = {_GENERATOR: None}
-    symbols |= by_python_name(formula.declared | formula.term.free)
-    parameters = inspect.signature(function).parameters.values()
-    if any(each.kind == each.VAR_KEYWORD for each in parameters):
-        named = {each.name for each in parameters}
-        return {name: symbol for name, symbol in symbols.items() if symbol or name in named}
-    found = {each.name: symbols[each.name] for each in parameters if each.name in symbols}
-    strangers = [p.name for p in parameters if p.name not in symbols and p.default is p.empty]
-    sizes = {size for symbol in formula.term.free for size in symbol.free - {symbol}}
-    unused = formula.term.free - sizes - set(found.values())
-    if len(strangers) == len(unused) == 1:  # such as `lam` for λ
-        return found | {strangers[0]: next(iter(unused))}
-    if strangers:
-        raise TypeError(f"no symbol is called {strangers[0]}; there are {', '.join(symbols)}")
-    return found
-
-
-class _Misbehaved(Exception):
-    """The function raised, or gave something that cannot be compared."""
-
-
-@dataclass
 class _Match:
     """An experiment for the numeric side's shrinker."""
 
-    formula: Formula
-    function: Callable[..., Any]
-    is_law: bool
-    rtol: float | None
-    draws: int
-
-    def __post_init__(self) -> None:
-        self.term = unfold(self.formula.term)
-        self.arguments = _arguments(self.function, self.formula)
-        givens = Givens(tuple(map(unfold, self.formula.givens.facts)))
-        taken = set(filter(None, self.arguments.values()))
+    def __init__(
+        self,
+        formula: Formula,
+        function: Callable[..., Any],
+        is_law: bool,
+        rtol: float | None,
+        draws: int,
+    ) -> None:
+        self.formula, self.rtol, self.draws = formula, rtol, draws
+        self.term = unfold(formula.term)
+        givens = Givens(tuple(map(unfold, formula.givens.facts)))
+        needed = self.term.free
+        if is_law:  # the term is a draw from it, which the function must not be handed
+            facts = givens.bearing_on(self.term).facts
+            needed = frozenset[Symbol]().union(*(fact.free for fact in facts)) - {self.term}
+        self.subject = Subject(function, (formula.declared - self.term.free) | needed, needed)
+        taken = set(self.subject.arguments.values())
         symbols = self.term.free.union(*(part.free for part in (*taken, *givens.facts)))
         self.population = Population(givens, symbols, _MAX_CONDITION)
         self.random_inputs = sorted(taken & givens.random_symbols, key=python_name)
         self.is_random = bool(givens.randomness(self.term))
-        self.is_pointwise = self.is_random and bool(self.random_inputs) and not self.is_law
-        is_stochastic = self.is_random or self.random_inputs or None in self.arguments.values()
-        self.is_sampled = bool(is_stochastic) and not self.is_pointwise
-        self.calls = 0
+        self.is_pointwise = self.is_random and bool(self.random_inputs) and not is_law
+        draws_anything = self.is_random or bool(self.random_inputs) or self.subject.takes_generator
+        self.is_sampled = draws_anything and not self.is_pointwise
 
     def failure(self) -> str | None:
         random, held = Random(0), 0
@@ -147,14 +127,14 @@ class _Match:
         point = None if tape.style.spread == Spread.WIDE else self.population.point(tape)
         if point is None:
             return Trial(Outcome.UNMET, cause="no values were found that meet the givens")
-        values, before = point.parameters(), self.calls
+        values, before = point.parameters(), self.subject.calls
         try:
             difference = self._difference(point, values)
         except NoValue as refusal:
             return Trial(Outcome.UNDEFINED, cause=str(refusal))
-        except _Misbehaved as fault:
+        except Misbehaved as fault:
             difference = str(fault)
-        work = point.setting.run.work + self.calls - before
+        work = point.setting.run.work + self.subject.calls - before
         if difference is None:
             return Trial(Outcome.HOLDS, work)
         listed = tuple((python_name(symbol), differences.shown(x)) for symbol, x in values.items())
@@ -168,12 +148,14 @@ class _Match:
             drawn = point.sample([*self.random_inputs, self.term], 1, seed=0)
             values |= {symbol: plain(drawn[symbol][0]) for symbol in self.random_inputs}
             wanted = drawn[self.term][0]
-            found = self._output(values, np.random.default_rng(0), wanted.shape)
+            found = self.subject.output(values, np.random.default_rng(0), wanted.shape)
             return differences.in_value(found, wanted, 0.0, lambda: 1.0, self.rtol)
         if not self.is_sampled:
             wanted = point.value(self.term)
-            found = self._output(values, np.random.default_rng(0), wanted.shape)
-            if np.array_equal(found, self._output(values, np.random.default_rng(0), wanted.shape)):
+            found = self.subject.output(values, np.random.default_rng(0), wanted.shape)
+            if np.array_equal(
+                found, self.subject.output(values, np.random.default_rng(0), wanted.shape)
+            ):
                 error = point.error(self.term)
                 return differences.in_value(
                     found, wanted, error, lambda: point.sensitivity(self.term), self.rtol
@@ -199,25 +181,7 @@ class _Match:
         drawn = point.sample(self.random_inputs, count, seed=count)
         for number in range(count):
             values |= {symbol: plain(drawn[symbol][number]) for symbol in self.random_inputs}
-            yield self._output(values, generator, shape)
-
-    def _output(
-        self, values: Mapping[Symbol, Any], generator: np.random.Generator, shape: tuple[int, ...]
-    ) -> Array:
-        self.calls += 1
-        inputs = {
-            name: values[symbol] if symbol else generator for name, symbol in self.arguments.items()
-        }
-        copies = {name: x.copy() if isinstance(x, np.ndarray) else x for name, x in inputs.items()}
-        try:
-            found = np.asarray(self.function(**copies), dtype=float)
-        except Exception as error:
-            raise _Misbehaved(f"the code raises {error!r}") from error
-        if found.shape != shape and found.squeeze().shape != tuple(n for n in shape if n != 1):
-            raise _Misbehaved(f"the formula has shape {shape}, the code's result {found.shape}")
-        if not np.isfinite(found).all():
-            raise _Misbehaved(f"the code gives {differences.shown(found)}")
-        return found.reshape(shape)
+            yield self.subject.output(values, generator, shape)
 
 
 def _described(witness: Witness) -> str:

@@ -25,6 +25,7 @@ _SPARE_STYLES = (
     *[Style(Spread.GENERIC, oddness=0.5), Style(Spread.SMALL), Style(Spread.CLOSE, oddness=0.5)]
     * 8,
 )
+_MOST_DRAWN = 200  # Hypothesis refuses examples that take thousands of draws
 _GRAIN = 64  # a power of two, so that floats hold the drawn numbers exactly
 
 
@@ -69,7 +70,7 @@ def _spare_tapes(random: Random, sizes: dict[Hashable, int]) -> Iterator[Tape]:
 
 
 class _DrawnTape(Tape):
-    """Hypothesis makes each decision, so it can shrink them. A second try is left to chance."""
+    """Hypothesis makes each decision, so it can shrink them. The rest is left to chance."""
 
     def __init__(self, draw: DrawFn, max_size: int, seed: int) -> None:
         super().__init__(Random(seed), Style(Spread.ROUND))
@@ -77,7 +78,7 @@ class _DrawnTape(Tape):
         self._asked: set[Hashable] = set()
 
     def number(self, key: Hashable) -> fmpq:
-        if self._is_new(key):
+        if self._is_new(key) and len(self._asked) <= _MOST_DRAWN:
             grain = _GRAIN if self._between(0, 3) else 1
             self.drawn[key] = fmpq(self._between(-3 * grain, 3 * grain), grain)
         return super().number(key)
