@@ -24,8 +24,8 @@ def accusing(claim: Claim, outcome: Outcome) -> Outcome:
     case = Case(claim, outcome.reading.problem)
     if excuse := excuse_for(case):
         return outcome.saying(excuse.verdict, excuse.reason, excuse.message)
-    if message := _missing_givens(case):
-        return outcome.saying(Verdict.UNCHECKED, "missing-given", message)
+    if hint := _missing_givens(case):
+        return outcome.saying(Verdict.UNCHECKED, "missing-given", hint)
     return outcome.suspected() if case.undeclared else outcome
 
 

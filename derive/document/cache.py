@@ -86,7 +86,10 @@ def load(folder: Path, path: str) -> Entry:
     if seal != _seal(body):
         return Entry()
     record = json.loads(body)
-    steps = tuple(Step(**_typed(step)) for step in record["steps"])
+    lines = record["lines"]
+    steps = tuple(
+        Step(**_typed(s) | {"source_line": lines[s["source_line"]]}) for s in record["steps"]
+    )
     judgements = {key: Judgement(**_typed(each)) for key, each in record["judgements"].items()}
     return Entry(record["content"], steps, judgements)
 
@@ -98,7 +101,12 @@ def store(folder: Path, path: str, entry: Entry) -> None:
         step.reason in PASSING_REASONS for step in entry.steps
     )
     kept = entry if complete else Entry(judgements=lasting)
-    body = json.dumps(asdict(kept))
+    # A long line may hold many steps, so each line is written once.
+    numbers = {line: n for n, line in enumerate(dict.fromkeys(s.source_line for s in kept.steps))}
+    record = asdict(kept) | {"lines": list(numbers)}
+    for step in record["steps"]:
+        step["source_line"] = numbers[step["source_line"]]
+    body = json.dumps(record)
     with suppress(OSError):
         folder.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=folder) as scratch:

@@ -15,8 +15,10 @@ from derive.read.spelling import canonical
 from derive.read.tokens import Token, tokenize
 
 _MARKDOWN_ESCAPES = {r"\_": "_", r"\*": "*"}
+_BARE_UNDERSCORE = re.compile(r"(?<!\\)_")
 _SPACED_TEXT = re.compile(r"\\(?:text|textrm|mbox)\s*\{[^{}]*\s")
 _ADDS_ON = re.compile(r"(?:\s|&|\\q?quad|\\[,;])*[+-]")
+_AWAITS_A_TERM = OPERATORS | SIGNS | frozenset("{([_^|,")
 _CLOSERS = (")", "]", r"\}")
 _WORDS = re.compile(r"[^\W\d]")
 
@@ -59,14 +61,8 @@ class FormulaReader:
         return replace(self, macros=Macros(dict(self.macros.known)))
 
     def read(self, formula: Formula, scope: Scope) -> Chains:
-        tokens = tokenize(formula.text, formula.start)
-        if (
-            not formula.source.is_latex
-            and r"\_" in formula.text
-            and not re.search(r"(?<!\\)_", formula.text)
-        ):
-            tokens = [t._replace(text=_MARKDOWN_ESCAPES.get(t.text, t.text)) for t in tokens]
-        tokens = canonical(scope.rewritten(self.macros.expand(tokens, self.learns)))
+        tokens = self.macros.expand(_typed(formula), self.learns)
+        tokens = canonical(scope.rewritten(tokens))
         chains = read_chains(_with_remarks(tokens, formula), self._tail_for(formula))
         if chains.links or formula.display or not _WORDS.search(formula.after):
             self.latest = chains.tail
@@ -77,11 +73,23 @@ class FormulaReader:
         return replace(chains, strays=tuple(strays))
 
     def _tail_for(self, formula: Formula) -> Tail:
-        """Across prose a display goes on from the last display; what inline maths does is unsure."""
+        """Across prose a display goes on from the last display. Inline maths only may."""
         if formula.display and self.displayed.side and formula.before.strip():
             return self.displayed
         is_apart = _WORDS.search(formula.before) is not None
         return replace(self.latest, may_be_cut=True) if is_apart else self.latest
+
+
+def _typed(formula: Formula) -> list[Token]:
+    """Where every underscore is escaped, that was done for Markdown's sake."""
+    tokens = tokenize(formula.text, formula.start)
+    if (
+        formula.source.is_latex
+        or r"\_" not in formula.text
+        or _BARE_UNDERSCORE.search(formula.text)
+    ):
+        return tokens
+    return [token._replace(text=_MARKDOWN_ESCAPES.get(token.text, token.text)) for token in tokens]
 
 
 def _pairs_in_prose(stray: Token, tokens: Sequence[Token], formula: Formula) -> bool:
@@ -97,15 +105,10 @@ def _with_remarks(tokens: Sequence[Token], formula: Formula) -> list[Token]:
     r"""Spaced words after a term, as in `x \text{ chain rule}`, are a remark and no factor."""
     marked = list(tokens)
     for position, token in enumerate(tokens[1:], 1):
-        following = tokens[position + 1].text if position + 1 < len(tokens) else ""
-        is_word_in_text = is_word(token.text) and token.text not in PROSE
-        is_spaced = is_word_in_text and _SPACED_TEXT.match(
-            formula.source.text, token.start, token.end
-        )
-        if (
-            is_spaced
-            and tokens[position - 1].text not in OPERATORS | SIGNS | set("{([_^|,")
-            and following not in ("(", "[", "_")
-        ):
+        if not is_word(token.text) or token.text in PROSE:
+            continue
+        is_spaced = _SPACED_TEXT.match(formula.source.text, token.start, token.end)
+        is_applied = any(each.text in "([_" for each in tokens[position + 1 : position + 2])
+        if is_spaced and not is_applied and tokens[position - 1].text not in _AWAITS_A_TERM:
             marked[position] = token._replace(text=f"\\text{{{token.text}}}")
     return marked

@@ -30,47 +30,53 @@ class Cue(Flag):
     PROOF = auto()
 
 
-def _words(english: str, chinese: str = "") -> re.Pattern[str]:
-    alternatives = [rf"\b(?:{english})\b", *chinese.split()]
-    return re.compile("|".join(alternatives), re.IGNORECASE)
+def _words(english: str, chinese: str) -> re.Pattern[str]:
+    """Any of some comma-separated patterns. The English ones match whole words only."""
+    whole = "|".join(word.strip() for word in english.split(","))
+    return re.compile(rf"\b(?:{whole})\b|{'|'.join(chinese.split())}", re.IGNORECASE)
+
+
+def _heading(names: str) -> re.Pattern[str]:
+    """At the head of a line, or as an environment, whose braces `plain` has taken away."""
+    return re.compile(rf"(?:^|\n)[#> ]*(?:{names})|\\begin(?:{names.lower()})")
 
 
 # What the clause that leads up to a formula says.
 _LEADING = {
     Cue.CASE: _words(
-        "if|iff|when|whenever|unless|for|at|cases?|until|either|or|with", "若 如果 当 对于"
+        "if, iff, when, whenever, unless, for, at, cases?, until, either, or, with",
+        "若 如果 当 对于",
     ),
     Cue.CONDITION: _words(
-        "let|letting|suppos(?:e|ing)|assum\\w+|set|setting|solve|such that|s\\.t|subject to|satisf\\w+"
-        "|requir\\w+|constrain\\w+|conditions?|want|need|must|equat(?:e|ing)|hypothes[ie]s|consider"
-        "|choos(?:e|ing)|pick|provided|only|called|said|impos\\w+|roots?|solutions? (?:of|to)"
-        "|the equation(?! ?\\\\| ?\\()|whether|find|if|iff|when|whenever|unless",
+        r"""let, letting, suppose, supposing, assum\w+, set, setting, solve, such that, s\.t,
+        subject to, satisf\w+, requir\w+, constrain\w+, conditions?, want, need, must, equate,
+        equating, hypothes[ie]s, consider, choose, choosing, pick, provided, only, called, said,
+        impos\w+, roots?, solutions? (?:of|to), the equation(?! ?[\\(]), whether, find, if, iff,
+        when, whenever, unless""",
         "假设 假定 令 设 使得 满足 约束 条件 若 如果 当",
     ),
-    Cue.DEFINITION: _words("defin\\w+|denot\\w+|write|where|let|call", "定义 记 其中 令"),
+    Cue.DEFINITION: _words(r"defin\w+, denot\w+, write, where, let, call", "定义 记 其中 令"),
 }
 # What the sentence says, before or after the formula.
 _SURROUNDING = {
-    Cue.REARRANGEMENT: _words("vice versa|equivalently|rearranging|solving for", "移项 解得"),
+    Cue.REARRANGEMENT: _words("vice versa, equivalently, rearranging, solving for", "移项 解得"),
     Cue.LOOSE: _words(
-        "up to|constants? terms?|drop\\w*|ignor\\w+|omit\\w*|neglect\\w*|approximat\\w+|roughly|taylor"
-        "|not (?:true|hold|generally|in general|necessarily|always|the case)|wrong\\w*|false|fails?"
-        "|incorrect\\w*|mistake\\w*|tempt\\w+|fallacy|abuse|mod|modulo",
+        r"""up to, constants? terms?, drop\w*, ignor\w+, omit\w*, neglect\w*, approximat\w+,
+        roughly, taylor, not (?:true|hold|generally|in general|necessarily|always|the case),
+        wrong\w*, false, fails?, incorrect\w*, mistake\w*, tempt\w+, fallacy, abuse, mod, modulo""",
         "近似 忽略 错误 不成立 常数项",
     ),
 }
 # What any of the prose since the last formula says.
 _PRECEDING = {
-    Cue.INDEPENDENCE: _words(r"independen\w+|uncorrelated|i\.?i\.?d", "独立 不相关"),
-    Cue.THEOREM: re.compile(
-        r"(?:^|\n)[#> ]*(?:Theorem|Lemma|Proposition|Corollary|Claim|定理|引理)|\\begin(?:theorem|lemma|proposition|corollary|thm)"
-    ),
+    Cue.INDEPENDENCE: _words(r"independen\w+, uncorrelated, i\.?i\.?d", "独立 不相关"),
+    Cue.THEOREM: _heading("Theorem|Thm|Lemma|Proposition|Corollary|Claim|定理|引理"),
     Cue.CONCLUSION: _words("then", "则 那么"),
-    Cue.PROOF: re.compile(r"(?:^|\n)[#> ]*(?:Proof|证明)|\\beginproof"),
+    Cue.PROOF: _heading("Proof|证明"),
 }
 _CONSEQUENCE = _words(
-    "then|thus|hence|therefore|so(?! that)|gives?|yields?|becomes?|we (?:have|get|obtain|find|see)|it follows"
-    "|simplif\\w+|re-?writ\\w+|expand\\w*|rearrang\\w+|reduces to",
+    r"""then, thus, hence, therefore, so(?! that), gives?, yields?, becomes?, it follows,
+    we (?:have|get|obtain|find|see), simplif\w+, re-?writ\w+, expand\w*, rearrang\w+, reduces to""",
     "则 那么 所以 因此 可得 得到",
 )
 

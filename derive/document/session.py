@@ -214,10 +214,9 @@ class Session:
         layouts = self._layouts if link.position else ANY_LAYOUT
         scales = Scales(self._judges, self._knowledge.lemmas, layouts)
         cues |= prose.remark_cues(link.remark)
-        claim = Claim(
-            link, self._knowledge, scales, cues, self._is_prepared, _is_solved_later(link, chains)
-        )
         strict = self._strict or role is not None
+        is_solved = not strict and _is_solved_later(link, chains)
+        claim = Claim(link, self._knowledge, scales, cues, self._is_prepared, is_solved)
         if role is None and self._relations in self._conditions:
             role = Role.CONDITION
         elif role is None or link.is_supposed:

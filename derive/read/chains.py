@@ -202,7 +202,7 @@ def _links(tokens: Tokens, tail: Tail, context: Link) -> tuple[list[Link], Tail]
 
 
 def _said(tail: Tail, link: Link) -> Tokens:
-    """Of a chain of equalities only the two ends matter."""
-    if tail.length and link.sign.text == "=":
-        return (*tail.relation[: len(tail.relation) - len(tail.side)], *link.right)
-    return (*(tail.relation or link.left), link.sign, *link.right)
+    """Of equalities only the two ends matter, and of other relations the last two."""
+    if link.is_equality:
+        return (*tail.head, link.sign, *link.right)
+    return (*(tail.relation if tail.length == 1 else link.left), link.sign, *link.right)

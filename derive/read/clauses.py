@@ -146,7 +146,7 @@ def _is_note(tokens: Tokens) -> bool:
     inside = tokens[1:-1]
     is_number = all(token.text in "0123456789.*" for token in inside)
     has_words = bool(inside) and (
-        _is_words(inside[0]) or is_word(inside[0].text) and len(inside) == 1
+        _is_words(inside[0]) or (is_word(inside[0].text) and len(inside) == 1)
     )
     return is_number or has_words or has_sign(inside)
 

@@ -17,7 +17,8 @@ DEFINERS = (
     r"\gdef",
     r"\let",
 )
-MAX_TOKENS = 20_000  # in one formula, counting all that its macros produce
+MAX_TOKENS = 500_000  # in one formula, as it is typed
+MAX_GROWTH = 20_000  # tokens that its macros may produce, beyond ten for each one typed
 
 
 class Unexpandable(Exception):
@@ -85,23 +86,23 @@ class Macros:
 
     def expand(self, tokens: Sequence[Token], learning: bool = True) -> list[Token]:
         """The tokens with each macro replaced. Definitions among them are learnt and left out."""
-        stream, produced = _Stream(tokens), len(tokens)
+        if len(tokens) > MAX_TOKENS:
+            raise Unexpandable(Fault.LIMIT, f"the formula has over {MAX_TOKENS:,} tokens")
+        stream, allowance = _Stream(tokens), MAX_GROWTH + 10 * len(tokens)
         result = []
-        while stream.waiting and produced <= MAX_TOKENS:
+        while stream.waiting:
             token = stream.pop()
             if learning and token.text in DEFINERS:
                 self._define(token.text, stream)
             elif token.text in self.known:
                 expansion = _applied(self.known[token.text], token, stream)
                 stream.waiting.extend(reversed(expansion))
-                produced += len(expansion) + 1
+                allowance -= len(expansion) + 1
+                if allowance < 0:
+                    message = f"`{token.text}` expands without end, or past the limit"
+                    raise Unexpandable(Fault.LIMIT, message)
             else:
                 result.append(token._replace(text=token.text.lstrip("\0")))
-        if produced > MAX_TOKENS:
-            raise Unexpandable(
-                Fault.LIMIT,
-                f"with its macros expanded, the formula passes the limit of {MAX_TOKENS:,} tokens",
-            )
         return result
 
     def _define(self, definer: str, stream: _Stream) -> None:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import cache
+from itertools import pairwise
 
 from derive.read.macros import DEFINERS
 from derive.read.pieces import Formula, MacroDefinition, Piece, Unclosed
@@ -60,7 +61,7 @@ class Scanner:
             position = handlers[int(str(opening.lastgroup)[1:])](opening)
         self._prose[-1].append(self.text[position:])
         prose = ["".join(parts) for parts in self._prose]
-        around = zip(prose, prose[1:], strict=False)
+        around = pairwise(prose)
         return [
             _with_prose(p, *next(around)) if isinstance(p, Formula) else p for p in self._pieces
         ]
