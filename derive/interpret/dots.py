@@ -120,7 +120,7 @@ def row_of(reader: Reader, items: Sequence[Node]) -> Term:
     """Items side by side, as in `(a, b)` or `[x_1, \\dots, x_n]`."""
     if any(is_gap(item) for item in items):
         return build.transpose(_stacked(reader, items, transposed=True))
-    return fitting.blocks(reader, [[reader.term(item) for item in items]])
+    return fitting.blocks(reader, [[reader.term(item) for item in items]], items[0])
 
 
 def counting(letter: str, first: Node, last: Node) -> Node:

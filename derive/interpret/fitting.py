@@ -1,11 +1,12 @@
 """Arithmetic on terms whose shapes may still be open: `I`, `0`, and undeclared names."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
-from derive.interpret.guesses import Rank, Retry, core_letter, holes, is_capital
+from derive.interpret.guesses import ZERO_WIDTH, Rank, Retry, core_letter, holes, is_capital
 from derive.interpret.reader import Reader
 from derive.interpret.scope import SLOT
 from derive.read.alphabet import spaced
+from derive.read.syntax import Node
 from derive.terms import build
 from derive.terms.build import ONE, ZERO
 from derive.terms.ops import Op
@@ -151,15 +152,21 @@ def dotted(reader: Reader, left: Term, right: Term) -> Term:
     return _times(reader, left, right)
 
 
-def blocks(reader: Reader, rows: list[list[Term]]) -> Term:
+def blocks(reader: Reader, rows: list[list[Term]], place: Node) -> Term:
     """A matrix of blocks, in which a `0` is as high as its row and as wide as its column."""
     is_regular = len({len(row) for row in rows}) == 1
-    for row in rows:
+    has_arrays = any(block.shape != SCALAR for row in rows for block in row)
+    label = reader.place(place)
+
+    def size(known: Iterable[Size], line: str) -> Size:
+        return next(iter(known), None) or reader.guesses.size(f"{label} {line}{ZERO_WIDTH}")
+
+    for i, row in enumerate(rows if has_arrays else ()):
         for j, block in enumerate(row):
             column = [other[j] for other in rows] if is_regular else []
             if block == ZERO:
-                height = next((b.shape.rows for b in row if b != ZERO), UNIT)
-                width = next((b.shape.columns for b in column if b != ZERO), UNIT)
+                height = size((other.shape.rows for other in row if other != ZERO), f"row {i}")
+                width = size((other.shape.columns for other in column if other != ZERO), f"{i},{j}")
                 row[j] = build.zeros(Shape(height, width))
     for row in rows:
         for j, block in enumerate(row):

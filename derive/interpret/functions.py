@@ -167,7 +167,7 @@ def _argument(reader: Reader, word: str, cursor: Cursor) -> tuple[Term, Scripted
     if group is None or outer is None:
         return _unbracketed(reader, cursor), None
     is_row = text_of(outer.upper) in TRANSPOSES and not reader.knows("T")
-    if is_row and cursor.peek(1) is not None and word in ("tr", "det", "exp", "log"):
+    if is_row and cursor.peek(1) is not None and word in ("tr", "det"):
         return reader.term(run_of(cursor.take_rest())), None
     if word == "diag" and len(items := parts_of(group.body, Level.COMMA)) > 1:
         cursor.take()
@@ -175,7 +175,7 @@ def _argument(reader: Reader, word: str, cursor: Cursor) -> tuple[Term, Scripted
         if entries.shape.rows != UNIT:
             raise ReadError("`diag` of several matrices is not understood", group)
         return entries, outer
-    if word == "log" and outer.upper is not None and not is_atom(group.body):
+    if word == "log" and outer.upper is not None and not is_row and not is_atom(group.body):
         is_inside = text_of(outer.upper) != "2"
         if is_inside != reader.choose(Choice.POWER):
             return reader.term(cursor.take()), None

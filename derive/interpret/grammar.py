@@ -34,9 +34,9 @@ from derive.read.syntax import (
     Name,
     Node,
     Numeral,
+    Run,
     Sign,
     Unparsed,
-    factors_of,
     head,
     parts_of,
     run_of,
@@ -60,7 +60,7 @@ _HADAMARD = (r"\odot", r"\otimes", r"\oslash")
 def term(reader: Reader, node: Node) -> Term:
     match node:
         case Numeral(text=text):
-            return build.number(Fraction(text))
+            return Number(Fraction(int(text) if text.isdigit() else text))
         case Chain(level=Level.SUM):
             return _sum(reader, node)
         case Command(name="-", args=(operand,)):
@@ -71,7 +71,9 @@ def term(reader: Reader, node: Node) -> Term:
             raise ReadError(node.cause, node)
         case Chain() | Sign():
             raise ReadError(f"`{written(node)}` stands where a term is expected", node)
-    return _run(reader, Cursor(factors_of(node)))
+        case Run():
+            return _run(reader, Cursor(node.factors))
+    return factor(reader, Cursor((node,)))
 
 
 def _sum(reader: Reader, node: Chain) -> Term:
@@ -83,7 +85,7 @@ def _sum(reader: Reader, node: Chain) -> Term:
 
 def _run(reader: Reader, cursor: Cursor) -> Term:
     """Factors side by side bind tightest; the signs between them apply from the left."""
-    if len(cursor.factors) > 1 and any(map(dots.is_gap, cursor.factors)):
+    if any(map(dots.is_gap, cursor.factors)):
         return dots.long_product(reader, cursor.factors)
     total = _side_by_side(reader, cursor)
     while cursor.peek() is not None:
@@ -97,9 +99,9 @@ def _run(reader: Reader, cursor: Cursor) -> Term:
 
 def _side_by_side(reader: Reader, cursor: Cursor, *leading: Term) -> Term:
     factors = list(leading)
-    while cursor.peek() is not None and not isinstance(cursor.peek(), Sign):
-        if isinstance(cursor.peek(), Numeral) and isinstance(cursor.peek(-1), Numeral) and factors:
-            raise ReadError("two numbers stand side by side", cursor.rest[0])
+    while (node := cursor.peek()) is not None and not isinstance(node, Sign):
+        if isinstance(node, Numeral) and isinstance(cursor.peek(-1), Numeral):
+            raise ReadError("two numbers stand side by side", node)
         factors.append(reader.factor(cursor))
     return factors[0] if len(factors) == 1 else fitting.product(reader, factors)
 
@@ -163,6 +165,8 @@ def factor(reader: Reader, cursor: Cursor) -> Term:
 
 def _factor(reader: Reader, cursor: Cursor) -> Term:
     node = cursor.take()
+    if isinstance(node, Name) and not cursor.brackets() and (symbol := names.plain(reader, node)):
+        return symbol
     parts = scripted(node)
     if isinstance(parts.base, Name):
         found = names.known(reader, parts, cursor) or built_in(reader, parts, cursor)
@@ -259,7 +263,9 @@ def _grid(reader: Reader, grid: Grid) -> Term:
     if len(grid.rows) == 1:
         matrix = dots.row_of(reader, grid.rows[0])
     else:
-        matrix = fitting.blocks(reader, [[reader.term(cell) for cell in row] for row in grid.rows])
+        matrix = fitting.blocks(
+            reader, [[reader.term(cell) for cell in row] for row in grid.rows], grid
+        )
     return build.determinant(matrix) if grid.environment == "vmatrix" else matrix
 
 

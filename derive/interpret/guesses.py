@@ -18,7 +18,7 @@ from derive.read.syntax import Node
 from derive.terms.size import SCALAR, UNIT, Shape, Size
 
 _HOLE = "?"  # starts the letter of a size that is not known yet
-ZERO_WIDTH = " zero columns"  # ends the label of the width of a bold 0, which is 1 if left open
+ZERO_WIDTH = " zero columns"  # ends the label of a size of a 0, which is 1 if left open
 
 
 class Retry(Exception):

@@ -18,6 +18,7 @@ from derive.read.syntax import (
     Chain,
     Group,
     Level,
+    Name,
     Node,
     Numeral,
     Scripted,
@@ -117,6 +118,17 @@ def numbered(pattern: str) -> str:
     """A key as a template: `f(#0;#1)` for `f(#;#)`."""
     positions = count()
     return re.sub(SLOT, lambda _: f"#{next(positions)}", pattern)
+
+
+def plain(reader: Reader, name: Name) -> Term | None:
+    """The commonest case of `known`: a bound or declared letter with nothing on it."""
+    if (local := reader.local(name.text)) is not None:
+        return local
+    meaning = reader.meaning(name.text)
+    if not isinstance(meaning, Variable):
+        return None
+    reader.use(name.text)
+    return meaning.symbol
 
 
 def known(reader: Reader, name: Scripted, cursor: Cursor) -> Term | None:

@@ -174,7 +174,8 @@ def depend(reader: Reader, body: Term, variable: Term, name: Node) -> None:
         if isinstance(part, Apply) and part.op == Op.CALL and variable.free <= part.free
     }
     depends = reader.guesses.depends
-    causes = {written(node) for nodes in depends.values() for node in nodes}
+    present = reader.open_in(body.free).values()
+    causes = {written(node) for key in present for node in depends.get(key, ())}
     keys = [
         key
         for other, key in reader.guessed.items()

@@ -34,7 +34,7 @@ from derive.terms.build import INFINITY, ONE, TRUE, ZERO
 from derive.terms.ops import Op
 from derive.terms.size import SCALAR, UNIT, Shape
 from derive.terms.term import Named, Symbol, Term
-from derive.terms.walk import apply, bind, substitute
+from derive.terms.walk import apply, bind, operations, substitute
 
 _INDEXED = {r"\sum": Op.SUM, r"\prod": Op.PRODUCT, "stack": Op.STACK}
 _CONSTANT = r"(\\pm|[+-])?[\d.]+"
@@ -181,14 +181,19 @@ def check_laws(reader: Reader, body: Term, variable: Symbol, place: Node) -> Non
 
 
 def integral(reader: Reader, node: Integral) -> Term:
+    """With no bounds, an integral of a density or a kernel is taken over the whole line."""
     sign = scripted(node.sign)
-    low, high = _limits(reader, sign, node)
     with reader.binding({}):
         variable = real_variable(reader, node.variable, SCALAR if sign.upper else None)
-        if variable.shape != SCALAR:
-            raise ReadError("an integral over a vector is not understood", node)
         body = reader.term(node.body)
-    return bind(Op.INTEGRAL, variable, body, low, high)
+    if variable.shape != SCALAR or (sign.lower and not sign.upper and scripted(sign.lower).upper):
+        raise ReadError("an integral over a vector is not understood", node)
+    used = operations(body)
+    if sign.lower is None and Op.CALL not in used and not used.isdisjoint({Op.DENSITY, Op.EXP}):
+        reader.doubt(f"the integral in `{variable.name}` is over the whole line", opaque=True)
+    elif text_of(sign.lower) != r"\mathbb{R}":
+        return bind(Op.INTEGRAL, variable, body, *_limits(reader, sign, node))
+    return bind(Op.INTEGRAL, variable, body, sets.MINUS_INFINITY, INFINITY)
 
 
 def _limits(reader: Reader, sign: Scripted, node: Integral) -> tuple[Term, Term]:
@@ -196,8 +201,6 @@ def _limits(reader: Reader, sign: Scripted, node: Integral) -> tuple[Term, Term]
         ends = (parts_of(end, Level.RELATION)[-1] for end in (sign.lower, sign.upper))
         low, high = (fitting.scalar(reader, reader.term(end)) for end in ends)
         return low, high
-    if text_of(sign.lower) == r"\mathbb{R}":
-        return sets.MINUS_INFINITY, INFINITY
     region = written(sign.lower or node.variable)
     reader.doubt(f"the integral in `{written(node.variable)}` has unknown bounds", opaque=True)
     letters = sorted(mentions(sign.lower)) if sign.lower else []

@@ -1,6 +1,7 @@
 """Reads one statement again and again until nothing more is learnt about its undeclared names."""
 
 from collections.abc import Callable, Iterator, Sequence
+from functools import lru_cache
 from itertools import count
 
 from derive.interpret.grammar import GRAMMAR
@@ -29,7 +30,11 @@ def parsed(scope: Scope, tokens: Sequence[Token], beside: Spanned) -> Node:
     kept = with_words(scope, without_layout(tokens))
     if not kept:
         raise ReadError("a side is missing here", beside)
-    return parse(kept)
+    return _parse(tuple(kept))
+
+
+# Each inner side of a chain is in two steps, and a step is read under several scopes.
+_parse = lru_cache(maxsize=256)(parse)
 
 
 def parsed_range(scope: Scope, tokens: Sequence[Token]) -> Node | None:
@@ -119,7 +124,7 @@ def guessed_doubts(reader: Reader) -> dict[Symbol, Doubt]:
             continue
         name = f"`{to_latex(symbol)}`"
         if symbol.parameters or key.endswith((")", " end")):
-            doubts[symbol] = Doubt(f"{name} is an unknown function", opaque=True)
+            doubts[symbol] = Doubt("an unknown piece is any function of what it holds", opaque=True)
             continue
         chance = ", and random" if key in reader.guesses.random else ""
         subject = f"each member of {name}" if symbol.ranges else name

@@ -1,6 +1,7 @@
 """Relation signs and brackets, in the spelling that `canonical` gives them."""
 
-from collections.abc import Container, Sequence
+from collections.abc import Collection, Sequence
+from functools import lru_cache
 
 from derive.read.alphabet import commands, is_name
 from derive.read.tokens import Token
@@ -16,15 +17,18 @@ QUANTIFIERS = frozenset({r"\forall", "for", "forall", "forany", "foreach", "fore
 SEPARATORS = frozenset({",", ";", r"\quad", "where", "with"}) | QUANTIFIERS
 
 
+@lru_cache(maxsize=1024)
 def nesting(text: str) -> int:
     if text in OPENING or text.startswith("\\begin{"):
         return 1
     return -1 if text in CLOSING or text.startswith("\\end{") else 0
 
 
-def outer_positions(tokens: Sequence[Token], texts: Container[str]) -> list[int]:
+def outer_positions(tokens: Sequence[Token], texts: Collection[str]) -> list[int]:
     """Where the tokens with these texts stand outside all brackets."""
-    depth, found = 0, []
+    depth, found = 0, list[int]()
+    if {token.text for token in tokens}.isdisjoint(texts):
+        return found
     for position, token in enumerate(tokens):
         if depth == 0 and token.text in texts:
             found.append(position)

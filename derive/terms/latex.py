@@ -151,7 +151,9 @@ def _print(term: Term) -> _Text:
         case Bind():
             return _binder(term)
     if term.op in _CALLS:
-        return _Text(_CALLS[term.op] + _bracketed(_listed(term.args)), _Level.ATOM)
+        # A power after the brackets of a logarithm is often meant for its argument.
+        level = _Level.POWER if term.op == Op.LOG else _Level.ATOM
+        return _Text(_CALLS[term.op] + _bracketed(_listed(term.args)), level)
     if term.op in _TEMPLATES:
         return _filled(_TEMPLATES[term.op], term.args, term)
     return _PRINTERS[term.op](term)
