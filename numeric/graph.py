@@ -127,6 +127,15 @@ def without_minus(node: Node) -> tuple[Node, bool]:
     return node.args[1] if negated else node, negated
 
 
+def is_infinite(node: Node) -> bool:
+    return without_minus(node)[0].op == Op.INFINITY
+
+
+def inner(left: Node, right: Node) -> Node:
+    """The sum of the products of the entries."""
+    return Node(Op.TRACE, Node(Op.MATMUL, Node(Op.TRANSPOSE, left), right))
+
+
 def _paired(op: Op, left: Node, right: Operand) -> Node:
     other = as_node(right)
     return Node(op, left, other, shape=left.shape or other.shape)

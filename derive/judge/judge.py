@@ -76,12 +76,17 @@ def _cross_checked(proof: Proof, measurement: Measurement, finding: Finding) -> 
         return Judgement(Verdict.UNCHECKED, "internal", message)
     if finding.outcome == Outcome.HOLDS:
         message = f"proved, and confirmed in {_trials(finding)}"
-    elif finding.outcome in _CANNOT_RUN:
+    elif finding.outcome in _CANNOT_RUN and not _rests_on_sympy(proof):
         message = f"proved; the numeric side could not confirm it, as {finding.cause}"
     else:
         return _unchecked(finding)
     exact = _APPROXIMATE.isdisjoint(measurement.lowering.operations)
     return Judgement(Verdict.PROVED, "proof", message, tuple(proof.conditions), exact=exact)
+
+
+def _rests_on_sympy(proof: Proof) -> bool:
+    """An answer of SymPy's counts only once the numeric side has confirmed it."""
+    return any("SymPy" in condition for condition in proof.conditions)
 
 
 def _refuted(witness: Witness) -> Judgement:

@@ -152,7 +152,7 @@ def _searched(scope: Scope, programme: Programme, layout: Layout) -> Minimum:
     scope.run.estimated = True
 
     def measure(tape: Tape) -> float | None:
-        scope.run.spend(20)
+        scope.run.spend(40)
         try:
             return as_float(programme.height(scope, programme.stage.draw(scope, tape)[0]))
         except TooMuchWork:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from enum import Enum, auto
 
 from numeric.degrees import degree
-from numeric.graph import Node, Symbol, is_number, without_minus
+from numeric.graph import Node, Symbol, is_infinite, is_number, without_minus
 from numeric.ops import Op
 from numeric.rules.binders import indices
 from numeric.scope import Scope
@@ -89,7 +89,7 @@ def role(fact: Node, unknown: Symbol) -> Role:
 
 def _inequality(fact: Node, core: Node, unknown: Symbol) -> Role:
     low, high = core.args
-    if any(without_minus(side)[0].op == Op.INFINITY for side in core.args):
+    if is_infinite(low) or is_infinite(high):
         return Role(Kind.OTHER, fact, core)
     if unknown not in low.free and _selects(high, unknown):
         return Role(Kind.LOWER_BOUND, fact, core, high, low)

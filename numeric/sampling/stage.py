@@ -203,7 +203,7 @@ class Stage:
             return moved
 
         def residual(coordinates: list[Scalar]) -> list[Scalar]:
-            scope.run.spend(10 + 3 * len(entries))
+            scope.run.spend(30 + 3 * len(entries))
             trying = scope.bind({self.unknown: layout.value(placed(coordinates))})
             return self.residual(trying, active)
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from fractions import Fraction
 
-from numeric.graph import Node, Number, Symbol, parts, rewrite, substitute, without_minus
+from numeric.graph import Node, Number, Symbol, inner, parts, rewrite, substitute, without_minus
 from numeric.ops import Op
 from numeric.rules.binders import as_limit
 from numeric.rules.minima import Programme
@@ -55,8 +55,8 @@ def cases(case: Case) -> Iterator[Case]:
 def _implication(case: Case, premise: Node, conclusion: Node, remark: str) -> Iterator[Case]:
     """Points are drawn from the premise, which a point drawn blindly would almost never meet."""
     for branch in premise.args if premise.op == Op.OR else (premise,):
-        inner = replace(case.about(conclusion, branch), remark=remark)
-        yield from cases(replace(inner, required=case.required and branch is premise))
+        narrowed = replace(case.about(conclusion, branch), remark=remark)
+        yield from cases(replace(narrowed, required=case.required and branch is premise))
 
 
 def _proportional(case: Case) -> Case:
@@ -64,7 +64,7 @@ def _proportional(case: Case) -> Case:
     left, right, *symbols = case.claim.args
     twins: dict[Symbol, Node] = {s: s.twin(f"{s.name}'") for s in symbols if isinstance(s, Symbol)}
     again = [substitute(fact, twins) for fact in case.facts if not fact.free.isdisjoint(twins)]
-    top, bottom = _inner(left, right), _inner(right, right)
+    top, bottom = inner(left, right), inner(right, right)
     ratio = top / bottom if left.shape else left / right
     moved = substitute(ratio, twins)
     checks = [Node(Op.EQ, ratio, moved), Node(Op.NE, ratio, Number(0))]
@@ -72,10 +72,6 @@ def _proportional(case: Case) -> Case:
         checks.append(Node(Op.EQ, left, right * ratio))
     remark = "the ratio of the sides, shown here at both points, is zero or not constant"
     return replace(case.about(Node(Op.AND, *checks), *again), remark=remark, sides=(ratio, moved))
-
-
-def _inner(left: Node, right: Node) -> Node:
-    return Node(Op.TRACE, Node(Op.MATMUL, Node(Op.TRANSPOSE, left), right))
 
 
 def _comparison(case: Case) -> Iterator[Case]:
@@ -127,8 +123,8 @@ def _rivals(case: Case, binder: Node, claimed: Node) -> Iterator[Case]:
         height, possible = _at(binder, point)
         excuses = Node(Op.EQ, point, claimed), Node(Op.NOT, possible)
         better = Node(Op.OR, *excuses, Node(Op.LT, at_claimed, height))
-        inner = case.about(Node(Op.AND, closure, inside, better), feasible)
-        return replace(inner, remark=remark + name, sides=(at_claimed, height), required=required)
+        contest = case.about(Node(Op.AND, closure, inside, better), feasible)
+        return replace(contest, remark=remark + name, sides=(at_claimed, height), required=required)
 
     yield against(rival, rival.name, case.required)
     if not Programme.of(binder).is_discrete:

@@ -12,6 +12,7 @@ from numeric.sampling.sampler import Point, Sampler
 from numeric.sampling.tape import Spread, Tape
 from numeric.scope import Run, Scope
 from numeric.search.cases import Case, cases
+from numeric.search.damping import damped
 from numeric.search.display import shown, shown_apart
 from numeric.search.finding import Effort, Finding, Outcome, Trial, Witness
 from numeric.search.margins import margin
@@ -27,11 +28,14 @@ _LAW_TERMS = frozenset({Op.DENSITY, Op.DIVERGENCE})
 
 
 def examine(question: Question, effort: Effort) -> Finding:
-    claim, facts = question.claim, question.facts
-    if any(node.op in _LAW_TERMS for node in parts(claim, *facts)):
-        claim, *rest = written_out(Node(Op.AND, claim, *facts)).args
-        facts = tuple(rest)
-    found = list(cases(Case(claim, facts)))
+    whole = Node(Op.AND, question.claim, *question.facts)
+    present = {node.op for node in parts(whole)}
+    if present & _LAW_TERMS:
+        whole = written_out(whole)
+    remark = ""
+    if Op.CALL in present and (changed := damped(whole)) is not whole:
+        whole, remark = changed, "it is false with the functions shown multiplied by exp(-t^2/2)"
+    found = list(cases(Case(whole.args[0], whole.args[1:], remark)))
     required = [PointExperiment(case, effort) for case in found if case.required]
     optional = [PointExperiment(case, effort) for case in found if not case.required]
     return search(required, effort, optional)

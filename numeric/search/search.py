@@ -103,14 +103,17 @@ class _Search:
         except _Failed as failure:
             return self._shrunk(failure.tape, failure.trial)
         if Outcome.SEEMS_TO_FAIL in self.first:
-            return self._shrunk(*self.first[Outcome.SEEMS_TO_FAIL])
+            return self._shrunk(*self.first[Outcome.SEEMS_TO_FAIL], effort == Effort.THOROUGH)
         outcome = next(outcome for outcome in _PRECEDENCE if outcome in self.first)
         hint = self.nearest.witness() if self.nearest and self.nearest.witness else None
         trials, cause = self.counts[Outcome.HOLDS], self.first[outcome][1].cause
         return Finding(outcome, trials, self.resolution, cause, hint)
 
-    def _shrunk(self, tape: Tape, trial: Trial) -> Finding:
-        trial = Shrinker(self.experiment, tape, trial, _SHRINK_WORK).smallest()
+    def _shrunk(self, tape: Tape, trial: Trial, worthwhile: bool = True) -> Finding:
+        work = _SHRINK_WORK
+        if trial.outcome == Outcome.FAILS:  # a reader will check this one by hand
+            work = min(max(work, 80 * trial.work), 8 * work)
+        trial = Shrinker(self.experiment, tape, trial, work if worthwhile else 0).smallest()
         witness = trial.witness() if trial.witness else None
         return Finding(trial.outcome, self.counts[Outcome.HOLDS], 0.0, trial.cause, witness)
 
@@ -164,7 +167,7 @@ class _Search:
             if self._has_enough_doubt():
                 return False
             spent = self.work - start
-            if spent > _PHASE_WORK * (4 if ordinary and number < len(styles) else 1):
+            if spent > _PHASE_WORK * (3 if ordinary and number < len(styles) else 1):
                 break
         return True
 

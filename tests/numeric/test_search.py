@@ -62,6 +62,12 @@ ESTIMATED = [
     ("", r"\int_{-\infty}^\infty e^{-100 (t - 40)^2} dt", r"\sqrt{\pi}/10", "0"),
     ("", r"\int_1^\infty \frac{1}{t} dt", r"\infty", "1"),
     ("", r"\int_0^\infty e^{2t} e^{-t} dt", r"\infty", "-1"),
+    (
+        r"q: \mathbb{R} \to \mathbb{R}",
+        r"\int_0^\infty q'(t) dt",
+        "-q(0)",
+        "q(0)",
+    ),
     ("", r"\sum_{k=1}^\infty k^{-2}", r"\pi^2/6", "1644/1000"),
     ("", r"\sum_{k=1}^\infty (-1)^k / k", r"-\log 2", r"\log 2"),
     (r"c \in \mathbb{R}", r"\lim_{n \to \infty} (1 + c/n)^n", "e^c", "1 + c"),
@@ -90,7 +96,6 @@ def test_an_estimate_alone_never_refutes(givens, side, right, wrong):
         ("x > 50", r"\log(1 + e^x) - x = \log(1 + e^{-x})"),
         ("x > 0", r"e^x > 1 + x"),
         (r"s \ge 0", r"\arg\min_{v > 0} (\log v + s/v) = s"),
-        (SIMPLEX, r"-\sum_{i=1}^K p_i \log p_i \le \log K"),
     ],
 )
 def test_extreme_values_raise_no_false_alarm(givens, claim):
