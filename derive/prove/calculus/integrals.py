@@ -70,7 +70,9 @@ def integrate(term: Bind, context: Context) -> Term:
         values, products_left = _by_products(piece, stretch)
         closed += values
         left += [(product, stretch) for product in products_left]
-    need(closed or len(left) != 1 or left[0][0].constant != ONE or _finite_sum_in(left[0][0], x))
+    if len(left) == 1 and not closed:
+        ((only, _),) = left
+        need(only.constant != ONE or _finite_sum_in(only, x))
     return add(*closed, *(_left_open(product, stretch) for product, stretch in left))
 
 

@@ -7,14 +7,13 @@ from derive.prove.calculus.conditions import (
     Declined,
     declining,
     is_near_the_claim,
-    is_negative,
     is_nonnegative,
     is_nonzero,
     is_positive,
     need,
 )
-from derive.prove.calculus.dependence import can_split_cases, set_free
 from derive.prove.calculus.derivatives import slope
+from derive.prove.calculus.objectives import posed, rescaled
 from derive.prove.calculus.products import polynomial, products
 from derive.prove.calculus.programmes import Programme
 from derive.prove.calculus.quadratics import Quadratic, is_definite
@@ -24,7 +23,6 @@ from derive.prove.context import Context, rule, strategy
 from derive.terms.build import (
     HALF,
     ONE,
-    TRUE,
     TWO,
     ZERO,
     add,
@@ -32,10 +30,9 @@ from derive.terms.build import (
     entry,
     identity,
     inverse,
-    log,
+    le,
     mul,
     neg,
-    power,
     sub,
     times,
     transpose,
@@ -51,17 +48,9 @@ _ATTAINED = "the minimum is attained inside the domain"
 
 def _programmes(term: Bind, context: Context) -> Iterator[Programme]:
     """The programme as it is posed, then others with the same minimiser."""
-    need(can_split_cases(term, context))
-    body, variable = set_free(term.body, term.variable, context)
-    is_where = isinstance(body, Apply) and body.op == Op.WHERE
-    objective, where = body.args if isinstance(body, Apply) and is_where else (body, TRUE)
-    posed = Programme.of(objective, where, variable, context)
-    yield posed
-    inside = posed.inside
-    if is_negative(objective, inside):
-        yield replace(posed, objective=inside.simplify(neg(log(neg(objective)))))
-    elif not is_smooth(objective, variable, inside) and is_nonnegative(objective, inside):
-        yield replace(posed, objective=inside.simplify(power(objective, TWO)))
+    programme = Programme.of(*posed(term, context), context)
+    for objective in rescaled(programme.objective, programme.inside):
+        yield replace(programme, objective=objective)
 
 
 def _of_quadratic(programme: Programme) -> Term:
@@ -219,15 +208,18 @@ def _at_an_end(programme: Programme) -> Term:
     raise Declined
 
 
+def _is_found_knowing_its_sign(term: Bind, point: Term, context: Context) -> bool:
+    """The sign of a sum of squares is plain as it is written, but not once multiplied out."""
+    fact = le(ZERO, point) if point.shape == SCALAR else apply(Op.POSITIVE_SEMIDEFINITE, point)
+    return context.holds(fact) and context.assuming(fact).equal(term, point)
+
+
 @strategy("the claimed point is the only minimiser", Op.EQ)
 def claimed_minimiser(statement: Apply, context: Context) -> bool:
     for term, point in (statement.args, statement.args[::-1]):
         if isinstance(term, Bind) and term.op == Op.ARGMIN and Op.ARGMIN not in operations(point):
-            if point.shape != SCALAR and point.shape.is_square:
-                # That is plain of a scatter matrix as it is written, but not once multiplied out.
-                fact = apply(Op.POSITIVE_SEMIDEFINITE, point)
-                if context.holds(fact) and context.assuming(fact).equal(term, point):
-                    return True
+            if point.shape.is_square and _is_found_knowing_its_sign(term, point, context):
+                return True
             verdicts = (programme.is_solved_by(point) for programme in _programmes(term, context))
             return bool(declining(any)(verdicts))
     return False

@@ -32,7 +32,6 @@ from derive.terms.build import (
     add,
     div,
     exp,
-    le,
     log,
     mul,
     neg,
@@ -134,33 +133,37 @@ class _Series:
     start: int = 0
 
 
-def series_value(product: Product, k: Symbol, low: Term, high: Term, context: Context) -> Term:
-    """The sum of the product from `low` to `high`, which is at least `low` − 1."""
-    finite = high != INFINITY
-    bounds = [apply(Op.INTEGER, k), le(low, k), *([le(k, high)] if finite else [])]
-    summand = _parsed(product, k, context.assuming(*bounds))
+def series_value(
+    product: Product, k: Symbol, bounds: tuple[Term, Term], inside: Context, context: Context
+) -> Term:
+    """The sum from `low` to `high`, which is at least `low` − 1; `inside` knows that range."""
+    summand, finite = _parsed(product, k, inside), bounds[1] != INFINITY
     ratios = summand.ratios(finite, context)
-    x, y, i = context.fresh("x"), context.fresh("y"), context.fresh("i")
     moving = {gamma: count for gamma, count in summand.gammas.items() if gamma[0]}
-    if finite and not moving and context.equal(*ratios):
-        return _of_powers(summand, k, low, high, ratios[0], context)
     fixed = mul(*(_gamma(g, k, count) for g, count in summand.gammas.items() if not g[0]))
-    series = _recognised(moving, (low, high), (x, y), ratios, context)
-    moments = power_sum(substitute(summand.polynomial, {k: add(i, series.first)}), i, context)
-    parts = []
-    for order, coefficient in moments.items():
+    if finite and not moving and context.equal(*ratios):
+        return mul(fixed, _of_powers(summand, k, bounds, ratios[0], context))
+    x, y = context.fresh("x"), context.fresh("y")
+    series = _recognised(moving, bounds, (x, y), ratios, context)
+    parts = list(_moments(series, summand.polynomial, k, x, context))
+    weight = mul(summand.polynomial, *(_gamma(g, k, count) for g, count in moving.items()))
+    tail = power(y, sub(series.last, k)) if series.last else ONE
+    unwanted = neg(mul(weight, power(x, sub(k, series.first)), tail))
+    parts += [substitute(unwanted, {k: index}) for index in _missing(series, *bounds, context)]
+    total = substitute(add(*parts), {x: ratios[0], y: ratios[1]})
+    return mul(fixed, summand.front(series.first, series.last, context), total)
+
+
+def _moments(
+    series: _Series, factor: Term, k: Symbol, x: Symbol, context: Context
+) -> Iterator[Term]:
+    i = context.fresh("i")
+    shifted = substitute(factor, {k: add(i, series.first)})
+    for order, coefficient in power_sum(shifted, i, context).items():
         moment = series.total
         for _ in range(natural(order) or 0):
             moment = mul(x, slope(moment, x, context))
-        parts.append(mul(coefficient, moment))
-    for index in _missing(series, low, high, context):
-        weight = mul(summand.polynomial, *(_gamma(g, k, count) for g, count in moving.items()))
-        tail = power(y, sub(series.last, index)) if series.last else ONE
-        parts.append(
-            neg(mul(substitute(weight, {k: index}), power(x, sub(index, series.first)), tail))
-        )
-    total = substitute(add(*parts), {x: ratios[0], y: ratios[1]})
-    return mul(fixed, summand.front(series.first, series.last, context), total)
+        yield mul(coefficient, moment)
 
 
 def _gamma(gamma: _Gamma, k: Symbol, count: int) -> Term:
@@ -172,10 +175,9 @@ def _gamma(gamma: _Gamma, k: Symbol, count: int) -> Term:
 def _missing(series: _Series, low: Term, high: Term, context: Context) -> Iterator[Term]:
     """The indices that the whole series has and the sum leaves out."""
     start = add(series.first, number(series.start))
-    gaps = [
-        (start, sub(low, start)),
-        *([(add(high, ONE), sub(series.last, high))] if series.last else []),
-    ]
+    gaps = [(start, sub(low, start))]
+    if series.last:
+        gaps.append((add(high, ONE), sub(series.last, high)))
     for first, gap in gaps:
         count = integer_value(gap, context)
         if count is None or not 0 <= count <= _MOST_MISSING_TERMS:
@@ -216,23 +218,21 @@ def _recognised(
             if r == ZERO:
                 return _Series(sub(ONE, offset), None, neg(log(sub(ONE, x))), start=1)
             need(is_positive(r, context))
-            return _Series(
-                sub(ONE, offset), None, mul(apply(Op.GAMMA, r), power(sub(ONE, x), neg(r)))
-            )
+            total = mul(apply(Op.GAMMA, r), power(sub(ONE, x), neg(r)))
+            return _Series(sub(ONE, offset), None, total)
     raise Declined
 
 
 def _of_powers(
-    summand: _Summand, k: Symbol, low: Term, high: Term, ratio: Term, context: Context
+    summand: _Summand, k: Symbol, bounds: tuple[Term, Term], ratio: Term, context: Context
 ) -> Term:
     """Faulhaber: Σ kᵐ is a difference of two values of a Bernoulli polynomial."""
-    parts = []
+    (low, high), parts = bounds, []
     for order, coefficient in power_sum(summand.polynomial, k, context).items():
         degree = (natural(order) or 0) + 1
         context.spend(degree)
         for j, c in enumerate(fmpq_poly.bernoulli_poly(degree).coeffs()):
             ends = sub(power(add(high, ONE), number(j)), power(low, number(j))) if j else ZERO
             parts.append(mul(coefficient, number(Fraction(int(c.p), int(c.q) * degree)), ends))
-    fixed = (_gamma(gamma, k, count) for gamma, count in summand.gammas.items())
     common = ONE if context.equal(ratio, ONE) else power(ratio, sub(high, low))
-    return mul(*fixed, summand.front(low, high, context), common, add(*parts))
+    return mul(summand.front(low, high, context), common, add(*parts))

@@ -15,7 +15,6 @@ from derive.prove.calculus.conditions import (
     is_zero,
     need,
 )
-from derive.prove.calculus.dependence import opened
 from derive.prove.calculus.derivatives import slope
 from derive.prove.calculus.products import polynomial
 from derive.prove.calculus.quadratics import Quadratic, is_definite
@@ -51,15 +50,11 @@ class Programme:
                 assert isinstance(statement, Apply)
                 constraints.append(_without_root(statement, context))
         # Simplifying can widen the domain, as from log x to log |x|, so that is read off first.
-        holes = []
+        holes: list[Term] = []
         for fact in domain(objective):
             if variable in fact.free and not context.assuming(*region).holds(fact):
                 is_convex = declining(_is_convex)(fact, variable, context)
                 (region if is_convex else holes).append(fact)
-        inside = context.assuming(*region)
-        objective = opened(objective, variable, inside)
-        if not is_smooth(objective, variable, inside):
-            objective = inside.simplify(objective)
         return Programme(
             objective, variable, tuple(region), tuple(constraints), tuple(holes), context
         )

@@ -66,7 +66,7 @@ def closed_sum(term: Bind, context: Context) -> Term:
         return halves
     parts = products(body, index, inside)
     values = [
-        declining(series_value)(part, index, low, high, context)
+        declining(series_value)(part, index, (low, high), inside, context)
         or declining(_vandermonde)(part, index, low, high, context)
         for part in parts
     ]

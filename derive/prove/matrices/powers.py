@@ -78,9 +78,8 @@ def adjacent_powers(term: Apply, context: Context) -> Term | None:
     word = factors(term)
     for place, (left, right) in enumerate(pairwise(word)):
         merged = _times_power(left, right, context)
-        if merged is None and (mirrored := _times_power(*map(_flipped, (right, left)), context)):
-            merged = transpose(mirrored)
-        if merged:
+        mirrored = None if merged else _times_power(_flipped(right), _flipped(left), context)
+        if merged := merged or (mirrored and transpose(mirrored)):
             rest = (*word[:place], merged, *word[place + 2 :])
             return reduce(lambda a, b: apply(Op.MATMUL, a, b), rest)
     return None
