@@ -39,7 +39,8 @@ from derive.terms.walk import apply, bind
 
 _OR = ("or", r"\lor")
 _ADJECTIVE = "|".join(ADJECTIVES)
-_SENTENCE = re.compile(rf"(is|are|has|have)(of)?(({_ADJECTIVE})(,|and)*)+")
+_NOUN = "matrix|matrices|variables?|vectors?"
+_SENTENCE = re.compile(rf"(is|are|has|have)(an?|of)?(({_ADJECTIVE})(,|and)*)+({_NOUN})?")
 
 
 @dataclass(frozen=True)

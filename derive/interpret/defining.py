@@ -54,7 +54,7 @@ def _defined(
         template=names.numbered(keys[-1].replace("_#", "_{#}")),
         parameters=(*form.indices, *(arguments if is_general else ())),
         ranges=tuple(spans[text_of(node)] for node in form.indices),
-        arguments=inside if is_general else None,
+        arguments=inside,
         source=source,
         uses=frozenset(),
         settled=None,

@@ -8,12 +8,12 @@ from derive.interpret.differentiation import derivative, is_transposed
 from derive.interpret.guesses import Choice, core_letter
 from derive.interpret.names import LISTS
 from derive.interpret.reader import Reader
-from derive.interpret.scope import SLOT, Definition, Variable
+from derive.interpret.scope import Definition, Variable
 from derive.interpret.scripts import apply_scripts
 from derive.interpret.survey import is_atom, mentions
 from derive.interpret.words import FUNCTION_WORDS
 from derive.read.alphabet import TRANSPOSES, is_name, unbolded
-from derive.read.errors import ReadError
+from derive.read.errors import MAX_ORDER, ReadError
 from derive.read.parser import BIG_OPERATORS, DIFFERENTIALS
 from derive.read.syntax import (
     Chain,
@@ -43,7 +43,6 @@ from derive.terms.walk import substitute
 _MARKS = DIFFERENTIALS | {r"\partial"}
 _OPERATORS = BIG_OPERATORS | {r"\nabla", "log", "ln", "exp"}
 _POINT = r"\upsilon"  # the name under which an argument is bound while it is the variable
-_MAX_ORDER = 8
 
 Differentiate = Callable[[Reader, Term, Sequence[Node]], Term]
 
@@ -81,6 +80,8 @@ def partial(reader: Reader, name: Scripted, cursor: Cursor) -> Term:
 def nabla(reader: Reader, name: Scripted, cursor: Cursor) -> Term:
     r"""In `\nabla f(x)^T y` the gradient is of `f` alone, and the transpose is the gradient's."""
     order, variable = _order(name), name.lower
+    if variable is None and text_of(cursor.peek()) == r"\nabla":
+        order += _order(cursor.take())
     if order > 2:
         raise ReadError("only the gradient and the Hessian are understood", name)
     function, group = cursor.peek(), Cursor(cursor.rest[1:]).brackets(("(",))
@@ -99,8 +100,9 @@ def nabla(reader: Reader, name: Scripted, cursor: Cursor) -> Term:
 
 
 def _names_a_function(reader: Reader, node: Node) -> bool:
-    is_built_in = head(node) in FUNCTION_WORDS and scripted(node).lower is None
-    return is_name(head(node)) and not is_built_in and not reader.knows(written(node))
+    if head(node) in FUNCTION_WORDS and scripted(node).lower is None:
+        return _function(reader, node) is not None
+    return is_name(head(node)) and not reader.knows(written(node))
 
 
 def _numerator(node: Node) -> tuple[Node, Node | None]:
@@ -115,8 +117,8 @@ def _numerator(node: Node) -> tuple[Node, Node | None]:
 
 def _order(mark: Node) -> int:
     order = written(scripted(mark).upper or Numeral(mark.start, mark.end, "1"))
-    if not order.isdigit() or not 1 <= int(order) <= _MAX_ORDER:
-        raise ReadError(f"only derivatives of a fixed order up to {_MAX_ORDER} are read", mark)
+    if not order.isdigit() or not 1 <= int(order) <= MAX_ORDER:
+        raise ReadError(f"only derivatives of a fixed order up to {MAX_ORDER} are read", mark)
     return int(order)
 
 
@@ -235,7 +237,7 @@ def _function(reader: Reader, node: Node) -> Definition | Symbol | None:
     """The function that a bare name stands for."""
     if not is_atom(node) or not reader.scope.has_stem(head(node)) or reader.knows(written(node)):
         return None
-    prefix = f"{unbolded(written(node))}({SLOT}"
+    prefix = f"{unbolded(written(node))}("
     keys = [key for key in reader.scope.meanings if unbolded(key).startswith(prefix)]
     meaning = reader.meaning(keys[-1]) if keys else None
     return meaning.symbol if isinstance(meaning, Variable) else meaning

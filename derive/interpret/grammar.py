@@ -22,8 +22,10 @@ from derive.interpret.guesses import Choice
 from derive.interpret.magnitude import within_limit
 from derive.interpret.reader import Grammar, Reader
 from derive.interpret.scripts import apply_scripts
-from derive.read.alphabet import ACCENTS, BOLD
+from derive.interpret.words import FUNCTION_WORDS
+from derive.read.alphabet import ACCENTS, BOLD, is_name, is_word
 from derive.read.errors import Fault, ReadError
+from derive.read.parser import BIG_OPERATORS
 from derive.read.syntax import (
     Chain,
     Command,
@@ -157,10 +159,22 @@ def factor(reader: Reader, cursor: Cursor) -> Term:
     except ReadError as error:
         if error.reason != Fault.UNREADABLE or not reader.is_lenient:
             raise
-        if cursor.position == start + 1 and cursor.brackets() and head(cursor.factors[start]):
-            cursor.take()
+        if cursor.position == start + 1 and cursor.peek() is not None:
+            _take_operand(cursor, cursor.factors[start])
         piece = run_of(cursor.factors[start : cursor.position])
         return opaque.unread(reader, piece, error.message)
+
+
+def _take_operand(cursor: Cursor, unread: Node) -> None:
+    """What an unread function or operator acts on is part of it, and no factor of its own."""
+    text = head(unread)
+    is_operator = derivatives.is_derivative(unread) or (text != "" and not is_name(text))
+    if text in BIG_OPERATORS or is_operator:
+        cursor.take_rest()
+    elif text and cursor.brackets():
+        cursor.take()
+    elif is_word(text) or text in FUNCTION_WORDS:
+        cursor.take_rest()
 
 
 def _factor(reader: Reader, cursor: Cursor) -> Term:
@@ -185,6 +199,8 @@ def _factor(reader: Reader, cursor: Cursor) -> Term:
     if text_of(parts.base) in ("0", "1") and arrays.is_array(reader, parts, cursor):
         bold = Name(node.start, node.end, BOLD + text_of(parts.base))
         return arrays.constant_array(reader, replace(parts, base=bold), cursor)
+    if text_of(parts.lower) == "F" and written(parts.base).startswith(r"\langle"):
+        parts = replace(parts, lower=None)
     return apply_scripts(reader, _atom(reader, parts.base), parts)
 
 

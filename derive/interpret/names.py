@@ -12,8 +12,8 @@ from derive.interpret.reader import Bounds, Reader
 from derive.interpret.scope import SLOT, Definition, Meaning, Variable, stem_of
 from derive.interpret.scripts import apply_scripts, counting_to, index, index_pieces, is_label
 from derive.interpret.survey import is_atom, mentions
-from derive.read.alphabet import LETTERS
-from derive.read.errors import ReadError
+from derive.read.alphabet import LETTERS, TRANSPOSES, spaced
+from derive.read.errors import MAX_ORDER, Fault, ReadError
 from derive.read.syntax import (
     Chain,
     Group,
@@ -25,6 +25,7 @@ from derive.read.syntax import (
     Sign,
     bare,
     factors_of,
+    head,
     parts_of,
     scripted,
     text_of,
@@ -37,6 +38,9 @@ from derive.terms.term import Apply, Named, Symbol, Term
 from derive.terms.walk import apply, children
 
 LISTS = (Level.CONDITION, Level.SEMICOLON, Level.COMMA)
+
+_BUILT_IN_LETTERS = spaced(r"E P B I N \Gamma \Phi")  # a family of this letter leaves them be
+_FUNCTION_LETTERS = spaced("f g h p q")
 
 
 @dataclass(frozen=True)
@@ -147,7 +151,9 @@ def known(reader: Reader, name: Scripted, cursor: Cursor) -> Term | None:
             if group is not None and _is_called(term, group, form.rest, cursor):
                 return None
             return apply_scripts(reader, term, form.rest)
-    return _whole_family(reader, name)
+    is_constant = stem in ("e", r"\pi") and text_of(name.upper) not in TRANSPOSES
+    is_built_in = is_constant or (group is not None and stem in _BUILT_IN_LETTERS)
+    return None if is_built_in else _whole_family(reader, name)
 
 
 def _shadowed(reader: Reader, form: Form, name: Scripted) -> bool:
@@ -164,7 +170,10 @@ def _is_called(term: Term, group: Group, rest: Scripted, cursor: Cursor) -> bool
         return False
     if isinstance(group.body, Chain) and group.body.level < Level.SUM:
         return group.body.level != Level.COMMA or not scripted(cursor.rest[0]).upper
-    return is_atom(group.body) and not isinstance(group.body, Numeral) and term.shape == SCALAR
+    if not is_atom(group.body) or isinstance(group.body, Numeral) or term.shape != SCALAR:
+        return False
+    is_bare = isinstance(cursor.peek(), Group) and head(rest) not in ("n", "N")
+    return is_bare or head(rest) in _FUNCTION_LETTERS
 
 
 def _value(reader: Reader, form: Form, meaning: Meaning | Term) -> Term | None:
@@ -298,12 +307,15 @@ def _call(reader: Reader, form: Form, group: Group, cursor: Cursor) -> Term | No
     reader.use(key)
     primes = rest.primes
     if isinstance(rest.upper, Group) and text_of(rest.upper.body).isdigit():
-        primes, rest = min(int(text_of(rest.upper.body)), 9), replace(rest, upper=None)
+        primes, rest = int(text_of(rest.upper.body)), replace(rest, upper=None)
+        if primes > MAX_ORDER:
+            raise ReadError(f"a derivative of order over {MAX_ORDER}", group, Fault.LIMIT)
     if isinstance(rest.upper, Group) or (rest.upper and written(rest.upper) == "-1"):
         return None
     outer = scripted(cursor.take())
     if isinstance(meaning, Definition):
-        nodes = (*form.indices, *(arguments if meaning.arguments else ()))
+        is_general = len(meaning.parameters) > len(form.indices)
+        nodes = (*form.indices, *(arguments if is_general else ()))
         term = definitions.expand(reader, key, meaning, nodes, primes)
     else:
         assert meaning is not None

@@ -22,6 +22,7 @@ from derive.read.syntax import (
     Node,
     Numeral,
     Scripted,
+    Sign,
     bare,
     descendants,
     parts_of,
@@ -38,6 +39,11 @@ from derive.terms.walk import apply, substitute, subterms
 _MEASURE = r"\mathrm{law}"
 _FUNCTION_LETTERS = spaced(r"f g h F G L J \ell \phi \varphi \psi \Psi \sigma")
 _DENSITY_LETTERS = frozenset({"p", "q", "P", r"\mathbb{P}"})
+
+
+def _is_verb(word: str) -> bool:
+    """An unknown word in lower case, such as `prox`, acts on what follows it."""
+    return is_word(word) and word.islower()
 
 
 def _is_call(reader: Reader, name: Scripted, group: Group) -> bool:
@@ -61,6 +67,9 @@ def _is_call(reader: Reader, name: Scripted, group: Group) -> bool:
 def call(reader: Reader, name: Scripted, cursor: Cursor) -> Term | None:
     """An undeclared name before brackets, unless it merely multiplies them."""
     group = cursor.brackets(("(", "["))
+    word, following = text_of(name.base), cursor.peek()
+    if group is None and following and not isinstance(following, Sign) and _is_verb(word):
+        raise ReadError(f"`{word}` has not been defined", name)
     if group is None or not _is_call(reader, name, group):
         return None
     inside, outer = cursor.take_brackets()

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
-from derive.interpret import fitting, relations, sets
+from derive.interpret import relations, sets
 from derive.interpret.dots import COUNTER, is_gap
 from derive.interpret.names import LISTS
 from derive.interpret.reader import Bounds, Reader
@@ -48,7 +48,7 @@ class Indices:
 
 
 def bound(reader: Reader, node: Node, shift: int = 0) -> Term:
-    term = fitting.scalar(reader, reader.term(node))
+    term = sets.extent(reader, node)
     if as_size(term) is not None:
         reader.count(term, only_undeclared=True)
     return build.add(term, build.number(shift)) if shift else term

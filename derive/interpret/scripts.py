@@ -102,7 +102,9 @@ def apply_scripts(reader: Reader, term: Term, scripts: Scripted) -> Term:
     if _acts_before_indices(reader, term, scripts):
         term = apply_scripts(reader, term, replace(scripts, lower=None))
         scripts = replace(scripts, upper=None, primes=0)
-    if scripts.lower is not None:
+    if text_of(scripts.lower) == "+":
+        term = apply(Op.MAXIMUM, term, build.ZERO)
+    elif scripts.lower is not None:
         if term.shape == SCALAR:
             count = len(index_pieces(scripts.lower))
             fitting.widen(reader, term, Rank.MATRIX if count == 2 else None)

@@ -7,12 +7,13 @@ from derive.interpret import fitting
 from derive.interpret.dots import is_gap
 from derive.interpret.reader import Bounds, Reader
 from derive.read.alphabet import BOLD
-from derive.read.errors import ReadError
+from derive.read.errors import MAX_SIZE_NODES, Fault, ReadError
 from derive.read.syntax import (
     Command,
     Group,
     Level,
     Node,
+    descendants,
     factors_of,
     parts_of,
     run_of,
@@ -54,8 +55,15 @@ def dimensions(node: Node) -> list[Node]:
     return [run_of(tuple(part)) for part in parts]
 
 
+def extent(reader: Reader, node: Node) -> Term:
+    """A size or a bound. Sizes are multiplied out, so a long one is refused."""
+    if len(descendants(node)) > MAX_SIZE_NODES:
+        raise ReadError("this size or bound is too long", node, Fault.LIMIT)
+    return fitting.scalar(reader, reader.term(node))
+
+
 def size(reader: Reader, node: Node) -> Size:
-    term = fitting.scalar(reader, reader.term(node))
+    term = extent(reader, node)
     found = as_size(term)
     if found is None or not any(coefficient > 0 for _, coefficient in found.parts):
         raise ReadError(f"`{written(node)}` is not a size", node)
@@ -79,12 +87,12 @@ def counted(reader: Reader, items: tuple[Node, ...]) -> Bounds | None:
     gaps = [position for position, item in enumerate(items) if is_gap(item)]
     if len(gaps) != 1 or gaps[0] == 0:
         return None
-    low, *steps = (fitting.scalar(reader, reader.term(item)) for item in items[: gaps[0]])
+    low, *steps = (extent(reader, item) for item in items[: gaps[0]])
     first = as_size(low)
     for offset, step in enumerate(steps, 1):
         if first is None or as_size(step) != first + Size.of(offset):
             raise ReadError("only a range in steps of 1 is understood", items[offset])
-    high = INFINITY if gaps[0] == len(items) - 1 else fitting.scalar(reader, reader.term(items[-1]))
+    high = INFINITY if gaps[0] == len(items) - 1 else extent(reader, items[-1])
     for bound in (low, high):
         if as_size(bound) is not None:
             reader.count(bound)

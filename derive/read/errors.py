@@ -6,6 +6,8 @@ from typing import Protocol
 MAX_TOKENS = 5000  # in one relation or given
 MAX_NESTING = 40
 MAX_FACTORS = 100  # in one product
+MAX_ORDER = 8  # of a derivative
+MAX_SIZE_NODES = 60  # in one size, such as `n(d + 1)`
 MAX_BARS = 60  # inside one pair of brackets
 MAX_WRITTEN_DIGITS = 1000
 MAX_DIGITS = 100_000  # of a constant such as a power or a factorial

@@ -8,6 +8,7 @@ from derive.read.bars import EVALUATED_AT, resolve_bars
 from derive.read.errors import (
     MAX_FACTORS,
     MAX_NESTING,
+    MAX_ORDER,
     MAX_WRITTEN_DIGITS,
     Fault,
     ReadError,
@@ -171,6 +172,8 @@ class _Parser:
         lower, upper, primes = None, None, 0
         while (text := self.peek()) in ("_", "^", "'"):
             mark, outer, self.in_script = self.take(), self.in_script, True
+            if primes == MAX_ORDER and text == "'":
+                raise ReadError(f"more than {MAX_ORDER} primes", mark, Fault.LIMIT)
             if text == "'" and upper is None:
                 primes += 1
             elif text == "_" and lower is None:
