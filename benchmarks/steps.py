@@ -8,7 +8,7 @@ answers from a cache. derive and Math-Verify start from LaTeX; SymPy gets terms 
 
 import statistics
 import time
-from itertools import permutations
+from itertools import pairwise, permutations
 
 import math_verify
 from latex2sympy2_extended import latex2sympy
@@ -17,7 +17,7 @@ from sympy import simplify
 import derive
 
 ROUNDS = 9
-SCALAR = [  # X and Y stand for the letters of each round
+SCALAR = [  # X and Y stand for the letters of each round; the last two steps are false
     (r"(X + Y)^2", r"X^2 + 2 X Y + Y^2"),
     (r"(X - Y)(X^2 + X Y + Y^2)", r"X^3 - Y^3"),
     (r"\frac{1}{X} + \frac{1}{Y}", r"\frac{X + Y}{X Y}"),
@@ -30,6 +30,8 @@ SCALAR = [  # X and Y stand for the letters of each round
     (r"(X + Y)^3", r"X^3 + 3 X^2 Y + 2 X Y^2 + Y^3"),
     (r"\frac{1}{X + Y}", r"\frac{1}{X} + \frac{1}{Y}"),
 ]
+LETTERS = "abcstuvxyz"
+SCALAR_GIVENS = [rf"{letter} \in \mathbb{{R}}" for letter in LETTERS]
 MATRIX = {
     "transpose of a product": r"(X Y)^T = Y^T X^T",
     "cyclic trace": r"\operatorname{tr}(X Y X^T) = \operatorname{tr}(X^T X Y)",
@@ -55,7 +57,7 @@ def median_milliseconds(action, inputs):
 
 
 def by_derive(left, right):
-    return derive.check(f"{left} = {right}").steps[0].verdict
+    return derive.check(f"{left} = {right}", SCALAR_GIVENS).steps[0].verdict
 
 
 def by_math_verify(left, right):
@@ -70,7 +72,7 @@ def scalar_steps():
     print(f"{'ms for a scalar step':44}{'derive':>8}{'Math-Verify':>13}{'simplify':>10}  answers")
     ratios = []
     for sides in SCALAR:
-        pairs = list(zip("abcstuvxyz", "bcstuvxyza", strict=True))[: ROUNDS + 1]
+        pairs = list(pairwise(LETTERS + LETTERS[0]))[: ROUNDS + 1]
         texts = [[lettered(side, letters) for side in sides] for letters in pairs]
         built = [[latex2sympy(side).doit() for side in text] for text in texts]
         ours, verdict = median_milliseconds(by_derive, texts)

@@ -4,6 +4,7 @@ import json
 from argparse import Namespace
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass
+from math import isfinite
 from typing import Any
 
 from derive import Derivation
@@ -126,6 +127,11 @@ def _json(outcomes: list[Outcome]) -> str:
     return json.dumps({"schema": SCHEMA, "results": list(map(_record, outcomes))}, indent=1)
 
 
+def _finite(number: float) -> float | None:
+    """JSON has no infinity."""
+    return number if isfinite(number) else None
+
+
 def _record(outcome: Outcome) -> dict[str, Any]:
     return {
         "name": outcome.name,
@@ -137,8 +143,8 @@ def _record(outcome: Outcome) -> dict[str, Any]:
                 "quantity": each.quantity,
                 "formula": each.formula.latex,
                 "basis": each.basis,
-                "prediction": each.prediction,
-                "measurement": asdict(each.measurement),
+                "prediction": _finite(each.prediction),
+                "measurement": {end: _finite(x) for end, x in asdict(each.measurement).items()},
                 "verdict": each.verdict,
             }
             for sizes, comparisons in outcome.cases

@@ -5,11 +5,14 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property
+from math import isfinite
 from typing import Any
+
+import numpy as np
 
 from derive import Derivation, Formula
 from numeric.results.measurement import Measurement
-from numeric.results.simulator import Simulator
+from numeric.results.simulator import Simulator, require
 
 Formulas = Mapping[str, Formula]
 Sizes = Mapping[str, float]
@@ -47,7 +50,9 @@ def comparisons(
 ) -> Iterator[Comparison]:
     """Each measurement beside the formula of the same name, worked out at `values`."""
     for name, measurement in measured.items():
-        prediction = float(formulas[name].to_numpy()(**values))
+        with np.errstate(all="ignore"):
+            prediction = float(formulas[name].to_numpy()(**values))
+        require(isfinite(prediction), f"the formula for `{name}` overflows at these sizes")
         yield Comparison(name, formulas[name], prediction, measurement, basis)
 
 

@@ -25,7 +25,8 @@ def in_value(
     found: Array, wanted: Array, error: float, sensitivity: Callable[[], float], rtol: float | None
 ) -> str | None:
     """Half the digits must agree, of the result or of what a change in the inputs does to it."""
-    is_single = np.array_equal(found, found.astype(np.float32))
+    with np.errstate(over="ignore"):
+        is_single = found.any() and np.array_equal(found, found.astype(np.float32))
     unit = _SINGLE if is_single else _DOUBLE
     allowed = sqrt(unit) if rtol is None else rtol
     gap, scale = np.abs(found - wanted).max(), np.abs(wanted).max()
