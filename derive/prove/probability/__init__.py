@@ -9,6 +9,7 @@ from derive.prove.probability import (
     events,
     expectation,
     facts,
+    limits,
 )
 from derive.prove.probability.facts import implied_facts
 
@@ -25,6 +26,7 @@ RULES: tuple[Rule, ...] = (
     conditioning.condition_on_events,
     expectation.mean_as_written,
     expectation.mean,
+    limits.limit_of_probability,
     distributions.median,
     distributions.median_by_solving,
 )
@@ -34,6 +36,7 @@ STRATEGIES: tuple[Strategy, ...] = (
     distributions.by_bayes,
     distributions.by_distribution_function,
     distributions.by_generating_function,
+    distributions.by_mixing,
     distributions.by_masses,
     concentration.sub_gaussian,
 )

@@ -3,14 +3,14 @@
 from functools import partial
 
 from derive.prove.context import Context, Sign, strategy
+from derive.prove.probability.addends import independent_addends
 from derive.prove.probability.facts import implied_facts
-from derive.prove.probability.families import independent_addends
+from derive.prove.probability.families import given_law
 from derive.prove.probability.gaussian import gaussian_law
-from derive.prove.probability.images import given_law
 from derive.prove.probability.inversion import polynomial_coefficients, strict_sign
 from derive.prove.probability.laws.law import complement
 from derive.prove.probability.model import as_member, is_average
-from derive.prove.probability.products import has_operation, replaced
+from derive.prove.probability.products import all_hold, has_operation, replaced
 from derive.terms.build import (
     HALF,
     MINUS_ONE,
@@ -22,6 +22,7 @@ from derive.terms.build import (
     exp,
     expectation,
     le,
+    lt,
     mul,
     neg,
     power,
@@ -78,11 +79,11 @@ def _variance_proxy(term: Term, context: Context) -> Term | None:
     return add(*parts) if parts else None
 
 
-def _excesses(event: Term) -> list[Term]:
+def excesses(event: Term) -> list[Term]:
     """Terms of which one at least is not negative if the event happens."""
     match event:
         case Apply(Op.NOT, (Apply(Op.LE | Op.LT, (left, right)),)):
-            return _excesses(le(right, left))
+            return excesses(le(right, left))
         case Apply(Op.LE | Op.LT, (bound, Apply(Op.ABS, (inner,)))) if bound.shape == SCALAR:
             return [sub(inner, bound), sub(neg(inner), bound)]
         case Apply(Op.LE | Op.LT, (left, right)) if left.shape == SCALAR:
@@ -92,9 +93,9 @@ def _excesses(event: Term) -> list[Term]:
 
 def _tail_bound(event: Term, context: Context) -> Term | None:
     bounds = []
-    for excess in _excesses(event):
+    for excess in excesses(event):
         proxy, centre = _variance_proxy(excess, context), expectation(excess)
-        if proxy is None or not context.holds(le(centre, ZERO)):
+        if proxy is None or not all_hold((le(centre, ZERO), lt(ZERO, proxy)), context):
             return None
         bounds.append(exp(neg(div(power(centre, TWO), mul(TWO, proxy)))))
     return add(*bounds) if bounds else None

@@ -69,7 +69,8 @@ def _at_observed(
     body: Term, observed: Mapping[Term, Term], terms: Sequence[Term], context: Context
 ) -> Term | None:
     model = model_of(context.givens)
-    value = replaced(context.simplify(expectation(body, *terms, *observed)), observed)
+    spelt = {context.simplify(part): seen for part, seen in observed.items()}
+    value = replaced(context.simplify(expectation(body, *terms, *observed)), spelt)
     for part, seen in observed.items():
         scalars = [s for s in ordered(model.unknown(value, terms) & part.free) if s.shape == SCALAR]
         if scalars and (root := Solver(scalars[0], context).root(part, seen)):

@@ -132,12 +132,31 @@ def by_bayes(claim: _Claim) -> bool:
     return point not in inner.simplify(div(mul(ours, likelihood), theirs)).free
 
 
+def _mixed_law(claim: _Claim) -> Apply | None:
+    """The conditional law of a symbol whose unconditional law is claimed."""
+    if not isinstance(claim.subject, Symbol) or claim.conditions:
+        return None
+    draws = model_of(claim.context.givens).draws.get(claim.subject, ())
+    return next((draw.law for draw in draws if draw.parents and draw.index is None), None)
+
+
+@strategy("the density of a mixture is the mean of the densities", Op.HAS_LAW)
+@_on_claim
+def by_mixing(claim: _Claim) -> bool:
+    given = _mixed_law(claim)
+    if not (given and all(is_continuous(law, claim.context) for law in (given, claim.law))):
+        return False
+    point = claim.context.fresh("x")
+    mixed, claimed = (apply(Op.DENSITY, law, point) for law in (given, claim.law))
+    return solver_on(claim.law, point, claim.context).context.equal(expectation(mixed), claimed)
+
+
 @strategy("a law is fixed by its distribution function", Op.HAS_LAW)
 @_on_claim
 def by_distribution_function(claim: _Claim) -> bool:
     """It is enough to agree on the support: that accounts for all the mass."""
     law = scalar_law(claim.law)
-    if law is None or not is_continuous(claim.law, claim.context):
+    if law is None or not is_continuous(claim.law, claim.context) or _mixed_law(claim):
         return False
     point = claim.context.fresh("x")
     context = solver_on(claim.law, point, claim.context).context

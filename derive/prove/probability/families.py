@@ -1,14 +1,12 @@
 """Means of products over the members of an iid family."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
-from fractions import Fraction
-from functools import partial
+from dataclasses import replace
 from itertools import combinations
 from math import factorial
 from typing import TypeVar
 
-from derive.prove.context import Context, Sign, Summand
+from derive.prove.context import Context, Sign
 from derive.prove.probability.model import (
     as_member,
     covers_family,
@@ -17,7 +15,7 @@ from derive.prove.probability.model import (
     member_range,
     model_of,
 )
-from derive.prove.probability.products import Factors, degree, opened, product_of, replaced, summed
+from derive.prove.probability.products import Factors, opened, product_of, replaced, summed
 from derive.terms.build import ONE, add, div, eq, exp, indicator, mul, number, power, sub, transpose
 from derive.terms.ops import Op
 from derive.terms.term import Apply, Bind, Number, Symbol, Term
@@ -223,63 +221,12 @@ def are_independent_terms(
     return model.are_independent(frozenset().union(*sources), conditions)
 
 
-@dataclass(frozen=True)
-class Addend:
-    """`weight` times `term`, summed over at most one index."""
-
-    weight: Term
-    term: Term
-    indices: tuple[tuple[Symbol, Term, Term], ...]
-
-    def over_indices(self, each: Term) -> Term:
-        return summed(Summand(Fraction(1), self.indices, ()), each)
-
-
-def _addends(whole: Addend, conditions: Sequence[Term], context: Context) -> Iterator[Addend]:
-    """Follows the sum as it is written, since multiplying out would break up an indicator."""
-    varies = partial(model_of(context.givens).unknown, conditions=conditions)
-    parts = []
-    match whole.term:
-        case term if not varies(term):
-            pass
-        case Apply(Op.ADD, terms):
-            parts = [replace(whole, term=term) for term in terms]
-        case Apply(Op.MUL, factors) if len(varying := list(filter(varies, factors))) == 1:
-            fixed = (factor for factor in factors if not varies(factor))
-            parts = [Addend(mul(whole.weight, *fixed), varying[0], whole.indices)]
-        case Bind(Op.SUM, _, _, (low, high)) as total if not varies(add(low, high)):
-            index, body, _ = context.inside(total)
-            parts = [Addend(whole.weight, body, (*whole.indices, (index, low, high)))]
-        case Apply(Op.MATMUL | Op.TRACE) as term if degree(term, varies) == 1:
-            parts = [
-                Addend(
-                    mul(whole.weight, Number(part.coefficient)),
-                    product_of(part.factors),
-                    (*whole.indices, *part.indices),
-                )
-                for part in opened(term, varies(term), context)
-            ]
-    if not parts or whole.term in (part.term for part in parts):
-        yield whole
-        return
-    for part in parts:
-        yield from _addends(part, conditions, context)
-
-
-def independent_addends(
-    total: Term, conditions: Sequence[Term], context: Context
-) -> tuple[Term, list[Addend]] | None:
-    """The known part of a scalar sum and its other terms, if those are independent."""
-    shift, addends = [], []
-    for addend in _addends(Addend(ONE, total, ()), conditions, context):
-        if not model_of(context.givens).unknown(addend.term, conditions):
-            shift.append(addend.over_indices(mul(addend.weight, addend.term)))
-        elif len(addend.indices) < 2 and all(
-            are_independent_members(addend.term, index, conditions, context)
-            for index, _, _ in addend.indices
-        ):
-            addends.append(addend)
-        else:
-            return None
-    wholes = [addend.over_indices(addend.term) for addend in addends]
-    return (add(*shift), addends) if are_independent_terms(wholes, conditions, context) else None
+def given_law(term: Term, conditions: Sequence[Term], context: Context) -> Apply | None:
+    model = model_of(context.givens)
+    if isinstance(term, Symbol):
+        return next((d.law for d in model.known_draws(term, conditions) if d.index is None), None)
+    match as_member(term):
+        case family, index if term == member(family, index) and not model.randomness(index):
+            draws = model.known_draws(family, conditions)
+            return next((draw.at(index).law for draw in draws if draw.index), None)
+    return None

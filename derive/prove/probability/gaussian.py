@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from derive.prove.calculus.quadratics import is_definite
 from derive.prove.context import Context
-from derive.prove.probability.model import Model, member, member_range, model_of, ordered
+from derive.prove.probability.model import Model, is_family, member, member_range, model_of, ordered
 from derive.prove.probability.products import degree, has_operation, replaced
 from derive.terms.build import (
     HALF,
@@ -90,7 +90,11 @@ def regression(
         observed = tuple(filter(varies, conditions))
         parts = [*terms, *observed]
         affine = all(degree(part, varies) == 1 and part.shape.columns == UNIT for part in parts)
-        if affine and _are_jointly_gaussian(frozenset().union(*map(varies, parts)), known, model):
+        if (
+            affine
+            and not any(map(is_family, parts))
+            and _are_jointly_gaussian(frozenset().union(*map(varies, parts)), known, model)
+        ):
             return Regression(known, observed, context)
     return None
 
@@ -105,9 +109,9 @@ def gaussian_law(term: Term, conditions: Sequence[Term], context: Context) -> Ap
 
 
 def mean_by_regression(function: Term, conditions: Sequence[Term], context: Context) -> Term | None:
-    """Each source is its fit, which is held fixed, plus a rest that the conditions say nothing of."""
+    """Each source is its fit, held fixed, plus a rest that is independent of the conditions."""
     sources = ordered(model_of(context.givens).unknown(function, conditions))
-    found = None if any(s.ranges for s in sources) else regression(sources, conditions, context)
+    found = regression(sources, conditions, context)
     if found is None or not found.observed:
         return None
     constants = {part: context.fresh("c", part.shape) for part in found.observed}
@@ -136,7 +140,7 @@ def as_chi_squared(term: Term, conditions: Sequence[Term], context: Context) -> 
     model = model_of(context.givens)
     varies = partial(model.unknown, conditions=conditions)
     sources = ordered(varies(term))
-    if term.shape != SCALAR or degree(term, varies) != 2 or any(s.ranges for s in sources):
+    if term.shape != SCALAR or degree(term, varies) != 2 or any(map(is_family, sources)):
         return None
     found = {source: gaussian_law(source, conditions, context) for source in sources}
     laws = {source: law for source, law in found.items() if law}

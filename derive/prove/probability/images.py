@@ -1,38 +1,41 @@
 """A random term as a function of one variable that has a named law."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from fractions import Fraction
 from functools import partial
 from itertools import pairwise
 from typing import NamedTuple
 
-from derive.prove.context import Context, Sign
+from derive.prove.context import Context
+from derive.prove.probability.addends import convolution, independent_addends
 from derive.prove.probability.extremes import OrderStatistic, as_order_statistic
-from derive.prove.probability.families import Addend, are_independent_terms, independent_addends
-from derive.prove.probability.gaussian import (
-    as_chi_squared,
-    gaussian_law,
-    is_independent_of_form,
-    scatter_law,
-)
-from derive.prove.probability.inversion import polynomial_coefficients, strict_sign
+from derive.prove.probability.families import are_independent_terms
+from derive.prove.probability.gaussian import as_chi_squared, gaussian_law, is_independent_of_form
+from derive.prove.probability.inversion import polynomial_coefficients
+from derive.prove.probability.laws.affine import affine_law
 from derive.prove.probability.laws.law import complement
 from derive.prove.probability.laws.table import scalar_law
-from derive.prove.probability.model import as_member, member, model_of, ordered
+from derive.prove.probability.model import model_of
 from derive.prove.probability.products import (
-    Factors,
-    degree,
     has_operation,
     product_of,
     replaced,
     split,
     statistics_of,
+    written_factors,
+)
+from derive.prove.probability.statistics import (
+    Image,
+    given_or_gaussian,
+    plain_image,
+    quadratic_form,
+    radius_in_ball,
+    scaled_image,
+    wishart_form,
 )
 from derive.prove.probability.univariate import is_continuous, solver_on
 from derive.terms.build import (
-    HALF,
-    MINUS_ONE,
     ONE,
     TWO,
     ZERO,
@@ -44,38 +47,15 @@ from derive.terms.build import (
     mul,
     neg,
     power,
-    size_term,
     sqrt,
     sub,
     times,
     transpose,
-    zeros,
 )
 from derive.terms.ops import Op
-from derive.terms.size import SCALAR, UNIT, Shape
-from derive.terms.term import Apply, Number, Symbol, Term
+from derive.terms.size import SCALAR
+from derive.terms.term import Apply, Symbol, Term
 from derive.terms.walk import apply, substitute, subterms
-
-
-@dataclass(frozen=True)
-class Image:
-    """The law that `value` has when `variable` is drawn from `law`."""
-
-    law: Apply
-    variable: Symbol
-    value: Term
-
-
-def _plain(law: Apply | None, context: Context) -> Image | None:
-    if law is None:
-        return None
-    variable = context.fresh("v", law.shape)
-    return Image(law, variable, variable)
-
-
-def _scaled(law: Apply, scale: Term, shift: Term, context: Context) -> Image:
-    variable = context.fresh("v")
-    return Image(law, variable, add(shift, mul(scale, variable)))
 
 
 def images(term: Term, conditions: Sequence[Term], context: Context) -> Iterator[Image]:
@@ -112,92 +92,6 @@ def _as_named(image: Image, context: Context) -> Apply | None:
     return None
 
 
-def affine_law(law: Apply, scale: Term, shift: Term, context: Context) -> Apply | None:
-    if (scale, shift) == (ONE, ZERO):
-        return law
-    sign = strict_sign(scale, context)
-
-    def moved(point: Term) -> Term:
-        return add(shift, mul(scale, point))
-
-    mirrored = scale == MINUS_ONE
-    match law.op, law.args:
-        case Op.NORMAL_LAW, (mean, variance):
-            return apply(law.op, moved(mean), mul(scale, scale, variance))
-        case Op.UNIFORM_LAW, ends if sign:
-            return apply(law.op, *map(moved, ends if sign == Sign.POSITIVE else ends[::-1]))
-        case Op.GAMMA_LAW, (shape, rate) if sign == Sign.POSITIVE and shift == ZERO:
-            return apply(law.op, shape, div(rate, scale))
-        case Op.LAPLACE_LAW, (centre, width) if sign:
-            return apply(law.op, moved(centre), mul(apply(Op.ABS, scale), width))
-        case Op.STUDENT_LAW, _ if mirrored and shift == ZERO:
-            return law
-        case Op.BETA_LAW, (a, b) if mirrored and shift == ONE:
-            return apply(law.op, b, a)
-        case Op.BERNOULLI_LAW, (chance,) if mirrored and shift == ONE:
-            return apply(law.op, complement(chance))
-        case Op.BINOMIAL_LAW, (trials, chance) if mirrored and context.equal(shift, trials):
-            return apply(law.op, trials, complement(chance))
-    return None
-
-
-def given_law(term: Term, conditions: Sequence[Term], context: Context) -> Apply | None:
-    model = model_of(context.givens)
-    if isinstance(term, Symbol):
-        return next((d.law for d in model.known_draws(term, conditions) if d.index is None), None)
-    match as_member(term):
-        case family, index if term == member(family, index) and not model.randomness(index):
-            draws = model.known_draws(family, conditions)
-            return next((draw.at(index).law for draw in draws if draw.index), None)
-    return None
-
-
-def _named(term: Term, conditions: Sequence[Term], context: Context) -> Image | None:
-    laws = (find(term, conditions, context) for find in (given_law, gaussian_law, scatter_law))
-    return _plain(next(filter(None, laws), None), context)
-
-
-def _quadratic_form(term: Term, conditions: Sequence[Term], context: Context) -> Image | None:
-    form = as_chi_squared(term, conditions, context)
-    if form is None:
-        return None
-    law = apply(Op.GAMMA_LAW, context.simplify(mul(HALF, form.freedom)), HALF)
-    return _scaled(law, form.scale, form.offset, context)
-
-
-def _wishart_form(term: Term, conditions: Sequence[Term], context: Context) -> Image | None:
-    """tr(A W) is a multiple of chi-squared if A V is a multiple of a projection, as in a^T W a."""
-    varies = partial(model_of(context.givens).unknown, conditions=conditions)
-    sources = ordered(varies(term))
-    law = given_law(sources[0], conditions, context) if len(sources) == 1 else None
-    if not law or law.op != Op.WISHART_LAW or term.shape != SCALAR or degree(term, varies) != 1:
-        return None
-    scale, freedom = law.args
-    point = context.fresh("z", Shape(scale.shape.rows, UNIT))
-    inner = context.assuming(
-        apply(Op.RANDOM, point),
-        apply(Op.HAS_LAW, point, apply(Op.NORMAL_LAW, zeros(point.shape), scale)),
-    )
-    form = as_chi_squared(replaced(term, {sources[0]: times(point, transpose(point))}), (), inner)
-    if form is None or conditions:
-        return None
-    total = apply(Op.GAMMA_LAW, mul(HALF, freedom, form.freedom), HALF)
-    return _scaled(total, form.scale, form.offset, context)
-
-
-def _radius_in_ball(term: Term, conditions: Sequence[Term], context: Context) -> Image | None:
-    """The ball of radius r has r^p of the volume."""
-    if term.shape != SCALAR or degree(term, context.givens.randomness) != 2:
-        return None
-    for point in subterms(term):
-        law = given_law(point, conditions, context)
-        if law and law.op == Op.BALL_LAW and context.equal(term, times(transpose(point), point)):
-            radius = context.fresh("r")
-            law = apply(Op.BETA_LAW, size_term(point.shape.rows), ONE)
-            return Image(law, radius, power(radius, TWO))
-    return None
-
-
 def _sum(term: Term, conditions: Sequence[Term], context: Context) -> Image | None:
     """Independent terms of one family add up to a law of that family."""
     if term.shape != SCALAR or not has_operation(term, Op.ADD, Op.SUM, Op.MATMUL):
@@ -211,43 +105,29 @@ def _sum(term: Term, conditions: Sequence[Term], context: Context) -> Image | No
     for unit in (scale, neg(scale)):
         terms = (mul(context.simplify(div(addend.weight, unit)), addend.term) for addend in addends)
         laws = (named_law(term, conditions, context) for term in terms)
-        if law := _convolution(addends, laws, context):
-            return _scaled(law, unit, shift, context)
+        if law := convolution(addends, laws, context):
+            return scaled_image(law, unit, shift, context)
     return None
 
 
-def _convolution(
-    addends: Sequence[Addend], laws: Iterable[Apply | None], context: Context
-) -> Apply | None:
-    """In each of these families the first parameter adds up if the other is shared."""
-    total, kinds = [], []
-    for addend, law in zip(addends, laws, strict=True):
-        if law and law.op == Op.BERNOULLI_LAW:
-            law = apply(Op.BINOMIAL_LAW, ONE, *law.args)
-        if law is None or law.op not in (Op.GAMMA_LAW, Op.BINOMIAL_LAW, Op.POISSON_LAW):
-            return None
-        size, *shared = law.args
-        firsts = {index: low for index, low, _ in addend.indices}
-        if not all(context.equal(part, substitute(part, firsts)) for part in shared):
-            return None
-        total.append(addend.over_indices(size))
-        kinds.append((law.op, [context.simplify(substitute(part, firsts)) for part in shared]))
-    op, shared = kinds[0]
-    if any(kind != kinds[0] for kind in kinds):
+def _of_wisharts(term: Term, conditions: Sequence[Term], context: Context) -> Image | None:
+    """A W A^T is the scatter of the mapped vectors, and W + W' that of both samples."""
+    varies = partial(model_of(context.givens).unknown, conditions=conditions)
+    if term.shape == SCALAR:
         return None
-    return apply(op, context.simplify(add(*total)), *shared)
-
-
-def _powers(term: Term, exponent: Fraction) -> Factors:
-    """The factors of a product as it is written. Only whole powers are distributed."""
+    law = None
     match term:
-        case Apply(Op.MUL, parts) if exponent.denominator == 1:
-            return tuple(factor for part in parts for factor in _powers(part, exponent))
-        case Apply(Op.POWER, (base, Number(count))) if exponent.denominator == 1:
-            return _powers(base, exponent * count)
-        case Apply(Op.ABS, (inner,)) if exponent == -1:
-            return ((power(inner, TWO), Fraction(-1, 2)),)
-    return ((term, exponent),)
+        case Apply(Op.MATMUL, (Apply(Op.MATMUL, (left, inner)), right)) if right == transpose(left):
+            match None if varies(left) else named_law(inner, conditions, context):
+                case Apply(Op.WISHART_LAW, (scale, freedom)):
+                    law = apply(Op.WISHART_LAW, times(left, scale, right), freedom)
+        case Apply(Op.ADD, (first, second)) if are_independent_terms(
+            term.args, conditions, context
+        ):
+            match named_law(first, conditions, context), named_law(second, conditions, context):
+                case Apply(Op.WISHART_LAW, (scale, m)), Apply(Op.WISHART_LAW, (other, n)):
+                    law = apply(Op.WISHART_LAW, scale, add(m, n)) if scale == other else None
+    return plain_image(law, context)
 
 
 def _ratio(term: Term, conditions: Sequence[Term], context: Context) -> Image | None:
@@ -255,7 +135,7 @@ def _ratio(term: Term, conditions: Sequence[Term], context: Context) -> Image | 
     if term.shape != SCALAR:
         return None
     varies = partial(model_of(context.givens).unknown, conditions=conditions)
-    varying, fixed = split(_powers(term, Fraction(1)), varies)
+    varying, fixed = split(written_factors(term, Fraction(1)), varies)
     image = None
     match sorted(varying, key=lambda factor: factor[1]):
         case [(bottom, down), (top, 1)] if down == Fraction(-1, 2):
@@ -277,7 +157,7 @@ def _student(top: Term, square: Term, conditions: Sequence[Term], context: Conte
                 and is_independent_of_form(top, square, conditions, context)
             ):
                 law = apply(Op.STUDENT_LAW, context.simplify(mul(TWO, shape)))
-                return _scaled(law, sqrt(div(mul(variance, rate), shape)), ZERO, context)
+                return scaled_image(law, sqrt(div(mul(variance, rate), shape)), ZERO, context)
     return None
 
 
@@ -289,7 +169,11 @@ def _share(top: Term, total: Term, conditions: Sequence[Term], context: Context)
         return None
     match named_law(top, conditions, context), named_law(rest, conditions, context):
         case Apply(Op.GAMMA_LAW, (a, rate)), Apply(Op.GAMMA_LAW, (b, other)):
-            return _plain(apply(Op.BETA_LAW, a, b), context) if context.equal(rate, other) else None
+            return (
+                plain_image(apply(Op.BETA_LAW, a, b), context)
+                if context.equal(rate, other)
+                else None
+            )
     return None
 
 
@@ -382,12 +266,13 @@ def _gap(term: Term, conditions: Sequence[Term], context: Context) -> Image | No
 
 
 _RECOGNISERS: tuple[Callable[[Term, Sequence[Term], Context], Image | None], ...] = (
-    _named,
-    _radius_in_ball,
+    given_or_gaussian,
+    radius_in_ball,
     _order_statistic,
     _gap,
-    _quadratic_form,
-    _wishart_form,
+    quadratic_form,
+    wishart_form,
+    _of_wisharts,
     _ratio,
     _sum,
 )

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
+from derive.prove.probability.entries import as_rows
 from derive.terms.build import ONE, ZERO, row, size_term, transpose
 from derive.terms.givens import Givens
 from derive.terms.ops import AVERAGES, Op
@@ -33,6 +34,11 @@ class Draw:
 def member(family: Symbol, index: Term) -> Term:
     """One member of a family. Those of a matrix are its rows, each taken as a column."""
     return apply(Op.MEMBER, family, index) if family.ranges else transpose(row(family, index))
+
+
+def is_family(term: Term) -> bool:
+    """Whether the term is the bare letter of a family, whose shape is only that of one member."""
+    return isinstance(term, Symbol) and bool(term.ranges)
 
 
 def member_range(family: Symbol) -> tuple[Term, Term]:
@@ -106,7 +112,7 @@ class Model:
         self.iid: dict[Symbol, frozenset[Term]] = {}  # each family, and given what it is iid
         self._declared_iid: set[Symbol] = set()
         self.independences: list[tuple[frozenset[Symbol], ...]] = []
-        for fact in givens.facts:
+        for fact in (*givens.facts, *as_rows(givens.facts)):
             self._read(fact)
         for family in self._declared_iid:
             self._settle_iid(family)

@@ -22,6 +22,7 @@ from derive.terms.build import (
     HALF,
     ONE,
     TWO,
+    ZERO,
     add,
     derivative,
     determinant,
@@ -30,6 +31,8 @@ from derive.terms.build import (
     exp,
     identity,
     inverse,
+    le,
+    log,
     lt,
     mul,
     neg,
@@ -38,6 +41,7 @@ from derive.terms.build import (
     size_term,
     sqrt,
     sub,
+    summation,
     times,
     transpose,
     zeros,
@@ -45,7 +49,7 @@ from derive.terms.build import (
 from derive.terms.ops import Op
 from derive.terms.size import SCALAR
 from derive.terms.term import Apply, Number, Symbol, Term
-from derive.terms.walk import apply, children, substitute
+from derive.terms.walk import apply, bind, children, substitute
 
 Pair: TypeAlias = tuple[int, int]
 
@@ -149,6 +153,8 @@ def _ball(law: Apply, variable: Symbol, context: Context, factors: Factors) -> T
 
 def _wishart(law: Apply, variable: Symbol, context: Context, factors: Factors) -> Term | None:
     bases = repeated(factors) or []
+    if len(bases) == 1 and (value := _of_determinant(law, variable, bases[0], context)):
+        return value
     entries = [found for base in bases if (found := as_matrix_entry(base))]
     if not entries or len(entries) < len(bases):
         return None
@@ -158,6 +164,21 @@ def _wishart(law: Apply, variable: Symbol, context: Context, factors: Factors) -
         return _wishart_moment(law, indices, context)
     inverses = {inverse(variable), transpose(inverse(variable)), inverse(transpose(variable))}
     return _inverse_wishart_moment(law, indices, context) if matrices <= inverses else None
+
+
+def _of_determinant(law: Apply, variable: Symbol, base: Term, context: Context) -> Term | None:
+    """Bartlett: det W / det V is a product of independent chi-squared variables."""
+    scale, freedom = law.args
+    size, place, whole = size_term(law.shape.rows), context.fresh("j"), determinant(variable)
+    if base not in (whole, log(whole), log(apply(Op.ABS, whole))):
+        return None
+    if not all_hold((le(size, freedom), apply(Op.POSITIVE_DEFINITE, scale)), context):
+        return None
+    each = sub(add(freedom, ONE), place)
+    if base == whole:
+        return mul(determinant(scale), bind(Op.PRODUCT, place, each, ONE, size))
+    mean_log = add(apply(Op.POLYGAMMA, ZERO, mul(HALF, each)), log(TWO))
+    return add(log(determinant(scale)), summation(place, ONE, size, mean_log))
 
 
 def _wishart_moment(law: Apply, indices: Sequence[Term], context: Context) -> Term:

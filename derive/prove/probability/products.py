@@ -5,8 +5,8 @@ from fractions import Fraction
 from typing import TypeAlias
 
 from derive.prove.context import Context, Summand
-from derive.prove.probability.model import is_average, model_of
-from derive.terms.build import add, mul, power, summation
+from derive.prove.probability.model import is_average, is_family, model_of
+from derive.terms.build import TWO, add, mul, power, summation
 from derive.terms.ops import Op
 from derive.terms.term import Apply, Bind, Number, Symbol, Term, is_statement
 from derive.terms.walk import children, map_children, operations, subterms
@@ -100,7 +100,7 @@ def statistics_of(
     model = model_of(context.givens)
     unknown = model.unknown(term, conditions)
     for part in reversed(list(subterms(term))):
-        if is_statement(part) or not part.free <= term.free:
+        if is_statement(part) or is_family(part) or not part.free <= term.free:
             continue
         if model.unknown(part, conditions) == unknown:
             context.spend()
@@ -146,3 +146,15 @@ def all_hold(statements: Iterable[Term], context: Context) -> bool:
 def is_closed(term: Term, context: Context) -> bool:
     """Whether the term evaluates to something finite with no integral or series left in it."""
     return not has_operation(context.simplify(term), Op.INTEGRAL, Op.INFINITY)
+
+
+def written_factors(term: Term, exponent: Fraction) -> Factors:
+    """The factors of a product as it is written. Only whole powers are distributed."""
+    match term:
+        case Apply(Op.MUL, parts) if exponent.denominator == 1:
+            return tuple(factor for part in parts for factor in written_factors(part, exponent))
+        case Apply(Op.POWER, (base, Number(count))) if exponent.denominator == 1:
+            return written_factors(base, exponent * count)
+        case Apply(Op.ABS, (inner,)) if exponent == -1:
+            return ((power(inner, TWO), Fraction(-1, 2)),)
+    return ((term, exponent),)

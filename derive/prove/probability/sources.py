@@ -8,27 +8,17 @@ from functools import partial
 
 from derive.prove.context import Context
 from derive.prove.probability.conditioning import posterior
+from derive.prove.probability.exchange import given_another_member
 from derive.prove.probability.existence import has_mean
 from derive.prove.probability.extremes import mean_by_distribution_function
 from derive.prove.probability.families import are_distinct, iid_mean, members_in, with_member
 from derive.prove.probability.images import images, spacing_in
 from derive.prove.probability.laws.law import complement
-from derive.prove.probability.model import Model, as_member, member, member_range, model_of
+from derive.prove.probability.model import Model, member, member_range, model_of
 from derive.prove.probability.multivariate import mean_under
 from derive.prove.probability.products import Factors, degree, product_of, replaced
 from derive.prove.probability.univariate import solver_on
-from derive.terms.build import (
-    ONE,
-    add,
-    div,
-    eq,
-    expectation,
-    indicator,
-    mul,
-    sub,
-    summation,
-    transpose,
-)
+from derive.terms.build import ONE, add, div, expectation, mul, transpose
 from derive.terms.ops import Op
 from derive.terms.size import SCALAR
 from derive.terms.term import Apply, Symbol, Term
@@ -46,7 +36,7 @@ def mean_by_statistic(term: Term, conditions: Sequence[Term], context: Context) 
 
 
 def _mean_over_levels(term: Term, conditions: Sequence[Term], context: Context) -> Term | None:
-    """The share of what lies above the lower level that lies above the upper is independent of it."""
+    """For levels u < w, the ratio (1 - w) / (1 - u) is independent of u."""
     spacing = spacing_in(term, conditions, context)
     function = replaced(term, spacing.values) if spacing else term
     if spacing is None or model_of(context.givens).unknown(function, conditions):
@@ -94,7 +84,7 @@ def by_members(
     model = model_of(context.givens)
     given = _with_parents(symbol, given, model)
     if not model.is_iid(symbol, given):
-        return _given_other_members(symbol, factors, given, context)
+        return given_another_member(symbol, factors, given, context)
     law = model.member_law(symbol, given)
     indices = members_in(product_of(factors), symbol, context)
     if law is None:
@@ -122,34 +112,6 @@ def _mean_of_member(
     inner = context.assuming(apply(Op.RANDOM, variable), apply(Op.HAS_LAW, variable, law))
     value = inner.simplify(expectation(function))
     return None if variable in value.free else value
-
-
-def _given_other_members(
-    family: Symbol, factors: Factors, given: Sequence[Term], context: Context
-) -> Term | None:
-    """A member is independent of the others, and has the same share in their sum as each."""
-    model = model_of(context.givens)
-    function = product_of(factors)
-    seen = [part for part in given if family in model.randomness(part)]
-    rest = [part for part in given if part not in seen]
-    indices = members_in(function, family, context)
-    if not indices or len(indices) > 1 or len(seen) != 1 or not model.is_iid(family, rest):
-        return None
-    if model.randomness(function) != {family} or not has_mean(function, context):
-        return None
-    match as_member(seen[0]):
-        case _, index if not model.randomness(index):
-            same = indicator(eq(indices[0], index))
-            known = with_member(function, family, indices[0], member(family, index))
-            return add(mul(same, known), mul(complement(same), expectation(function)))
-    index = context.fresh("i")
-    low, high = member_range(family)
-    total = summation(index, low, high, member(family, index))
-    if function == member(family, indices[0]) and seen[0].shape == SCALAR:
-        share = context.simplify(div(total, seen[0]))
-        if not model.randomness(share):
-            return div(mul(share, seen[0]), add(sub(high, low), ONE))
-    return None
 
 
 def by_posterior(

@@ -5,10 +5,10 @@ from functools import cached_property
 
 from derive.prove.context import Context, Sign
 from derive.prove.probability.existence import has_mean
-from derive.prove.probability.inversion import Solver, polynomial_coefficients
+from derive.prove.probability.inversion import Solver, polynomial_coefficients, strict_sign
 from derive.prove.probability.kernels import tabled_moment
 from derive.prove.probability.laws.continuous import Gamma, Laplace, Normal
-from derive.prove.probability.laws.discrete import Binomial, Poisson
+from derive.prove.probability.laws.discrete import Binomial
 from derive.prove.probability.laws.law import Law, complement
 from derive.prove.probability.laws.table import in_support, scalar_law
 from derive.prove.probability.pieces import Cut, Interval, Splitter, without_kinks
@@ -20,14 +20,18 @@ from derive.prove.probability.products import (
     is_closed,
     linearly,
     product_of,
+    replaced,
 )
 from derive.terms.build import (
+    FALSE,
     HALF,
     INFINITY,
     MINUS_ONE,
     ONE,
+    TRUE,
     ZERO,
     add,
+    div,
     lt,
     mul,
     neg,
@@ -35,8 +39,9 @@ from derive.terms.build import (
     summation,
 )
 from derive.terms.ops import Op
+from derive.terms.size import SCALAR
 from derive.terms.term import Apply, Number, Symbol, Term
-from derive.terms.walk import apply, bind, substitute
+from derive.terms.walk import apply, bind, substitute, subterms
 
 KINKS = (Op.CASES, Op.ABS, Op.SIGN, Op.MAXIMUM, Op.MINIMUM)
 
@@ -70,6 +75,8 @@ def scalar_mean(law: Apply, variable: Symbol, function: Term, context: Context) 
         )
     if polynomial:
         return _Mean(law, scalar, variable, context, context).everywhere(function)
+    if scalar.discrete and (value := _with_point_mass(law, variable, function, context)):
+        return value
     solver = solver_on(law, variable, context)
     mean = _Mean(law, scalar, variable, context, solver.context)
     simpler = solver.context.simplify(function)
@@ -81,6 +88,23 @@ def scalar_mean(law: Apply, variable: Symbol, function: Term, context: Context) 
     if solved is None:
         return None
     return Splitter(variable, mean.over, context, mean.adjusted).total(solved, mean.support)
+
+
+def _with_point_mass(law: Apply, variable: Symbol, function: Term, context: Context) -> Term | None:
+    """An equation that one value meets changes the mean by the mass of that value."""
+    for event in subterms(function):
+        if not (isinstance(event, Apply) and event.op == Op.EQ and event.free <= function.free):
+            continue
+        if variable not in event.free or event.args[0].shape != SCALAR:
+            continue
+        match polynomial_coefficients(sub(*event.args), variable, context):
+            case [constant, slope] if strict_sign(slope, context):
+                point = context.simplify(neg(div(constant, slope)))
+                met, missed = (replaced(function, {event: truth}) for truth in (TRUE, FALSE))
+                rest = scalar_mean(law, variable, context.simplify(missed), context)
+                jump = substitute(sub(met, missed), {variable: point})
+                return rest and add(rest, mul(jump, apply(Op.DENSITY, law, point)))
+    return None
 
 
 @dataclass(frozen=True)
@@ -142,18 +166,13 @@ class _Mean:
     def _cdf(self, cut: Cut | None, end: Cut | None, at_end: Term) -> Term | None:
         if cut is None or cut == end:
             return at_end
-        value = self.law.cdf(cut.point)
-        if (
-            not value
-            and isinstance(self.law, Gamma)
-            and self.context.holds(apply(Op.INTEGER, self.law.shape))
-        ):
-            # The n-th arrival comes after x if there are fewer than n arrivals up to x.
-            count, arrivals = self.context.fresh("j"), Poisson(mul(self.law.rate, cut.point))
-            return complement(
-                summation(count, ZERO, sub(self.law.shape, ONE), arrivals.density(count))
-            )
-        return value
+        if value := self.law.cdf(cut.point):
+            return value
+        if isinstance(self.law, Gamma) and self.context.holds(apply(Op.INTEGER, self.law.shape)):
+            return self.law.cdf_by_arrivals(cut.point, self.context.fresh("j"))
+        if self.law.discrete:
+            return None
+        return self._against_density(ONE, Interval(self.support.low, cut))
 
     def _of_product(self, factors: Factors) -> Term | None:
         if not factors:

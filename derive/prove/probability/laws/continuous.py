@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from math import comb, factorial, prod
 
+from derive.prove.probability.laws.discrete import Poisson
 from derive.prove.probability.laws.law import (
     Kernel,
     Law,
@@ -34,9 +35,10 @@ from derive.terms.build import (
     power,
     sqrt,
     sub,
+    summation,
 )
 from derive.terms.ops import Op
-from derive.terms.term import Term
+from derive.terms.term import Symbol, Term
 from derive.terms.walk import apply
 
 
@@ -160,6 +162,11 @@ class Gamma(Law):
 
     def quantile(self, level: Term) -> Term | None:
         return neg(div(log(complement(level)), self.rate)) if self.shape == ONE else None
+
+    def cdf_by_arrivals(self, x: Term, count: Symbol) -> Term:
+        """For a whole shape n: the n-th arrival comes after x if there are fewer up to x."""
+        fewer = Poisson(mul(self.rate, x)).density(count)
+        return complement(summation(count, ZERO, sub(self.shape, ONE), fewer))
 
     def moment(self, kernel: Kernel) -> Moment | None:
         if not kernel.has_only("power", "rate"):
