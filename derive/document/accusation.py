@@ -1,8 +1,9 @@
 """Lets a failure stand only if no reasonable reading makes the step true."""
 
-from derive.document import conventions
+from derive.document import conventions, support
 from derive.document.claims import Claim
 from derive.document.excuses import Case, excuse_for
+from derive.document.prose import Cue
 from derive.document.weighing import Outcome
 from derive.judge.verdict import Verdict
 from derive.read.alphabet import unbolded
@@ -24,7 +25,7 @@ def accusing(claim: Claim, outcome: Outcome) -> Outcome:
     case = Case(claim, outcome.reading.problem)
     if excuse := excuse_for(case):
         return outcome.saying(excuse.verdict, excuse.reason, excuse.message)
-    if hint := _missing_givens(case):
+    if hint := support.doubt(claim, outcome) or _missing_givens(case):
         return outcome.saying(Verdict.UNCHECKED, "missing-given", hint)
     return outcome.suspected() if case.undeclared else outcome
 
@@ -41,9 +42,8 @@ def _missing_givens(case: Case) -> str | None:
         isinstance(part, Apply) and part.op == Op.COVARIANCE and part.args[0] != part.args[1]
         for part in subterms(case.relation)
     )
-    independent = not claim.is_prepared and (
-        claim.knowledge.has_independence or not allows_dependence
-    )
+    is_silent = not claim.is_prepared and not allows_dependence
+    independent = is_silent or claim.may_rest_on(Cue.INDEPENDENCE)
     allowances = dict.fromkeys(conventions.generous(problem, symbols, independent))
     for number, allowance in enumerate(each for each in allowances if each.facts):
         verdict = claim.scales.judges.full(allowance.granted(problem)).verdict

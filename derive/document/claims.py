@@ -24,6 +24,10 @@ class Claim:
     is_prepared: bool = False  # the document has givens that were written for derive
     is_solved_later: bool = False  # its formula goes on to a value for one of its symbols
 
+    def may_rest_on(self, cue: Cue) -> bool:
+        """Whether the prose speaks of it, in a document that leaves its givens to the prose."""
+        return cue in self.knowledge.mentioned | self.cues and not self.is_prepared
+
     def about(self, link: Link) -> Claim:
         return replace(self, link=link)
 

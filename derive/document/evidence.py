@@ -97,7 +97,7 @@ def _by_custom(claim: Claim, outcome: Outcome) -> Outcome | None:
     if not outcome.holds and outcome.reading:
         problem = outcome.reading.problem
         symbols = sorted(problem.statement.free - claim.knowledge.declared, key=repr)
-        independent = claim.knowledge.has_independence and not claim.is_prepared
+        independent = claim.may_rest_on(Cue.INDEPENDENCE)
         allowance = conventions.customary(problem, symbols, independent)
         if allowance.facts:
             outcome = replace(

@@ -13,7 +13,7 @@ from derive.read.chains import Link
 from derive.terms import build
 from derive.terms.givens import Problem
 from derive.terms.ops import AVERAGES, Op
-from derive.terms.size import SCALAR
+from derive.terms.size import SCALAR, UNIT
 from derive.terms.term import Apply, Bind, Number, Symbol, Term
 from derive.terms.walk import operations, substitute, unfold
 
@@ -192,12 +192,14 @@ def rests_on_ranges(case: Case) -> bool:
 def rests_on_independence(case: Case) -> bool:
     random = case.problem.givens.random_symbols & case.relation.free
     has_many = any(symbol.shape != SCALAR or symbol.ranges for symbol in random)
-    return (
-        has_many
-        and case.claim.knowledge.has_independence
-        and not case.claim.is_prepared
-        and not AVERAGES.isdisjoint(operations(case.relation))
-    )
+    has_average = not AVERAGES.isdisjoint(operations(case.relation))
+    return has_many and has_average and case.claim.may_rest_on(Cue.INDEPENDENCE)
+
+
+@_doubt("missing-given", "it may rest on a property of a matrix, which only the prose states")
+def rests_on_structure(case: Case) -> bool:
+    has_matrix = any(UNIT not in symbol.shape for symbol in case.unexplained)
+    return has_matrix and case.claim.may_rest_on(Cue.STRUCTURE)
 
 
 @_condition("it says what kind of function this is")
@@ -219,6 +221,7 @@ EXCUSES = (
     substitutes,
     rests_on_ranges,
     rests_on_independence,
+    rests_on_structure,
     describes_a_function,
 )
 

@@ -8,6 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
+from derive.document.prose import Cue
 from derive.document.weighing import Lemma
 from derive.interpret.guesses import core_letter
 from derive.interpret.scope import Definition, Doubt, Meaning, Scope, Variable
@@ -65,7 +66,7 @@ class Knowledge:
     equations: tuple[Equation, ...] = ()
     results: tuple[Equation, ...] = ()  # of each chain of equalities, its first and last side
     lemmas: tuple[Lemma, ...] = ()
-    has_independence: bool = False  # the prose has spoken of it
+    mentioned: Cue = Cue.NONE  # all that the prose has spoken of
     transposed: frozenset[str] = frozenset()  # letters that the author takes care to transpose
 
     @property

@@ -25,6 +25,7 @@ class Cue(Flag):
     REARRANGEMENT = auto()  # is the equation before it in another form
     LOOSE = auto()  # is not meant exactly, or is said to be false
     INDEPENDENCE = auto()
+    STRUCTURE = auto()  # of some matrix
     THEOREM = auto()
     CONCLUSION = auto()
     PROOF = auto()
@@ -70,6 +71,11 @@ _SURROUNDING = {
 # What any of the prose since the last formula says.
 _PRECEDING = {
     Cue.INDEPENDENCE: _words(r"independen\w+, uncorrelated, i\.?i\.?d", "独立 不相关"),
+    Cue.STRUCTURE: _words(
+        r"""orthogonal\w*, orthonormal, unitary, idempotent, projections?, diagonal\w*, eigen\w+,
+        SVD, QR, cholesky, decompositions?, commut\w+, rotations?, permutations?, stochastic matrix""",
+        "正交 幂等 对角 特征 分解",
+    ),
     Cue.THEOREM: _heading("Theorem|Thm|Lemma|Proposition|Corollary|Claim|定理|引理"),
     Cue.CONCLUSION: _words("then", "则 那么"),
     Cue.PROOF: _heading("Proof|证明"),

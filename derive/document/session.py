@@ -166,8 +166,7 @@ class Session:
             self._knowledge, self._before_conclusion = self._before_conclusion, None
         if self._narrative.may_start_conclusion(earlier):
             self._before_conclusion = self._knowledge
-        if Cue.INDEPENDENCE in cues:
-            self._knowledge = replace(self._knowledge, has_independence=True)
+        self._knowledge = replace(self._knowledge, mentioned=self._knowledge.mentioned | cues)
         if not self._is_prepared:
             self._describe(formula)
         return cues

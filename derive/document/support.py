@@ -43,6 +43,18 @@ def derivation(claim: Claim, alone: Outcome) -> Outcome | None:
     return None
 
 
+def doubt(claim: Claim, alone: Outcome) -> str | None:
+    """Names an earlier equation under which the counterexample may not stand."""
+    names = names_in(claim.link.tokens)
+    within = [each for each in claim.knowledge.equations if each.names and each.names <= names]
+    for equation in within[-2 * MAX_PREMISES :]:
+        with suppress(ReadError):
+            scope = assuming(alone.scope, [equation.link.relation + equation.link.range])
+            if not equation.is_a_value and not claim.weighed(scope).fails:
+                return f"it is false by itself, but may follow from {equation.where}"
+    return None
+
+
 def conditional(outcome: Outcome, premises: Sequence[Equation]) -> Outcome:
     places = list(dict.fromkeys(premise.where for premise in premises))
     judgement = outcome.inexact().judgement
