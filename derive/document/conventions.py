@@ -11,7 +11,7 @@ from derive.read.tokens import tokenize
 from derive.terms import build
 from derive.terms.givens import Problem
 from derive.terms.ops import Op
-from derive.terms.size import SCALAR
+from derive.terms.size import SCALAR, UNIT
 from derive.terms.term import Symbol, Term
 from derive.terms.walk import apply
 
@@ -51,6 +51,11 @@ def generous(problem: Problem, symbols: Sequence[Symbol], independent: bool) -> 
     yield _allowance([*parts, *((build.lt(build.ONE, s), f"{s.name} > 1") for s in scalars)])
     integers = ((apply(Op.INTEGER, s), rf"{s.name} \in \mathbb{{N}}") for s in scalars)
     yield _allowance([*parts, *integers])
+    for column in (
+        s for s in symbols if _is_plain(s) and s.shape != SCALAR and s.shape.columns == UNIT
+    ):
+        total = build.times(build.transpose(build.ones(column.shape)), column)
+        yield _allowance([*parts, (build.eq(total, build.ONE), rf"\sum_i {column.name}_i = 1")])
 
 
 def sample_means(tokens: Tokens) -> list[tuple[Tokens, str]]:

@@ -13,6 +13,8 @@ from derive.interpret.givens import new_name, state
 from derive.judge.verdict import Verdict
 from derive.read.errors import ReadError
 
+_SHORT_SIDE = 6  # tokens
+
 
 def strictly(claim: Claim) -> Outcome:
     """For a relation that is known to be a claim."""
@@ -27,22 +29,34 @@ def on_evidence(claim: Claim, may_define: bool = False) -> Outcome:
         return outcome
     if earlier := support.repeated(claim):
         return outcome.saying(Verdict.GIVEN, "restated", f"repeats {earlier.where}")
+    if _is_only_mentioned(claim):
+        return _defining(outcome) if may_define else accusing(claim, outcome)
     result = support.earlier_result(claim)
     resumed = _resumed(claim, result) if result else None
     if resumed and resumed.holds:
         return resumed
     if decided := _supported(claim, outcome) or resumed or _rearranged(claim):
         return decided
-    if may_define:
-        return outcome.saying(Verdict.GIVEN, "definition", "taken as a definition")
-    return accusing(claim, outcome)
+    return _defining(outcome) if may_define else accusing(claim, outcome)
+
+
+def _defining(outcome: Outcome) -> Outcome:
+    return outcome.saying(Verdict.GIVEN, "definition", "taken as a definition")
+
+
+def _is_only_mentioned(claim: Claim) -> bool:
+    """A short relation in running text seldom goes on from what happens to stand before it."""
+    link = claim.link
+    is_short = len(link.left) <= _SHORT_SIDE or link.sign.text != "="
+    is_result = link.position or link.premise or link.sign.text == r"\approx"
+    return Cue.IN_PASSING in claim.cues and is_short and not (is_result or claim.is_prepared)
 
 
 def _resumed(claim: Claim, result: Equation) -> Outcome | None:
     """`f = a` and later `f = b` is the step from `a` to `b`."""
     step = claim.about(replace(claim.link, left=result.link.right, position=1))
     outcome = step.by_itself()
-    if not outcome.holds:
+    if not outcome.holds and Cue.DEFINITION not in claim.cues:
         outcome = _supported(step, outcome) or outcome
     if outcome.holds:
         return support.conditional(outcome, [result])

@@ -117,6 +117,11 @@ class Knowledge:
         found = _TRANSPOSED.findall(spelt(link.relation))
         return replace(self, transposed=self.transposed.union(found)) if found else self
 
+    def superseding(self, name: Sequence[Token]) -> Knowledge:
+        """Forgets what a name was set equal to, so that its new value is not proved by the old."""
+        text = spelt(name)
+        return replace(self, equations=tuple(e for e in self.equations if e.sides[:1] != [text]))
+
     def remembering(self, equation: Equation) -> Knowledge:
         return replace(self, equations=(*self.equations[-MEMORY:], equation))
 

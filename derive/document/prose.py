@@ -18,6 +18,7 @@ _FULL_STOP = re.compile(r"(?<!\\right)\.\s*(?:\\end\{\w+\*?\}\s*)*$")
 
 class Cue(Flag):
     NONE = 0
+    IN_PASSING = auto()  # stands inline, and nothing says that it follows from anything
     CASE = auto()  # holds for the moment only: "if", "for"
     CONDITION = auto()  # is imposed, not derived
     DEFINITION = auto()
@@ -73,7 +74,7 @@ _PRECEDING = {
     Cue.INDEPENDENCE: _words(r"independen\w+, uncorrelated, i\.?i\.?d", "独立 不相关"),
     Cue.STRUCTURE: _words(
         r"""orthogonal\w*, orthonormal, unitary, idempotent, projections?, diagonal\w*, eigen\w+,
-        SVD, QR, cholesky, decompositions?, commut\w+, rotations?, permutations?, stochastic matrix""",
+        SVD, QR, cholesky, decompositions?, commut\w+, rotations?, permutations?""",
         "正交 幂等 对角 特征 分解",
     ),
     Cue.THEOREM: _heading("Theorem|Thm|Lemma|Proposition|Corollary|Claim|定理|引理"),
@@ -82,8 +83,9 @@ _PRECEDING = {
 }
 _CONSEQUENCE = _words(
     r"""then, thus, hence, therefore, so(?! that), gives?, yields?, becomes?, it follows,
-    we (?:have|get|obtain|find|see), simplif\w+, re-?writ\w+, expand\w*, rearrang\w+, reduces to""",
-    "则 那么 所以 因此 可得 得到",
+    we (?:have|get|obtain|find|see), simplif\w+, re-?writ\w+, expand\w*, rearrang\w+, reduces to,
+    i\.e, that is, namely, impl(?:y|ies), means, equivalently, solving, plugging, substituting""",
+    "则 那么 所以 因此 可得 得到 解得 即",
 )
 
 
@@ -135,6 +137,8 @@ def _cues(formula: Formula, sentence: str) -> Cue:
     whole = f"{sentence} {rest_of_sentence(formula)}"
     searches = ((_LEADING, clause), (_SURROUNDING, whole), (_PRECEDING, plain(formula.before)))
     found = Cue.CONSEQUENCE if _CONSEQUENCE.search(sentence) else Cue.NONE
+    if not formula.display and not found and any(map(str.isalpha, sentence)):
+        found = Cue.IN_PASSING
     for table, text in searches:
         for cue, pattern in table.items():
             found |= cue if pattern.search(text) else Cue.NONE

@@ -41,8 +41,12 @@ def role_of(claim: Claim, strict: bool) -> Role:
         return Role.SUPPOSITION
     if not link.premise and declares(knowledge.stated, link.tokens):
         return Role.DECLARATION
-    is_new = not link.premise and new_name(knowledge.stated, link.left) is not None
-    if is_new and sign == "=" and not _mentions(link.right, link.left):
+    if (
+        sign == "="
+        and not link.premise
+        and _is_free(link.left, claim, strict)
+        and not _mentions(link.right, link.left)
+    ):
         return Role.DEFINITION
     if link.stands_alone and _bounds_a_new_name(link, knowledge.inferred):
         return Role.CONDITION if Cue.CASE in claim.cues and not strict else Role.DECLARATION
@@ -81,7 +85,7 @@ def play(role: Role, claim: Claim, strict: bool, where: str) -> tuple[Outcome, K
         return unread_given(error, strict or claim.is_prepared), knowledge
     if lemma := lemma_of(outcome):
         knowledge = knowledge.having_proved(lemma)
-    return outcome, knowledge if strict else _after(link, outcome, role, knowledge, where)
+    return outcome, knowledge if strict else _after(claim, outcome, role, knowledge, where)
 
 
 def unread_given(error: ReadError, is_trusted: bool) -> Outcome:
@@ -93,6 +97,12 @@ def unread_given(error: ReadError, is_trusted: bool) -> Outcome:
 
 def _given(reason: str, message: str) -> Outcome:
     return Outcome(Judgement(Verdict.GIVEN, reason, message))
+
+
+def _is_free(side: Tokens, claim: Claim, strict: bool) -> bool:
+    """Whether `=` may define it. Unprepared notes use a function's name again for another."""
+    is_reusable = _is_call(side) and not (strict or claim.is_prepared)
+    return new_name(Scope() if is_reusable else claim.knowledge.stated, side) is not None
 
 
 def _mentions(side: Tokens, name: Tokens) -> bool:
@@ -138,8 +148,13 @@ def _definition(claim: Claim) -> Outcome:
     return _given("definition", "taken as a definition")
 
 
-def _after(link: Link, outcome: Outcome, role: Role, knowledge: Knowledge, where: str) -> Knowledge:
+def _after(
+    claim: Claim, outcome: Outcome, role: Role, knowledge: Knowledge, where: str
+) -> Knowledge:
     """Takes the link's word for it, so that what the author does with it can be followed."""
+    link = claim.link
+    if role == Role.DEFINITION and not outcome.holds:
+        knowledge = knowledge.superseding(link.left)
     if not outcome.judgement.exact and not outcome.fails:
         knowledge = _remembering(knowledge, link, where, outcome.holds)
     if link.sign.text != "=" or link.premise or not link.is_equality:
@@ -147,7 +162,7 @@ def _after(link: Link, outcome: Outcome, role: Role, knowledge: Knowledge, where
     whole = replace(link, left=link.head, position=0)
     if names_in(link.right):
         knowledge = knowledge.concluding(Equation(whole, where))
-    ends_a_definition = link.is_last and link.position and new_name(knowledge.stated, link.head)
+    ends_a_definition = link.is_last and link.position and _is_free(link.head, claim, strict=False)
     for definition, applies in ((link, role == Role.DEFINITION), (whole, ends_a_definition)):
         if applies and _can_define(definition):
             with suppress(ReadError):
