@@ -5,7 +5,7 @@ from dataclasses import replace
 from derive.interpret import fitting, relations, sets
 from derive.interpret.cursor import Cursor
 from derive.interpret.guesses import ZERO_WIDTH, Choice, Rank, Retry, core_letter, is_capital
-from derive.interpret.names import LISTS
+from derive.interpret.keys import LISTS
 from derive.interpret.reader import Reader
 from derive.interpret.scripts import apply_scripts, index_pieces
 from derive.interpret.survey import is_atom, mentions

@@ -9,7 +9,7 @@ from itertools import pairwise
 from derive.interpret import averages, fitting, laws, ranges, relations, sets
 from derive.interpret.guesses import Rank
 from derive.interpret.passes import for_free_indices, parsed, parsed_range
-from derive.interpret.reader import Reader, by_name
+from derive.interpret.reader import Reader, by_name, free_in
 from derive.interpret.scope import Scope
 from derive.interpret.survey import mentions, subscripts
 from derive.interpret.words import ADJECTIVES, PROPERTIES
@@ -23,10 +23,12 @@ from derive.read.syntax import (
     Level,
     Node,
     Numeral,
+    Sign,
     descendants,
     factors_of,
     head,
     parts_of,
+    run_of,
     text_of,
     written,
 )
@@ -255,7 +257,11 @@ def _asymptotic(reader: Reader, left: Node, right: Node) -> Term:
     growing = [symbol for symbol in reader.scope.growing if symbol in present]
     growing = growing or [s for s in reader.scope.growing if any(s in fact.free for fact in tied)]
     if not growing:
-        raise ReadError(r"`\approx` needs a limit: give one such as `N \to \infty`", right)
+        advice = r"`\approx` needs a limit: give one such as `N \to \infty`"
+        if not reader.is_lenient:
+            raise ReadError(advice, right)
+        reader.doubt(f"{advice}; without one, only an exact equality is looked for", opaque=True)
+        return build.eq(*sides)
     return apply(Op.ASYMPTOTIC, *sides, growing[-1])
 
 
@@ -265,9 +271,8 @@ def _proportional(reader: Reader, left: Node, right: Node) -> Term:
     varying: frozenset[Symbol] = frozenset()
     if len(factors) == 2 and isinstance(call := factors[1], Group) and is_name(head(factors[0])):
         subject = parts_of(call.body, Level.CONDITION, Level.SEMICOLON)[0]
-        varying = varying.union(
-            *(reader.term(node).free for node in parts_of(subject, Level.COMMA))
-        )
+        items = (parts_of(item, Level.RELATION)[-1] for item in parts_of(subject, Level.COMMA))
+        varying = free_in(map(reader.term, items))
     if not varying:
         varying = sides[1].free
         reader.doubt("the constant of proportion is free of all that is on the right", opaque=True)
@@ -278,6 +283,11 @@ def _proportional(reader: Reader, left: Node, right: Node) -> Term:
 def has_law(reader: Reader, left: Node, right: Node) -> Term:
     subject, *given = parts_of(left, Level.CONDITION)
     term = averages.random_term(reader, subject)
+    factors = factors_of(right)
+    start = next((at for at in range(len(factors)) if laws.is_law(run_of(factors[at:]))), 0)
+    if start and not isinstance(factors[start - 1], Sign):  # a multiple of a law
+        term = build.div(term, fitting.scalar(reader, reader.term(run_of(factors[:start]))))
+        right = run_of(factors[start:])
     law = laws.law(
         reader, right, term.shape if term.shape.columns == UNIT else term.shape.transposed
     )

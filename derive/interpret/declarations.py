@@ -4,7 +4,8 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
-from derive.interpret import dots, names, ranges, sets
+from derive.interpret import dots, ranges, sets
+from derive.interpret.keys import Form, forms, listed
 from derive.interpret.passes import guessed_doubts, settle
 from derive.interpret.reader import Bounds, Reader
 from derive.interpret.scope import SLOT, Definition, Doubt, Meaning, Scope, Variable
@@ -56,18 +57,18 @@ class Subject:
             return Subject(name, rest[0])
         return None if rest else Subject(name, None)
 
-    def form(self, letters: Mapping[str, object]) -> names.Form:
+    def form(self, letters: Mapping[str, object]) -> Form:
         """The key in which each of these letters is an index."""
-        for form in names.forms(self.name):
+        for form in forms(self.name):
             is_whole = bare(form.rest) is form.rest.base
             indices = {text_of(node) for node in form.indices}
             scripts = filter(None, (self.name.lower, self.name.upper))
             wanted = set().union(*map(mentions, scripts)) & letters.keys()
             if is_whole and indices == wanted:
                 return form
-        return next(names.forms(self.name))
+        return next(forms(self.name))
 
-    def key(self, form: names.Form) -> str:
+    def key(self, form: Form) -> str:
         return form.key + (f"({written(self.brackets.body)})" if self.brackets else "")
 
 
@@ -181,7 +182,7 @@ def with_open_range(
         scope = replace(scope.naming(end.name, Variable(end)), doubts={**scope.doubts, end: doubt})
         first, last = Numeral(node.start, node.end, "1"), Name(node.start, node.end, end.name)
         items.append(dots.counting(letter, first, last))
-    return scope, names.listed(items) or node
+    return scope, listed(items) or node
 
 
 def matrix_of_rows(

@@ -3,8 +3,9 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
-from derive.interpret import definitions, names
+from derive.interpret import definitions
 from derive.interpret.declarations import Subject, adopted, index_bounds, renamed, unranged
+from derive.interpret.keys import LISTS, call_pattern, numbered
 from derive.interpret.passes import settle
 from derive.interpret.reader import Bounds, Reader
 from derive.interpret.scope import Definition, Scope
@@ -44,14 +45,14 @@ def _defined(
     scope: Scope, subject: Subject, source: Node, spans: Mapping[str, Bounds | None]
 ) -> Scope:
     form, inside = subject.form(spans), subject.brackets.body if subject.brackets else None
-    arguments = parts_of(inside, *names.LISTS) if inside else ()
+    arguments = parts_of(inside, *LISTS) if inside else ()
     is_general = bool(arguments) and all(is_atom(n) and is_name(head(n)) for n in arguments)
     is_general &= len(set(map(written, arguments))) == len(arguments)
     keys = [subject.key(form)]
     if inside is not None and is_general:
-        keys.append(form.key + names.call_pattern(inside))
+        keys.append(form.key + call_pattern(inside))
     definition = Definition(
-        template=names.numbered(keys[-1].replace("_#", "_{#}")),
+        template=numbered(keys[-1].replace("_#", "_{#}")),
         parameters=(*form.indices, *(arguments if is_general else ())),
         ranges=tuple(spans[text_of(node)] for node in form.indices),
         arguments=inside,

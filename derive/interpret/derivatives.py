@@ -6,7 +6,7 @@ from dataclasses import replace
 from derive.interpret.cursor import Cursor
 from derive.interpret.differentiation import derivative, is_transposed
 from derive.interpret.guesses import Choice, core_letter
-from derive.interpret.names import LISTS
+from derive.interpret.keys import LISTS
 from derive.interpret.reader import Reader
 from derive.interpret.scope import Definition, Variable
 from derive.interpret.scripts import apply_scripts

@@ -96,7 +96,7 @@ def regrouped(reader: Reader, items: list[Signed]) -> list[Signed]:
             signs, parts = zip(*items[position + 1 : last + 1], strict=True)
             start, end = factors[at].end, parts[-1].end
             body = Chain(start, end, Level.SUM, (run_of(factors[at + 1 :]), *parts), signs)
-            whole = run_of((*factors[: at + 1], Group(start, end, "{", body, "}")))
+            whole = run_of((*factors[: at + 1], Group(start, end, "(", body, ")")))
             return [*items[:position], (sign, whole), *regrouped(reader, items[last + 1 :])]
     return items
 

@@ -24,6 +24,7 @@ from derive.read.syntax import (
     Chain,
     Node,
     head,
+    scripted,
     text_of,
     written,
 )
@@ -84,7 +85,8 @@ def declares(scope: Scope, tokens: Sequence[Token]) -> bool:
         return False
     known = [known_term(scope, node, None) for node in subjects]
     if sign == r"\in":
-        return None in known or head(link.sides[1]) in sets.SPACES
+        is_space = head(link.sides[1]) in sets.SPACES or scripted(link.sides[1]).upper is not None
+        return None in known or is_space
     return any(term is None or not scope.givens.randomness(term) for term in known)
 
 

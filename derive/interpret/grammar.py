@@ -19,6 +19,7 @@ from derive.interpret import (
 from derive.interpret.built_ins import built_in
 from derive.interpret.cursor import Cursor
 from derive.interpret.guesses import Choice
+from derive.interpret.keys import LISTS
 from derive.interpret.magnitude import within_limit
 from derive.interpret.reader import Grammar, Reader
 from derive.interpret.scripts import apply_scripts
@@ -230,7 +231,7 @@ def _group(reader: Reader, group: Group) -> Term:
             pair = [reader.term(item) for item in items]
             fitting.widen(reader, pair[0])
             return notation.inner_product(*fitting.alike(reader, pair))
-        case r"\langle", r"\rangle" if len(parts_of(body, *names.LISTS)) == 1:
+        case r"\langle", r"\rangle" if len(parts_of(body, *LISTS)) == 1:
             reader.doubt("angle brackets are an expectation", opaque=True)
             return build.expectation(reader.term(body))
         case r"\{", r"\right." if isinstance(body, Grid):
@@ -239,6 +240,9 @@ def _group(reader: Reader, group: Group) -> Term:
             return build.indicator(relations.statement(reader, body))
         case ("(", ")") | ("[", "]") if len(items) > 1:
             return dots.row_of(reader, items)
+        case "{", "}" if isinstance(body, Chain):
+            reader.doubt("braces, which do not show, group a sum", opaque=True)
+            return reader.term(body)
         case brackets if brackets in _PLAIN_BRACKETS:
             return reader.term(body)
     raise ReadError(f"`{group.opening}` and `{group.closing}` enclose no term", group)

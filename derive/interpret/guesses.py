@@ -41,8 +41,12 @@ class Choice(StrEnum):
     OPERATOR = "an operator ends before the factors that follow it"
     BARS = "single bars around a vector are its norm"
     PRIME = "a prime makes a new symbol"
+    MEMBER = "a bold letter with an index is a new vector, not an entry"
     ENTRY = "`-1` beside two indices is read the less usual way"
     DOMAIN = "the optimum is taken over the declared values of its variable"
+
+
+LAST_RESORTS = frozenset({Choice.PRIME, Choice.MEMBER})  # tried only if nothing else can be read
 
 
 @lru_cache(maxsize=1024)

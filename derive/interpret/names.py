@@ -1,18 +1,24 @@
 """Names that a given has declared or defined, with their indices and arguments."""
 
 import re
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
-from itertools import count, product
+from collections.abc import Sequence
+from dataclasses import replace
 
 from derive.interpret import definitions
 from derive.interpret.cursor import Cursor
 from derive.interpret.guesses import Choice
+from derive.interpret.keys import LISTS, Form, call_pattern, forms
 from derive.interpret.reader import Bounds, Reader
 from derive.interpret.scope import SLOT, Definition, Meaning, Variable, stem_of
-from derive.interpret.scripts import apply_scripts, counting_to, index, index_pieces, is_label
+from derive.interpret.scripts import (
+    apply_scripts,
+    counting_to,
+    index,
+    is_label,
+    pieces_for,
+)
 from derive.interpret.survey import is_atom, mentions
-from derive.read.alphabet import LETTERS, TRANSPOSES, spaced
+from derive.read.alphabet import BOLD, LETTERS, TRANSPOSES, spaced
 from derive.read.errors import MAX_ORDER, Fault, ReadError
 from derive.read.syntax import (
     Chain,
@@ -21,10 +27,9 @@ from derive.read.syntax import (
     Name,
     Node,
     Numeral,
+    Run,
     Scripted,
     Sign,
-    bare,
-    factors_of,
     head,
     parts_of,
     scripted,
@@ -37,91 +42,8 @@ from derive.terms.size import SCALAR, UNIT
 from derive.terms.term import Apply, Named, Symbol, Term
 from derive.terms.walk import apply, children
 
-LISTS = (Level.CONDITION, Level.SEMICOLON, Level.COMMA)
-
 _BUILT_IN_LETTERS = spaced(r"E P B I N \Gamma \Phi")  # a family of this letter leaves them be
 _FUNCTION_LETTERS = spaced("f g h p q")
-
-
-@dataclass(frozen=True)
-class Form:
-    """One way to part a name with scripts into a key, its indices, and scripts that act on it."""
-
-    key: str
-    indices: tuple[Node, ...]
-    rest: Scripted
-
-
-def listed(nodes: Sequence[Node]) -> Node | None:
-    if len(nodes) < 2:
-        return nodes[0] if nodes else None
-    signs = (",",) * (len(nodes) - 1)
-    return Chain(nodes[0].start, nodes[-1].end, Level.COMMA, tuple(nodes), signs)
-
-
-def _slot(node: Node) -> Node:
-    return Sign(node.start, node.end, SLOT)
-
-
-_Split = tuple[Node | None, tuple[Node, ...], Node | None]  # in the key, indices, left over
-
-
-def _lower_splits(lower: Node | None) -> Iterator[_Split]:
-    yield lower, (), None
-    if lower is None:
-        return
-    pieces = index_pieces(lower)
-    if 2 <= len(pieces) <= 3:
-        for mask in list(product((False, True), repeat=len(pieces)))[1:]:
-            marked = list(zip(pieces, mask, strict=True))
-            key = listed([_slot(piece) if is_index else piece for piece, is_index in marked])
-            yield key, tuple(piece for piece, is_index in marked if is_index), None
-    is_product = isinstance(factors_of(lower)[0], Numeral)
-    if len(pieces) > 1 and not is_product:
-        yield _slot(lower), pieces[:1], listed(pieces[1:])
-    elif not isinstance(lower, Group):
-        yield _slot(lower), (lower,), None
-    yield None, (), lower
-
-
-def _upper_splits(upper: Node | None) -> Iterator[_Split]:
-    yield upper, (), None
-    if isinstance(upper, Group):
-        yield replace(upper, body=_slot(upper)), (upper.body,), None
-    if upper is not None:
-        yield None, (), upper
-
-
-def forms(name: Scripted) -> Iterator[Form]:
-    """The most literal first: `s_p^2`, then `s_p`, `s_#^2`, `s_#`, `s^2`, `s`."""
-    start, end, base = name.start, name.end, name.base
-    if bare(name) is base:
-        yield Form(written(base), (), name)
-        return
-    for lower, low_indices, low_rest in _lower_splits(name.lower):
-        for upper, high_indices, high_rest in _upper_splits(name.upper):
-            for primes in dict.fromkeys((name.primes, 0)):
-                key = written(Scripted(start, end, base, lower, upper, primes))
-                rest = Scripted(start, end, base, low_rest, high_rest, name.primes - primes)
-                yield Form(key, (*high_indices, *low_indices), rest)
-
-
-def call_pattern(inside: Node) -> str:
-    """`(#;#)` for the brackets of `f(x; D)`."""
-
-    def pattern(node: Node) -> str:
-        if not isinstance(node, Chain) or node.level not in LISTS:
-            return SLOT
-        pieces = zip(("", *node.signs), map(pattern, node.parts), strict=True)
-        return "".join(text for piece in pieces for text in piece)
-
-    return f"({pattern(inside)})"
-
-
-def numbered(pattern: str) -> str:
-    """A key as a template: `f(#0;#1)` for `f(#;#)`."""
-    positions = count()
-    return re.sub(SLOT, lambda _: f"#{next(positions)}", pattern)
 
 
 def plain(reader: Reader, name: Name) -> Term | None:
@@ -240,34 +162,35 @@ def _is_integer_letter(reader: Reader, letter: str) -> bool:
 
 def _takes(reader: Reader, term: Term, rest: Scripted) -> bool:
     """Whether the scripts act on the term, and do not make a new name of it."""
-    is_plain = isinstance(term, Symbol) or (isinstance(term, Named) and not term.args)
-    if is_label(rest.upper) and not mentions(rest.upper or rest) <= _known_letters(reader, rest):
+    if rest.upper is not None and _is_part_of_name(reader, term, rest.upper):
         return False
-    if text_of(rest.upper) == "*":
+    if rest.primes and term.shape == SCALAR and isinstance(term, Symbol):
         return False
-    if isinstance(rest.upper, Group) and (term.shape != SCALAR or _counts_steps(rest.upper.body)):
+    if rest.primes and term.shape != SCALAR and reader.choose(Choice.PRIME):
         return False
-    if rest.primes and (isinstance(term, Symbol) and term.shape == SCALAR):
+    return rest.lower is None or _is_entry(reader, term, head(rest), rest.lower)
+
+
+def _is_part_of_name(reader: Reader, term: Term, upper: Node) -> bool:
+    if isinstance(upper, Group):
+        return term.shape != SCALAR or _counts_steps(upper.body)
+    is_known = isinstance(upper, Run | Name) and all(map(reader.knows, mentions(upper)))
+    return is_label(upper) and not is_known
+
+
+def _is_entry(reader: Reader, term: Term, letter: str, lower: Node) -> bool:
+    if term.shape == SCALAR or text_of(lower) == "0":
         return False
-    if rest.primes and is_plain and term.shape != SCALAR and reader.choose(Choice.PRIME):
+    if BOLD in letter and term.shape.columns == UNIT and reader.choose(Choice.MEMBER):
         return False
-    if rest.lower is None:
-        return True
-    pieces = (rest.lower,) if isinstance(factors_of(rest.lower)[0], Numeral) else None
-    given = len(pieces if pieces and UNIT in term.shape else index_pieces(rest.lower))
-    has_all = any(isinstance(piece, Sign) for piece in index_pieces(rest.lower))
-    needed = sum(size != UNIT for size in term.shape)
-    is_entry = term.shape != SCALAR and (given == needed or has_all)
-    return is_entry and text_of(rest.lower) != "0" and is_index_node(reader, rest.lower)
+    pieces, needed = pieces_for(term, lower), sum(size != UNIT for size in term.shape)
+    is_line = any(isinstance(piece, Sign) for piece in pieces)
+    return (is_line or len(pieces) == needed) and is_index_node(reader, lower)
 
 
 def _counts_steps(node: Node) -> bool:
     """`(i)` and `(t + 1)` above a name number its versions; `(n - k)` is an exponent."""
     return is_atom(node) or re.fullmatch(r"[ikt][+-]1", written(node)) is not None
-
-
-def _known_letters(reader: Reader, node: Node) -> set[str]:
-    return {letter for letter in mentions(node) if reader.knows(letter)}
 
 
 def _whole_family(reader: Reader, name: Scripted) -> Term | None:

@@ -4,9 +4,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 from operator import itemgetter
 
-from derive.interpret import fitting, names
+from derive.interpret import fitting
 from derive.interpret.cursor import Cursor
 from derive.interpret.guesses import Rank, Retry, core_letter
+from derive.interpret.keys import LISTS, call_pattern, numbered
 from derive.interpret.reader import Reader
 from derive.interpret.scope import Variable
 from derive.interpret.scripts import apply_scripts
@@ -85,9 +86,9 @@ def call(reader: Reader, name: Scripted, cursor: Cursor) -> Term | None:
 
 def _function(reader: Reader, stem: Scripted, inside: Node, primes: int) -> Term:
     label = written(stem)
-    key = label + names.call_pattern(inside)
+    key = label + call_pattern(inside)
     reader.doubt(f"`{label}` is an unknown function", opaque=True)
-    nodes = parts_of(inside, *names.LISTS)
+    nodes = parts_of(inside, *LISTS)
     if any(isinstance(node, Chain) and node.level < Level.SUM for node in nodes):
         raise ReadError(f"`{label}` is not known to take an event", inside)
     arguments = [reader.term(node) for node in nodes]
@@ -103,7 +104,7 @@ def _function(reader: Reader, stem: Scripted, inside: Node, primes: int) -> Term
     body = symbol(reader, key, label, [variable, *arguments[1:], *own])
     for _ in range(primes):
         body = build.derivative(body, variable)
-    template = names.numbered(label + "'" * primes + names.call_pattern(inside))
+    template = numbered(label + "'" * primes + call_pattern(inside))
     return Named(template, tuple(arguments), substitute(body, {variable: arguments[0]}))
 
 

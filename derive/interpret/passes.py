@@ -11,6 +11,7 @@ from derive.interpret.randomness import infer_randomness
 from derive.interpret.reader import Reader, free_in
 from derive.interpret.scope import Doubt, Scope
 from derive.interpret.survey import Survey
+from derive.read.alphabet import BOLD
 from derive.read.errors import Fault, ReadError, Spanned
 from derive.read.parser import parse
 from derive.read.signs import SEPARATORS
@@ -126,9 +127,10 @@ def guessed_doubts(reader: Reader) -> dict[Symbol, Doubt]:
         if symbol.parameters or key.endswith((")", " end")):
             doubts[symbol] = Doubt("an unknown piece is any function of what it holds", opaque=True)
             continue
+        is_odd = BOLD in symbol.name and symbol.shape == SCALAR
         chance = ", and random" if key in reader.guesses.random else ""
         subject = f"each member of {name}" if symbol.ranges else name
-        doubts[symbol] = Doubt(f"{subject} is {symbol.shape}{chance}")
+        doubts[symbol] = Doubt(f"{subject} is {symbol.shape}{chance}", is_odd)
     for letter in reader.guesses.invented:
         # A letter of the author's may well be this size, so a counterexample shows nothing.
         is_own = any(Symbol(letter) in symbol.free for symbol in reader.guessed)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from derive.interpret import relations, sets
 from derive.interpret.dots import COUNTER, is_gap
-from derive.interpret.names import LISTS
+from derive.interpret.keys import LISTS
 from derive.interpret.reader import Bounds, Reader
 from derive.interpret.survey import is_atom
 from derive.read.alphabet import is_name, unbolded

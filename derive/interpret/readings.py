@@ -6,7 +6,7 @@ from enum import StrEnum
 from functools import partial
 
 from derive.interpret.claims import Sentence, claim, sentence
-from derive.interpret.guesses import Choice
+from derive.interpret.guesses import LAST_RESORTS, Choice
 from derive.interpret.lexicon import prepared
 from derive.interpret.passes import guessed_doubts, settle
 from derive.interpret.reader import Reader, free_in
@@ -61,7 +61,8 @@ def _readings(scope: Scope, said: Sentence, is_lenient: bool) -> tuple[Reading, 
         except ReadError as error:
             errors.append(error)
         if not found or not found[0].opaque or Choice.NUMERATOR_LAYOUT in choices:
-            others = (alternatives | {choice} for choice in sorted(choices))
+            open_choices = choices - LAST_RESORTS if found else choices
+            others = (alternatives | {choice} for choice in sorted(open_choices))
             candidates += [other for other in others if other not in candidates]
             del candidates[MAX_READINGS:]
     if not found:

@@ -89,6 +89,11 @@ def test_an_unknown_function_in_an_average_is_random():
     assert reading.problem.givens.randomness(body)
 
 
+def test_an_unread_operator_keeps_what_it_acts_on():
+    left, right = sides(r"\frac{d^n}{dx^n} f g = f \frac{d^n}{dx^n} g")
+    assert (left.op, right.op) == (Op.CALL, Op.MUL)
+
+
 def test_a_second_reading_names_its_guess():
     usual, other = read(r"a/2b = 1", [r"a, b \in \mathbb{R}"])
     assert (len(usual.guesses), len(other.guesses)) == (0, 1)

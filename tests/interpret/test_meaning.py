@@ -58,6 +58,8 @@ def test_only_the_givens_that_bear_on_a_claim_come_with_it():
         (r"a^T = b", [REALS, r"T \in \mathbb{N}"], "a^T = b"),
         (r"a^T = b", [REALS], "a = b"),
         ("E(a + b) = 0", [REALS, r"E \in \mathbb{R}"], "E (a + b) = 0"),
+        (r"\exp(y)^T y = 0", REGRESSION, r"(e^y)^\top y = 0"),
+        (r"\sum_{s \in \{2, 3\}} s a = 0", [REALS], "2 a + 3 a = 0"),
         ("X^T X = I", REGRESSION, r"X^\top X = I_d"),
         ("y_i = 0", REGRESSION, r"y_i = 0, \; i = 1, \dots, n"),
         (r"y_{(1)} \le y_1", REGRESSION, r"y_{(1)} \le y_1"),
@@ -143,6 +145,15 @@ def test_bold_and_plain_are_one_symbol_unless_they_differ():
     assert printed(r"\mathbf{w} = w", REGRESSION) == "w = w"
     with pytest.raises(ReadError, match="one side is a vector"):
         problem(r"\mathbf{a} = a", [REALS, r"\mathbf{a} \in \mathbb{R}^n"])
+
+
+def test_a_family_of_weights_leaves_pi_the_constant():
+    assert left_side(r"\pi = 3", [r"\pi_k > 0, k = 1, \dots, K"]) == build.PI
+
+
+def test_a_zero_block_takes_the_size_that_fits():
+    claim = r"\begin{bmatrix} X^T & I_d \end{bmatrix} \begin{bmatrix} y \\ 0 \end{bmatrix} = w"
+    assert left_side(claim, REGRESSION).args[1].shape == Shape(N + D, UNIT)
 
 
 def test_sizes_that_the_givens_equate_fit():
