@@ -29,6 +29,7 @@ from derive.terms.term import Apply, Number, Symbol, Term
 _EFFORT_FOR_A_CLAIM = 160
 _EFFORT_FOR_A_SIDE_CONDITION = 8
 _MOST_MOVES = 4
+_FEW_LEAVES = 2
 
 # These look into the leaves, and open no further goal.
 _BY_LEMMAS = (certificate.combine_products, gram.by_cauchy_schwarz, forms.by_matrix_lemmas)
@@ -124,9 +125,14 @@ def _decide(goal: Goal) -> bool:
         return settled or cases.by_cases_of_a_given(goal)
     if _may_look_inside(goal) and goal.once(_by_lemmas):
         return True
-    if not doubtful and goal.closing().once(_as_numbers):
-        return True
-    return _by_structure(goal) or cases.by_cases_of_a_given(goal)
+    stages = [_by_structure] if doubtful else [_with_closed_leaves, _by_structure]
+    if len(leaves(goal.polynomial.term)) > _FEW_LEAVES:
+        stages.reverse()  # among many leaves, a witness is easily missed
+    return any(stage(goal) for stage in (*stages, cases.by_cases_of_a_given))
+
+
+def _with_closed_leaves(goal: Goal) -> bool:
+    return goal.closing().once(_as_numbers)
 
 
 def _as_numbers(goal: Goal) -> bool:

@@ -20,7 +20,7 @@ from derive.prove.order.numbers.solving import solutions
 from derive.prove.order.statements import nonzero, positive
 from derive.terms.build import INFINITY, ONE, ZERO, derivative, div, neg, sub
 from derive.terms.ops import Op
-from derive.terms.term import Symbol, Term
+from derive.terms.term import Apply, Number, Symbol, Term
 from derive.terms.walk import bind, operations
 
 _MOST_VARIABLES = 3
@@ -149,7 +149,19 @@ def _turning_points(curve: Curve, interval: Interval) -> list[Term]:
     if (case := curve.within(list(interval.bounds))) is None:
         return []
     guesses = solutions(curve.slope.body, curve.variable, case.context) or []
-    return [guess for guess in guesses if is_defined(guess, curve.goal.context)]
+    return [guess for guess in guesses if _is_real(guess, curve.goal)]
+
+
+def _is_real(scalar: Term, goal: Goal) -> bool:
+    """Beyond its domain as written, a power with a symbolic exponent needs a positive base."""
+    for part in parts(scalar):
+        match part:
+            case Apply(Op.POWER, (base, exponent)) if not isinstance(exponent, Number):
+                if not goal.known.is_positive(base):
+                    return False
+            case Apply(Op.NORMAL_QUANTILE):
+                return False
+    return is_defined(scalar, goal.context)
 
 
 def _rises_from(anchor: Term, curve: Curve, leaf: Term, interval: Interval, strictly: bool) -> bool:
@@ -201,12 +213,10 @@ def _from_a_limit(curve: Curve, interval: Interval) -> bool:
     case = curve.within(list(interval.bounds))
     if case is None or not (side := case.sign_of(curve.slope.body, goal.strict)):
         return False
-    ends = [bound for bound in interval.on_side(side) if bound.strict]
-    if not interval.on_side(side):
+    ends = interval.on_side(side)
+    if not ends:
         limit = bind(Op.LIMIT, curve.variable, curve.body, signed(-side, INFINITY))
-    elif len(interval.on_side(side)) == len(ends) == 1 and not curve.is_continuous_at(
-        ends[0].value
-    ):
+    elif len(ends) == 1 and ends[0].strict and not curve.is_continuous_at(ends[0].value):
         op = Op.LIMIT_FROM_ABOVE if side > 0 else Op.LIMIT_FROM_BELOW
         limit = bind(op, curve.variable, curve.body, ends[0].value)
     else:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from math import ceil, floor
 
-from derive.prove.calculus.smoothness import is_defined
+from derive.prove.calculus.smoothness import is_continuous, is_defined
 from derive.prove.order.formula import leaves, replaced
 from derive.prove.order.goal import Goal
 from derive.prove.order.numbers.ranges import interval_of
@@ -41,7 +41,8 @@ def by_induction(goal: Goal) -> bool:
         start = substitute(goal.term, {counter: number(first)})
         here, after = _consecutive(counter, step, later)
         # The givens may leave out values of the counter at which the goal is not defined.
-        if not all(is_defined(term, later.context) for term in (start, here, after)):
+        regular = all(is_continuous(term, step, later.context) for term in (here, after))
+        if not (regular and all(is_defined(term, later.context) for term in (start, here, after))):
             continue
         if goal.follows_from(start) and (
             later.shows(sub(after, here))
