@@ -38,5 +38,5 @@ STRATEGIES: tuple[Strategy, ...] = (
     distributions.by_generating_function,
     distributions.by_mixing,
     distributions.by_masses,
-    concentration.sub_gaussian,
+    concentration.exponential_bound,
 )

@@ -1,14 +1,19 @@
-"""Sub-Gaussian bounds: Hoeffding's lemma, Hoeffding's inequality and the Gaussian tail."""
+"""Exponential bounds: Hoeffding's, Chernoff's for named laws, and that on a maximum."""
 
+from collections.abc import Iterator
 from functools import partial
 
-from derive.prove.context import Context, Sign, strategy
+from derive.prove.calculus.smoothness import is_defined
+from derive.prove.context import Context, strategy
 from derive.prove.probability.addends import independent_addends
 from derive.prove.probability.facts import implied_facts
 from derive.prove.probability.families import given_law
 from derive.prove.probability.gaussian import gaussian_law
-from derive.prove.probability.inversion import polynomial_coefficients, strict_sign
-from derive.prove.probability.laws.law import complement
+from derive.prove.probability.images import images
+from derive.prove.probability.inversion import Solver, polynomial_coefficients, strict_sign
+from derive.prove.probability.laws.discrete import Binomial, Poisson
+from derive.prove.probability.laws.law import Kernel, complement
+from derive.prove.probability.laws.table import scalar_law
 from derive.prove.probability.model import as_member, is_average
 from derive.prove.probability.products import all_hold, has_operation, replaced
 from derive.terms.build import (
@@ -22,16 +27,19 @@ from derive.terms.build import (
     exp,
     expectation,
     le,
+    log,
     lt,
     mul,
     neg,
+    number,
     power,
+    sqrt,
     sub,
 )
 from derive.terms.ops import Op
 from derive.terms.size import SCALAR
 from derive.terms.term import Apply, Bind, Term
-from derive.terms.walk import apply, instance, subterms
+from derive.terms.walk import apply, bind, instance, substitute, subterms
 
 
 def _range_of(term: Term, context: Context) -> tuple[Term, Term] | None:
@@ -59,24 +67,27 @@ def _variance_proxy(term: Term, context: Context) -> Term | None:
     """An s with E[exp(t (X - E X))] <= exp(t^2 s / 2) for every t."""
     if law := gaussian_law(term, (), context):
         return law.args[1]
+    _, addends = independent_addends(term, (), context) or (ZERO, [])
     parts = []
-    for addend in (independent_addends(term, (), context) or (ZERO, []))[1]:
-        ranges = (
-            fact
-            for i, low, high in addend.indices
-            for fact in (apply(Op.INTEGER, i), le(low, i), le(i, high))
-        )
-        inner = context.assuming(*ranges) if addend.indices else context
-        law = given_law(addend.term, (), inner)
-        trials: Term = ONE
-        bounds = _range_of(addend.term, inner)
-        if law and law.op == Op.BINOMIAL_LAW:
-            bounds, trials = (ZERO, ONE), law.args[0]
-        if bounds is None:
+    for addend in addends:
+        inner = context
+        for index, low, high in addend.indices:
+            inner = inner.assuming(apply(Op.INTEGER, index), le(low, index), le(index, high))
+        proxy = _proxy_of_one(addend.term, inner)
+        if proxy is None:
             return None
-        half_width = mul(HALF, addend.weight, sub(bounds[1], bounds[0]))
-        parts.append(addend.over_indices(mul(trials, power(half_width, TWO))))
+        parts.append(addend.over_indices(mul(power(addend.weight, TWO), proxy)))
     return add(*parts) if parts else None
+
+
+def _proxy_of_one(term: Term, context: Context) -> Term | None:
+    match given_law(term, (), context):
+        case Apply(Op.NORMAL_LAW, (_, variance)):
+            return variance
+        case Apply(Op.BINOMIAL_LAW, (trials, _)):
+            return mul(number(1, 4), trials)
+    bounds = _range_of(term, context)
+    return None if bounds is None else power(mul(HALF, sub(bounds[1], bounds[0])), TWO)
 
 
 def excesses(event: Term) -> list[Term]:
@@ -91,44 +102,97 @@ def excesses(event: Term) -> list[Term]:
     return []
 
 
-def _tail_bound(event: Term, context: Context) -> Term | None:
-    bounds = []
-    for excess in excesses(event):
-        proxy, centre = _variance_proxy(excess, context), expectation(excess)
-        if proxy is None or not all_hold((le(centre, ZERO), lt(ZERO, proxy)), context):
-            return None
-        bounds.append(exp(neg(div(power(centre, TWO), mul(TWO, proxy)))))
-    return add(*bounds) if bounds else None
+def _sub_gaussian_tail(excess: Term, context: Context) -> Iterator[Term]:
+    proxy, centre = _variance_proxy(excess, context), expectation(excess)
+    if proxy and all_hold((le(centre, ZERO), lt(ZERO, proxy)), context):
+        yield exp(neg(div(power(centre, TWO), mul(TWO, proxy))))
 
 
-def _bound(term: Term, above: bool, context: Context) -> Term | None:
+def _chernoff_tail(excess: Term, context: Context) -> Iterator[Term]:
+    """E[exp(t (X - c))] at the best t. A binomial's is at most that of a Poisson of its mean."""
+    image = next(images(excess, (), context), None)
+    law = scalar_law(image.law) if image else None
+    if image is None or law is None:
+        return
+    match polynomial_coefficients(image.value, image.variable, context):
+        case [shift, scale] if strict_sign(scale, context):
+            point = context.simplify(neg(div(shift, scale)))
+        case _:
+            return
+    majorants = [Poisson(mul(law.trials, law.chance))] if isinstance(law, Binomial) else []
+    for each in (law, *majorants):
+        tilt = each.tilt_to(point)
+        moment = each.moment(Kernel(rate=tilt)) if tilt else None
+        if not (tilt and moment and is_defined(tilt, context)):
+            continue
+        if all_hold((le(expectation(excess), ZERO), *moment.exists_if), context):
+            yield mul(moment.value, exp(neg(mul(tilt, point))))
+
+
+def _tail_bounds(event: Term, context: Context) -> Iterator[Term]:
+    match event:
+        case Apply(Op.LE | Op.LT, (bound, Bind(Op.LARGEST, _, _, ends) as largest)) if not any(
+            map(context.givens.randomness, ends)
+        ):
+            index, each, inner = context.inside(largest)
+            for tail in _tail_bounds(le(bound, each), inner):
+                yield bind(Op.SUM, index, tail, *ends)
+            return
+    for method in (_sub_gaussian_tail, _chernoff_tail) if (sides := excesses(event)) else ():
+        for tails in zip(*(method(side, context) for side in sides), strict=False):
+            yield add(*tails)
+
+
+def _bound_on_largest(largest: Bind, context: Context) -> Iterator[Term]:
+    """Jensen's inequality for exp(t max), with the maximum bounded by the sum, at the best t."""
+    index, each, inner = context.inside(largest)
+    low, high = largest.args
+    count = add(sub(high, low), ONE)
+    if isinstance(each, Apply) and each.op == Op.ABS:
+        each, count = each.args[0], mul(TWO, count)
+        centre: Term = apply(Op.ABS, expectation(each))
+    else:
+        centre = expectation(each)
+    if proxy := _variance_proxy(each, inner):
+        bound = inner.simplify(add(centre, sqrt(mul(TWO, proxy, log(count)))))
+        if index not in bound.free:
+            yield bound
+
+
+def _bounds(term: Term, above: bool, context: Context) -> Iterator[Term]:
     match term:
         case Apply(Op.PROBABILITY, (event,)) if above:
-            return _tail_bound(event, context)
+            yield from _tail_bounds(event, context)
         case Apply(Op.PROBABILITY, (event,)):
-            tail = _tail_bound(apply(Op.NOT, event), context)
-            return tail and complement(tail)
-        case Apply(Op.EXPECTATION, (Apply(Op.EXP, (exponent,)),)) if above and term.shape == SCALAR:
-            proxy = _variance_proxy(exponent, context)
-            return proxy and exp(add(expectation(exponent), mul(HALF, proxy)))
-    return None
+            yield from map(complement, _tail_bounds(apply(Op.NOT, event), context))
+        case Apply(Op.EXPECTATION, (Apply(Op.EXP, (exponent,)),)) if above:
+            if proxy := _variance_proxy(exponent, context):
+                yield exp(add(expectation(exponent), mul(HALF, proxy)))
+        case Apply(Op.EXPECTATION, (Bind(Op.LARGEST) as largest,)) if above:
+            if not any(map(context.givens.randomness, largest.args)):
+                yield from _bound_on_largest(largest, context)
 
 
-@strategy("Hoeffding's bound for bounded or Gaussian terms", Op.LE, Op.LT)
-def sub_gaussian(statement: Apply, context: Context) -> bool:
-    """Puts a bound in place of a probability or a generating function that enters linearly."""
+def _could_be_exponential(term: Term) -> bool:
+    """Markov's and Chebyshev's bounds, which have no such part, are for other strategies."""
+    powers = (part for part in subterms(term) if isinstance(part, Apply) and part.op == Op.POWER)
+    return has_operation(term, Op.EXP, Op.LOG) or any(part.args[1].free for part in powers)
+
+
+@strategy("the exponential bounds of Hoeffding and Chernoff", Op.LE, Op.LT)
+def exponential_bound(statement: Apply, context: Context) -> bool:
+    """Puts a bound in place of an average in which the claim is monotone."""
     difference = sub(*statement.args)
-    if difference.shape != SCALAR or not has_operation(difference, Op.EXP):
+    if difference.shape != SCALAR or not _could_be_exponential(difference):
         return False
     for part in subterms(difference):
         if not is_average(part) or part.shape != SCALAR or not part.free <= difference.free:
             continue
         place = context.fresh("p")
-        match polynomial_coefficients(replaced(difference, {part: place}), place, context):
-            case [rest, weight] if sign := strict_sign(weight, context):
-                bound = _bound(part, sign == Sign.POSITIVE, context)
-                if bound and context.holds(
-                    apply(statement.op, add(rest, mul(weight, bound)), ZERO)
-                ):
-                    return True
+        function = replaced(difference, {part: place})
+        direction = Solver(place, context).direction(function)
+        for bound in _bounds(part, direction == 1, context) if direction else ():
+            worst = substitute(function, {place: bound})
+            if context.holds(apply(statement.op, worst, ZERO)) and is_defined(worst, context):
+                return True
     return False

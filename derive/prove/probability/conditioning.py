@@ -10,18 +10,18 @@ from derive.prove.probability.inversion import Solver
 from derive.prove.probability.laws.table import scalar_law
 from derive.prove.probability.model import (
     Model,
-    conditions_of,
+    condition_sets,
     member,
     member_range,
     model_of,
     ordered,
 )
-from derive.prove.probability.products import Factors, has_operation, product_of, replaced, split
+from derive.prove.probability.products import Factors, product_of, replaced, split
 from derive.terms.build import ZERO, all_of, div, expectation, indicator, mul
 from derive.terms.ops import Op
 from derive.terms.size import SCALAR
 from derive.terms.term import Apply, Symbol, Term, is_statement
-from derive.terms.walk import apply, bind, subterms
+from derive.terms.walk import apply, bind
 
 
 @rule("conditioning on an event", Op.EXPECTATION)
@@ -88,13 +88,8 @@ def _unwrapped(base: Term) -> tuple[Term, tuple[Term, ...]] | None:
     return None
 
 
-def _condition_sets(*terms: Term) -> list[tuple[Term, ...]]:
-    found = (conditions_of(part) for term in terms for part in subterms(term))
-    return [part for part in dict.fromkeys(found) if part and not any(map(is_statement, part))]
-
-
 def _is_conditioned_on(conditions: tuple[Term, ...], term: Term) -> bool:
-    return conditions in _condition_sets(term)
+    return conditions in condition_sets(term)
 
 
 def by_tower(factors: Factors, conditions: Sequence[Term], context: Context) -> Term | None:
@@ -104,9 +99,8 @@ def by_tower(factors: Factors, conditions: Sequence[Term], context: Context) -> 
     one is introduced.
     """
     model = model_of(context.givens)
-    own = _condition_sets(product_of(factors))
-    given = _condition_sets(*(fact for fact in context.givens.facts if has_operation(fact, Op.EQ)))
-    for finer in dict.fromkeys((*own, *given)):
+    own = condition_sets(product_of(factors))
+    for finer in dict.fromkeys((*own, *model.conditioned_on)):
         if any(model.unknown(part, finer) for part in conditions):
             continue
         if not any(model.unknown(part, conditions) for part in finer):
@@ -115,7 +109,7 @@ def by_tower(factors: Factors, conditions: Sequence[Term], context: Context) -> 
         averages, others = split(known, partial(_is_conditioned_on, finer))
         if varying:
             inner = context.simplify(expectation(product_of(varying), *finer))
-            is_told = not _condition_sets(inner) and _is_informed(varying, finer, model)
+            is_told = not condition_sets(inner) and _is_informed(varying, finer, model)
             if averages or is_told:
                 return mul(product_of(known), inner)
         elif len(averages) == 1 and averages[0][1] == 1:

@@ -33,6 +33,7 @@ from derive.prove.probability.statistics import (
     radius_in_ball,
     scaled_image,
     wishart_form,
+    with_draw,
 )
 from derive.prove.probability.univariate import is_continuous, solver_on
 from derive.terms.build import (
@@ -55,16 +56,24 @@ from derive.terms.build import (
 from derive.terms.ops import Op
 from derive.terms.size import SCALAR
 from derive.terms.term import Apply, Symbol, Term
-from derive.terms.walk import apply, substitute, subterms
+from derive.terms.walk import apply, children, substitute, subterms
 
 
 def images(term: Term, conditions: Sequence[Term], context: Context) -> Iterator[Image]:
     """Each way found to write the law of the term, given the conditions."""
+    of_vector = None
     for part, variable, function in statistics_of(term, conditions, context):
-        for recognise in _RECOGNISERS:
-            if image := recognise(part, conditions, context):
-                yield replace(image, value=substitute(function, {variable: image.value}))
-                break
+        found = (recognise(part, conditions, context) for recognise in _RECOGNISERS)
+        if image := next(filter(None, found), None):
+            image = replace(image, value=substitute(function, {variable: image.value}))
+            of_vector = (
+                image if part.shape != SCALAR and part != term and children(part) else of_vector
+            )
+            yield image
+    if of_vector and (
+        inner := with_draw(of_vector.law, of_vector.variable, of_vector.value, context)
+    ):
+        yield from images(of_vector.value, (), inner)
 
 
 def named_law(term: Term, conditions: Sequence[Term], context: Context) -> Apply | None:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 from derive.prove.probability.entries import as_rows
 from derive.terms.build import ONE, ZERO, row, size_term, transpose
@@ -12,7 +12,7 @@ from derive.terms.givens import Givens
 from derive.terms.ops import AVERAGES, Op
 from derive.terms.size import SCALAR, UNIT
 from derive.terms.term import Apply, Bind, Symbol, Term, is_statement
-from derive.terms.walk import apply, as_size, children, substitute
+from derive.terms.walk import apply, as_size, children, substitute, subterms
 
 
 @dataclass(frozen=True)
@@ -152,6 +152,10 @@ class Model:
         self.draws.setdefault(symbol, []).append(Draw(law, parents, index))
         return True
 
+    @cached_property
+    def conditioned_on(self) -> list[tuple[Term, ...]]:
+        return condition_sets(*self.givens.facts)
+
     def ancestry(self, symbols: frozenset[Symbol]) -> frozenset[Symbol]:
         """The symbols, and all those that their laws are conditional on."""
         draws = (draw for symbol in symbols for draw in self.draws.get(symbol, ()))
@@ -245,6 +249,12 @@ def conditions_of(term: Term) -> tuple[Term, ...]:
     if isinstance(term, Apply) and term.op in AVERAGES:
         return term.args[2 if term.op == Op.COVARIANCE else 1 :]
     return ()
+
+
+def condition_sets(*terms: Term) -> list[tuple[Term, ...]]:
+    """The conditions of each conditional average in the terms, unless one of them is an event."""
+    found = (conditions_of(part) for term in terms for part in subterms(term))
+    return [part for part in dict.fromkeys(found) if part and not any(map(is_statement, part))]
 
 
 def ordered(symbols: Iterable[Symbol]) -> list[Symbol]:

@@ -17,6 +17,7 @@ from derive.prove.probability.laws.law import complement
 from derive.prove.probability.model import Model, member, member_range, model_of
 from derive.prove.probability.multivariate import mean_under
 from derive.prove.probability.products import Factors, degree, product_of, replaced
+from derive.prove.probability.statistics import with_draw
 from derive.prove.probability.univariate import solver_on
 from derive.terms.build import ONE, add, div, expectation, mul, transpose
 from derive.terms.ops import Op
@@ -94,7 +95,7 @@ def by_members(
         return iid_mean(
             symbol, factors, lambda f, v: expectation(substitute(f, {v: first})), context
         )
-    value = iid_mean(symbol, factors, partial(_mean_of_member, law, symbol, context), context)
+    value = iid_mean(symbol, factors, partial(_mean_of_member, law, context), context)
     if value or not indices or not all(are_distinct(indices[0], i, context) for i in indices[1:]):
         return value
     variable = context.fresh("v", law.shape)
@@ -102,14 +103,12 @@ def by_members(
     return mean_under(law, variable, function, context) if len(indices) > 1 else None
 
 
-def _mean_of_member(
-    law: Apply, family: Symbol, context: Context, function: Term, variable: Symbol
-) -> Term | None:
+def _mean_of_member(law: Apply, context: Context, function: Term, variable: Symbol) -> Term | None:
     """Where the table fails, the member is taken as a random vector in its own right."""
     value = mean_under(law, variable, function, context)
-    if value or law.shape == SCALAR or model_of(context.givens).randomness(function, law):
+    inner = None if value or law.shape == SCALAR else with_draw(law, variable, function, context)
+    if inner is None:
         return value
-    inner = context.assuming(apply(Op.RANDOM, variable), apply(Op.HAS_LAW, variable, law))
     value = inner.simplify(expectation(function))
     return None if variable in value.free else value
 

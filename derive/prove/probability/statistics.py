@@ -25,6 +25,13 @@ class Image:
     value: Term
 
 
+def with_draw(law: Apply, variable: Symbol, function: Term, context: Context) -> Context | None:
+    """A context in which the variable is random with that law, if nothing else in play is."""
+    if model_of(context.givens).randomness(law, function):
+        return None
+    return context.assuming(apply(Op.RANDOM, variable), apply(Op.HAS_LAW, variable, law))
+
+
 def plain_image(law: Apply | None, context: Context) -> Image | None:
     if law is None:
         return None
@@ -54,18 +61,14 @@ def wishart_form(term: Term, conditions: Sequence[Term], context: Context) -> Im
     """tr(A W) is a multiple of chi-squared if A V is a multiple of a projection, as in a^T W a."""
     varies = partial(model_of(context.givens).unknown, conditions=conditions)
     sources = ordered(varies(term))
-    law = (
-        given_law(sources[0], conditions, context) if len(sources) == 1 and not conditions else None
-    )
+    law = given_law(sources[0], conditions, context) if len(sources) == 1 else None
     if not law or law.op != Op.WISHART_LAW or term.shape != SCALAR or degree(term, varies) != 1:
         return None
     scale, freedom = law.args
     point = context.fresh("z", Shape(scale.shape.rows, UNIT))
-    inner = context.assuming(
-        apply(Op.RANDOM, point),
-        apply(Op.HAS_LAW, point, apply(Op.NORMAL_LAW, zeros(point.shape), scale)),
-    )
-    form = as_chi_squared(replaced(term, {sources[0]: times(point, transpose(point))}), (), inner)
+    function = replaced(term, {sources[0]: times(point, transpose(point))})
+    inner = with_draw(apply(Op.NORMAL_LAW, zeros(point.shape), scale), point, function, context)
+    form = as_chi_squared(function, (), inner) if inner else None
     if form is None:
         return None
     total = apply(Op.GAMMA_LAW, mul(HALF, freedom, form.freedom), HALF)

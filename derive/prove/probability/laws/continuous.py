@@ -163,6 +163,9 @@ class Gamma(Law):
     def quantile(self, level: Term) -> Term | None:
         return neg(div(log(complement(level)), self.rate)) if self.shape == ONE else None
 
+    def tilt_to(self, mean: Term) -> Term:
+        return sub(self.rate, div(self.shape, mean))
+
     def cdf_by_arrivals(self, x: Term, count: Symbol) -> Term:
         """For a whole shape n: the n-th arrival comes after x if there are fewer up to x."""
         fewer = Poisson(mul(self.rate, x)).density(count)

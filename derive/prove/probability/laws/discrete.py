@@ -23,6 +23,7 @@ from derive.terms.build import (
     div,
     exp,
     le,
+    log,
     lt,
     mul,
     neg,
@@ -78,6 +79,11 @@ class Binomial(CountingLaw):
         ways = ONE if self.trials == ONE else apply(Op.BINOMIAL, self.trials, x)
         return mul(ways, power(self.chance, x), power(complement(self.chance), sub(self.trials, x)))
 
+    def tilt_to(self, mean: Term) -> Term:
+        return log(
+            div(mul(mean, complement(self.chance)), mul(sub(self.trials, mean), self.chance))
+        )
+
     def falling_moment(self, order: int, base: Term) -> Moment:
         success = mul(self.chance, base)
         each = add(complement(self.chance), success)
@@ -97,6 +103,9 @@ class Poisson(CountingLaw):
 
     def density(self, x: Term) -> Term:
         return div(mul(exp(neg(self.rate)), power(self.rate, x)), gamma(add(x, ONE)))
+
+    def tilt_to(self, mean: Term) -> Term:
+        return log(div(mean, self.rate))
 
     def falling_moment(self, order: int, base: Term) -> Moment:
         generated = exp(mul(self.rate, add(base, MINUS_ONE)))

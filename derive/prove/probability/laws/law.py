@@ -65,6 +65,10 @@ class Law(ABC):
     def quantile(self, level: Term) -> Term | None:
         return None
 
+    def tilt_to(self, mean: Term) -> Term | None:
+        """The t for which the law weighted by exp(t x) has that mean: Chernoff's best choice."""
+        return None
+
     def median(self) -> Term | None:
         return self.quantile(HALF)
 
