@@ -13,7 +13,7 @@ def damped(root: Node) -> Node:
         for node in parts(root)
         if node.op == Op.INTEGRAL and any(map(is_infinite, node.args[1:]))
         for call in parts(node.args[0])
-        if call.op == Op.CALL and node.variable in call.free
+        if call.op == Op.CALL
     }
 
     def with_envelope(node: Node) -> Node:

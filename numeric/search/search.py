@@ -126,10 +126,9 @@ class _Search:
             return trial  # at extreme values an estimate is more likely wrong than the claim
         self.counts[trial.outcome] += 1
         self.first.setdefault(trial.outcome, (tape, trial))
-        if ordinary:
-            self.resolution = max(self.resolution, trial.resolution)
-            if trial.outcome == Outcome.UNDECIDED and trial.witness:
-                self.nearest = self.nearest or trial
+        self.resolution = max(self.resolution, trial.resolution)
+        if ordinary and trial.outcome == Outcome.UNDECIDED and trial.witness:
+            self.nearest = self.nearest or trial
         if trial.margin is not None and not tape.fixed:
             self.near_misses.append((trial.margin, tape))
         return trial
