@@ -19,7 +19,7 @@ from derive.prove.calculus.conditions import (
     strict_sign,
 )
 from derive.prove.calculus.dependence import pointwise_parts, replaced, rewrite_pointwise
-from derive.prove.calculus.products import polynomial
+from derive.prove.calculus.products import polynomial, products
 from derive.prove.calculus.roots import roots
 from derive.prove.calculus.smoothness import is_continuous, is_defined
 from derive.prove.context import Context
@@ -172,7 +172,10 @@ def _middle(interval: Interval) -> Term:
 
 def _zeros_inside(switch: Term, interval: Interval) -> list[Term]:
     context, found = interval.context, []
-    for factor, _ in context.factors(switch):
+    # As written, since the normal form turns cos 3t into a polynomial in sin t and cos t.
+    parts = products(switch, interval.variable, context)
+    bases = [base for base, _ in parts[0].powers] if len(parts) == 1 else [switch]
+    for factor in bases:
         if isinstance(factor, Apply) and factor.op in (Op.SIN, Op.COS):
             found += _periodic_zeros(factor, interval)
         else:

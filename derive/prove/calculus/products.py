@@ -132,6 +132,10 @@ class _Expansion:
     @declining
     def _raised(self, base: Term, exponent: Term) -> Product:
         """(uv)^e = u^e v^e, for an integer e or positive factors."""
+        parts = self.of(base)
+        bases = {part for product in parts for part, _ in product.powers}
+        # The tables know 1 − x² and 1 − exp(−x) as they stand.
+        need(len(parts) != 2 or not bases <= {self.variable, E})
         inner = self._factored(base)
         if not is_integer(exponent, self.context):
             inner = self._positive(inner)

@@ -15,7 +15,7 @@ from derive.prove.calculus.conditions import (
 from derive.prove.calculus.expansions import ALGEBRAIC, Expansion, exponential, finite_sum, smooth
 from derive.prove.calculus.harmonics import as_polygammas
 from derive.prove.calculus.series import CONSTANT, Arithmetic, Imprecise, Series
-from derive.prove.calculus.tangents import normal_density
+from derive.prove.calculus.slopes import normal_density
 from derive.terms.build import (
     HALF,
     ONE,

@@ -9,21 +9,16 @@ from typing import Any
 from derive.prove.calculus.conditions import Declined, is_integer, need
 from derive.prove.calculus.entries import from_entries
 from derive.prove.calculus.partials import Partial
+from derive.prove.calculus.slopes import SLOPES
 from derive.prove.context import Context
 from derive.terms.build import (
-    HALF,
     INFINITY,
-    MINUS_ONE,
     ONE,
-    PI,
     TRUE,
-    TWO,
-    ZERO,
     add,
     determinant,
     div,
     entry,
-    exp,
     inverse,
     le,
     log,
@@ -32,7 +27,6 @@ from derive.terms.build import (
     number,
     ones,
     power,
-    sqrt,
     sub,
     times,
     trace,
@@ -74,29 +68,10 @@ class Motion:
         return self._done[term]
 
 
-def normal_density(u: Term) -> Term:
-    return div(exp(mul(neg(HALF), power(u, TWO))), sqrt(mul(TWO, PI)))
-
-
-# The derivative of each smooth function in its last operand.
-_SLOPES: Mapping[Op, Callable[..., Term]] = {
-    Op.EXP: exp,
-    Op.LOG: lambda u: power(u, MINUS_ONE),
-    Op.SIN: lambda u: apply(Op.COS, u),
-    Op.COS: lambda u: neg(apply(Op.SIN, u)),
-    Op.ARCSIN: lambda u: power(sub(ones(u.shape), power(u, TWO)), neg(HALF)),
-    Op.ARCTAN: lambda u: power(add(ones(u.shape), power(u, TWO)), MINUS_ONE),
-    Op.GAMMA: lambda u: mul(apply(Op.GAMMA, u), apply(Op.POLYGAMMA, ZERO, u)),
-    Op.POLYGAMMA: lambda order, u: apply(Op.POLYGAMMA, add(order, ONE), u),
-    Op.NORMAL_CDF: normal_density,
-    Op.NORMAL_QUANTILE: lambda u: div(ONE, normal_density(apply(Op.NORMAL_QUANTILE, u))),
-}
-
-
 def _chain(term: Apply, motion: Motion) -> Term:
     if any(map(motion.moves, term.args[:-1])):
         raise Declined
-    return mul(_SLOPES[term.op](*term.args), motion(term.args[-1]))
+    return mul(SLOPES[term.op](*term.args), motion(term.args[-1]))
 
 
 def _sum(term: Apply, motion: Motion) -> Term:
@@ -303,7 +278,7 @@ def _of_normal_form(term: Apply | Bind, motion: Motion) -> Term:
 
 
 _TANGENTS: Mapping[Op, Callable[[Any, Motion], Term]] = {
-    **dict.fromkeys(_SLOPES, _chain),
+    **dict.fromkeys(SLOPES, _chain),
     **dict.fromkeys((Op.MUL, Op.MATMUL, Op.KRONECKER), _product),
     **dict.fromkeys((Op.TRANSPOSE, Op.VEC, Op.DIAGONAL_MATRIX), _linear),
     **dict.fromkeys((Op.BESIDE, Op.ABOVE), _linear),
