@@ -8,7 +8,7 @@ from derive.interpret.cursor import Cursor
 from derive.interpret.guesses import Choice, learn
 from derive.interpret.randomness import looks_random
 from derive.interpret.reader import Reader, by_name, free_in
-from derive.interpret.scope import SLOT
+from derive.interpret.scope import SLOT, Variable
 from derive.interpret.scripts import apply_scripts, is_label
 from derive.interpret.survey import is_atom
 from derive.interpret.words import FUNCTION_WORDS
@@ -62,7 +62,7 @@ def moment(reader: Reader, name: Scripted, cursor: Cursor) -> Term | None:
     held = conditions(reader, given)
     if name.lower is not None:
         held += _held_fixed(reader, name.lower, bodies)
-    _note_randomness(reader, bodies)
+    _note_randomness(reader, bodies, inside)
     term = _moment(reader, word, bodies, held, inside)
     term = apply_scripts(reader, term, replace(name, lower=None))
     return term if outer is None else apply_scripts(reader, term, outer)
@@ -112,7 +112,7 @@ def conditions(reader: Reader, given: Sequence[Node]) -> list[Term]:
     for node in (item for part in given for item in parts_of(part, Level.SEMICOLON, Level.COMMA)):
         if relations.is_event(node):
             terms.append(relations.statement(reader, node))
-            _note_randomness(reader, terms[-1:])
+            _note_randomness(reader, terms[-1:], node)
         else:
             terms.append(random_term(reader, node))
     return terms
@@ -153,12 +153,27 @@ def _may_be_random(reader: Reader, node: Node, present: frozenset[Symbol]) -> bo
     return looks_random(key) and any(reader.guessed.get(symbol) == key for symbol in present)
 
 
-def _note_randomness(reader: Reader, bodies: list[Term]) -> None:
-    """A reader who did not know that a symbol is random would take it for a constant."""
-    symbols = free_in(bodies)
+def _note_randomness(reader: Reader, bodies: list[Term], place: Node) -> None:
+    """An average of constants is suspicious: the text may have called them random in words."""
+    scope, symbols = reader.scope, free_in(bodies)
     may_vary = {*reader.givens.random_symbols, *reader.guessed, *reader.locals.values()}
-    if symbols and symbols.isdisjoint(may_vary - (reader.ranges.keys() | reader.counts)):
-        reader.doubt(NOTHING_RANDOM, opaque=True)
+    if not symbols or not symbols.isdisjoint(may_vary - (reader.ranges.keys() | reader.counts)):
+        return
+    for symbol in (symbol for symbol in symbols if looks_random(symbol.name)):
+        meaning = scope.meaning(symbol.name)
+        is_vague = symbol in scope.doubts or (isinstance(meaning, Variable) and meaning.provisional)
+        if reader.is_lenient and (is_vague or not scope.givens.random_symbols):
+            raise ReadError(NOTHING_RANDOM, place)
+    reader.doubt(NOTHING_RANDOM, opaque=True)
+
+
+def angle_brackets(reader: Reader, parts: Scripted, inside: Node) -> Term:
+    r"""`\langle f \rangle_p` is `E_p[f]`."""
+    reader.doubt("angle brackets are an expectation", opaque=True)
+    body = reader.term(inside)
+    held = [] if parts.lower is None else _held_fixed(reader, parts.lower, [body])
+    _note_randomness(reader, [body], inside)
+    return apply_scripts(reader, build.expectation(body, *held), replace(parts, lower=None))
 
 
 def probability(reader: Reader, name: Scripted, cursor: Cursor) -> Term | None:
@@ -175,5 +190,5 @@ def probability(reader: Reader, name: Scripted, cursor: Cursor) -> Term | None:
     held = held or conditions(reader, given)
     if name.lower is not None:
         held += _held_fixed(reader, name.lower, [event])
-    _note_randomness(reader, [event])
+    _note_randomness(reader, [event], subject)
     return apply_scripts(reader, apply(Op.PROBABILITY, event, *held), outer)

@@ -5,6 +5,7 @@ from fractions import Fraction
 
 from derive.interpret import (
     arrays,
+    averages,
     derivatives,
     dots,
     extremes,
@@ -200,8 +201,10 @@ def _factor(reader: Reader, cursor: Cursor) -> Term:
     if text_of(parts.base) in ("0", "1") and arrays.is_array(reader, parts, cursor):
         bold = Name(node.start, node.end, BOLD + text_of(parts.base))
         return arrays.constant_array(reader, replace(parts, base=bold), cursor)
-    if text_of(parts.lower) == "F" and written(parts.base).startswith(r"\langle"):
-        parts = replace(parts, lower=None)
+    if isinstance(parts.base, Group) and parts.base.opening == r"\langle":
+        if len(parts_of(parts.base.body, *LISTS)) == 1:
+            return averages.angle_brackets(reader, parts, parts.base.body)
+        parts = replace(parts, lower=None) if text_of(parts.lower) == "F" else parts
     return apply_scripts(reader, _atom(reader, parts.base), parts)
 
 
@@ -231,9 +234,6 @@ def _group(reader: Reader, group: Group) -> Term:
             pair = [reader.term(item) for item in items]
             fitting.widen(reader, pair[0])
             return notation.inner_product(*fitting.alike(reader, pair))
-        case r"\langle", r"\rangle" if len(parts_of(body, *LISTS)) == 1:
-            reader.doubt("angle brackets are an expectation", opaque=True)
-            return build.expectation(reader.term(body))
         case r"\{", r"\right." if isinstance(body, Grid):
             return _grid(reader, replace(body, environment="cases"))
         case "[", "]" if relations.is_event(body):

@@ -94,6 +94,12 @@ def test_an_unread_operator_keeps_what_it_acts_on():
     assert (left.op, right.op) == (Op.CALL, Op.MUL)
 
 
+def test_data_that_nothing_calls_random_is_not_taken_for_a_constant():
+    (reading,) = read(r"\operatorname{Var}(y) = 0", [r"y \in \mathbb{R}"])
+    assert reading.opaque
+    assert Op.COVARIANCE not in operations(reading.problem.statement)
+
+
 def test_a_second_reading_names_its_guess():
     usual, other = read(r"a/2b = 1", [r"a, b \in \mathbb{R}"])
     assert (len(usual.guesses), len(other.guesses)) == (0, 1)
