@@ -27,7 +27,7 @@ from derive.terms.build import (
 from derive.terms.ops import Op
 from derive.terms.size import SCALAR, Size
 from derive.terms.term import Apply, Bind, Number, Term
-from derive.terms.walk import apply, subterms
+from derive.terms.walk import apply, operations, subterms
 
 _MOST_MOVES = 3
 _DEFINITE = (Op.POSITIVE_DEFINITE, Op.POSITIVE_SEMIDEFINITE)
@@ -137,10 +137,12 @@ class _Question:
         )
 
     def _addend(self, term: Addend, size: Size) -> bool:
-        if self.context.sign(term.coefficient) in Sign.NEGATIVE:
+        sign = self.context.sign(term.coefficient)
+        if sign in Sign.NEGATIVE or not self._word(term.word, size):
             return False
-        scale = positive(term.coefficient, self.strict)
-        return self._word(term.word, size) and self.context.holds(scale)
+        if Op.MATMUL in operations(term.coefficient):  # too dear to search at every turn
+            return sign in (Sign.POSITIVE if self.strict else Sign.NONNEGATIVE)
+        return self.context.holds(positive(term.coefficient, self.strict))
 
     def _word(self, word: Word, size: Size) -> bool:
         if len(word) < 2:

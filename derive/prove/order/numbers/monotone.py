@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from fractions import Fraction
-from itertools import permutations
+from itertools import chain, permutations
 
 from derive.prove.algebra.polynomial import Rational
 from derive.prove.order.formula import has_head, parts, replaced
@@ -18,32 +18,31 @@ _INCREASING = (Op.NORMAL_CDF, Op.NORMAL_QUANTILE, Op.ARCTAN, Op.ARCSIN, Op.LOG, 
 
 
 def raise_to_a_power(goal: Goal) -> bool:
-    """Puts a root or an absolute value on one side, and raises both to the power that ends it."""
-    roots = [f for f in goal.polynomial.factors if f[1].denominator > 1 and not _is_exponential(f)]
-    roots.sort(key=lambda factor: (not factor[0].free, _company(factor, goal.polynomial)))
-    for atom, exponent in roots[:2]:
-        degree = exponent.denominator
-        keys = [key for key in goal.polynomial.coefficients if dict(key).get(atom, 0) % 1]
-        rest = goal.polynomial.without(*keys)
-        side = goal.polynomial.without(*rest.coefficients)
-        if _compare_powers(side, rest.term, degree, atom, goal):
-            return True
-    return False
+    """Puts a root on one side, and raises both to the power that ends it."""
+    polynomial = goal.polynomial
+    degrees = {
+        f[0]: f[1].denominator for f in polynomial.factors if f[1] % 1 and not _is_exponential(f)
+    }
+    sides = {
+        root: polynomial.without(
+            *(k for k in polynomial.coefficients if not dict(k).get(root, 0) % 1)
+        )
+        for root in degrees
+    }
+    gains = [root for root, side in sides.items() if goal.known.is_positive(side.term, False)]
+    losses = [root for root in sides if root not in gains]
+    # A root that is alone on its side goes first, and one of a constant last.
+    ordered = sorted(chain(*sorted((losses, gains), key=len)), key=lambda root: not root.free)
+    return any(_compare_powers(sides[root], degrees[root], root, goal) for root in ordered[:2])
 
 
-def _company(factor: tuple[Term, Rational], polynomial: Polynomial) -> int:
-    """How many terms have the sign of the first with that factor."""
-    signs = {key: coefficient > 0 for key, coefficient in polynomial.coefficients.items()}
-    own = next(sign for key, sign in signs.items() if factor in key)
-    return list(signs.values()).count(own)
-
-
-def _compare_powers(side: Polynomial, rest: Term, degree: int, root: Term, goal: Goal) -> bool:
+def _compare_powers(side: Polynomial, degree: int, root: Term, goal: Goal) -> bool:
     if len({exponent % 1 for exponent in side.in_powers_of(root)}) > 1:
         return False
     sign = goal.sign_of(side.term)
     if sign is None:
         return False
+    rest = goal.polynomial.without(*side.coefficients).term
     raised = power(signed(sign, side.term), number(degree))
     return _compare(sign, rest, raised, power(signed(-sign, rest), number(degree)), goal)
 
