@@ -24,7 +24,7 @@ from derive.terms.givens import Givens, Problem
 from derive.terms.ops import INDEX_BINDERS, Op
 from derive.terms.size import SCALAR, Shape
 from derive.terms.term import Apply, Bind, Symbol, Term
-from derive.terms.walk import apply, children, instance, operations
+from derive.terms.walk import apply, children, instance, operations, subterms
 
 _DEEPEST_ATTEMPT = 24
 _CONNECTIVES = (Op.IMPLIES, Op.IFF, Op.OR, Op.NOT)
@@ -121,7 +121,7 @@ class Prover:
                 self._memory.root, self.session, self.spend, explicit=explicit
             )
             with self.session.attempt():
-                forms[explicit].load_bounds()
+                forms[explicit].load()
             self._memory.failed.clear()
             self._memory.signs.clear()
         return forms[explicit]
@@ -135,8 +135,11 @@ class Prover:
         rules, rewriting = _RULES.get(term.op), self._memory.rewriting
         if not rules or term in rewriting or self.session.open_attempts > _DEEPEST_ATTEMPT:
             return None
+        if term in self.session.rewriting and self._is_in_a_given(term):
+            return None  # or each context that its rule opens would load it, and open another
         self.spend()
         rewriting.add(term)
+        self.session.rewriting.append(term)
         try:
             for rule in rules:
                 with self.session.attempt(), suppress(Undefined):
@@ -146,7 +149,11 @@ class Prover:
                         return result
         finally:
             rewriting.discard(term)
+            self.session.rewriting.pop()
         return None
+
+    def _is_in_a_given(self, term: Term) -> bool:
+        return any(term in subterms(fact) for fact in self.givens.facts)
 
     def holds(self, statement: Term) -> bool:
         memory, depth = self._memory, self.session.open_attempts
@@ -196,7 +203,7 @@ class Prover:
         with suppress(Undefined):
             if self._vanishes(difference, self._form()):
                 return True
-            if self._form().algebra.has_offsets:
+            if self._form().algebra.explicit_differs:
                 return self._vanishes(difference, self._form(explicit=True))
         return False
 

@@ -8,7 +8,7 @@ from derive.prove.context import OutOfBudget
 from derive.terms.size import SCALAR, Shape
 from derive.terms.term import Symbol, Term
 
-BUDGET = 150_000  # about one unit for each monomial that is made
+BUDGET = 110_000  # about one unit for each monomial that is made
 _ASIDE_BUDGET = 1_500
 _FIRST_FRESH_SERIAL = 1_000_000
 _SERIAL_GAP = 1_000  # binding takes the next serial up, which must not be a fresh symbol's
@@ -19,6 +19,7 @@ class Session:
         self.ranges: dict[Symbol, tuple[Term, Term]] = {}
         self.conditions: list[str] = []
         self.rules: list[str] = []
+        self.rewriting: list[Term] = []
         self.open_attempts = 0
         self.open_asides = 0
         self._left = budget

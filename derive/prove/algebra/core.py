@@ -79,7 +79,7 @@ class Algebra:
         self.laws = laws
         self.spend = spend
         self.explicit = explicit
-        self.has_offsets = False  # whether the explicit form would differ
+        self.explicit_differs = False
         self.results: dict[Hashable, Any] = {}
         self.precedents: dict[Hashable, Any] = {}  # first choices that later forms must follow
         self._atoms: dict[Hashable, Atom] = {}
@@ -128,7 +128,7 @@ class Algebra:
         if low == high:
             index.poly = low
         elif low != ONE or high.offset:
-            self.has_offsets = True
+            self.explicit_differs = True
         return index
 
     def dummies(self, indices: Sequence[Atom], body: Poly) -> tuple[Atom, ...]:

@@ -20,12 +20,13 @@ def determinant(algebra: Algebra, matrix: Matrix) -> Poly:
         return product(algebra, matrix.row, values)
     if entries := matrices.grid(algebra, matrix):
         return inverses.written_determinant(algebra, entries)
-    if update := matrices.split_rank_one(algebra, matrix):
-        plain, column, row = update
+    if split := matrices.split_low_rank(algebra, matrix):
+        plain, updates = split
         if inverses.is_invertible(algebra, plain):
-            gain = matrices.chain(algebra, [row, inverses.inverse(algebra, plain), column]).entries
-            return algebra.mul(determinant(algebra, plain), ONE + gain)
-        if not plain.entries and algebra.sign(matrix.rows - ONE) == Sign.POSITIVE:
+            small = inverses.capacitance(algebra, inverses.inverse(algebra, plain), updates)
+            gain = inverses.written_determinant(algebra, small)
+            return algebra.mul(determinant(algebra, plain), gain)
+        if not plain.entries and algebra.sign(matrix.rows - Poly.of(len(updates))) == Sign.POSITIVE:
             return ZERO
     coefficients, rest = matrices.words(algebra, matrix, weighted=True)
     if rest.entries:

@@ -44,10 +44,10 @@ class NormalForm:
         symbols = Symbols(self.algebra, names, structure(self._facts))
         self.translator = Translator(self.algebra, symbols)
         self.reader = Reader(self.algebra, symbols)
-        self._relations: Relations | None = None
+        self.relations = Relations(self.algebra)
         self._statements: dict[tuple[Op, Atom], Term] = {}
 
-    def load_bounds(self) -> None:
+    def load(self) -> None:
         """Plain bounds first, since the normal forms of the others depend on signs."""
         wanted = (*_MARGINS, Op.INTEGER, Op.ONE_OF, Op.EQ)
         facts = [fact for fact in self._facts if fact.statement.op in wanted]
@@ -55,6 +55,7 @@ class NormalForm:
             with suppress(Undefined):
                 self._load_bound(fact)
         self.translator.forget()
+        self._load_relations()
 
     def _load_bound(self, fact: Fact) -> None:
         match fact.statement:
@@ -106,14 +107,10 @@ class NormalForm:
             if atom in used or self.sign(atom.args[1] - atom.args[0]) not in Sign.NONNEGATIVE
         )
 
-    @property
-    def relations(self) -> Relations:
-        if self._relations is None:
-            self._relations = Relations(self.algebra)
-            self._relations.add_all(list(self._equations()))
-            self._relations.rewriter.two_valued = list(self._two_valued())
-            self._relations.rewriter.forget()
-        return self._relations
+    def _load_relations(self) -> None:
+        self.relations.add_all(list(self._equations()))
+        self.relations.rewriter.two_valued = list(self._two_valued())
+        self.relations.rewriter.forget()
 
     def _equations(self) -> Iterator[tuple[tuple[Atom, ...], Matrix]]:
         for fact in self._facts:
@@ -127,8 +124,7 @@ class NormalForm:
             match fact.statement:
                 case Apply(Op.ONE_OF, (value, Number(first), Number(second))) if first != second:
                     indices, entry = self._entry(fact.indices, value)
-                    assert self._relations
-                    self._relations.rewriter.cut_sizes.update(index.args[1] for index in indices)
+                    self.relations.rewriter.cut_sizes.update(index.args[1] for index in indices)
                     yield Quantified(indices, entry), Poly.of(first), Poly.of(second)
 
     def reduce(self, poly: Poly) -> Poly:

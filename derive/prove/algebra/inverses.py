@@ -71,9 +71,9 @@ def inverse(algebra: Algebra, matrix: Matrix) -> Matrix:
         return matrix.holding(algebra.mul(mask, algebra.power(values, -1)))
     if entries := matrices.grid(algebra, matrix):
         return _by_cofactors(algebra, matrix, entries)
-    update = matrices.split_rank_one(algebra, matrix)
+    update = matrices.split_low_rank(algebra, matrix)
     if update and is_invertible(algebra, update[0]):
-        return _sherman_morrison(algebra, inverse(algebra, update[0]), *update[1:])
+        return _by_woodbury(algebra, inverse(algebra, update[0]), update[1])
     coefficients, rest = matrices.words(algebra, matrix, weighted=True)
     if rest.entries:
         return _as_letter(algebra, matrix)
@@ -103,12 +103,32 @@ def _as_letter(algebra: Algebra, matrix: Matrix) -> Matrix:
     return matrices.scaled(algebra, result, algebra.power(Poly.of(scale), -1))
 
 
-def _sherman_morrison(algebra: Algebra, plain: Matrix, column: Matrix, row: Matrix) -> Matrix:
-    gain = ONE + matrices.chain(algebra, [row, plain, column]).entries
-    change = matrices.chain(algebra, [plain, column, matrices.product(algebra, row, plain)])
-    return matrices.added(
-        algebra, plain, matrices.scaled(algebra, change, -algebra.power(gain, -1))
+def capacitance(
+    algebra: Algebra, undone: Matrix, updates: list[tuple[Matrix, Matrix]]
+) -> list[list[Poly]]:
+    """I + V' M⁻¹ U, entry by entry, for M + U V' and this inverse of M."""
+    return [
+        [
+            Poly.of(int(i == j)) + matrices.chain(algebra, [row, undone, column]).entries
+            for j, (column, _) in enumerate(updates)
+        ]
+        for i, (_, row) in enumerate(updates)
+    ]
+
+
+def _by_woodbury(algebra: Algebra, undone: Matrix, updates: list[tuple[Matrix, Matrix]]) -> Matrix:
+    small = capacitance(algebra, undone, updates)
+    scale = -algebra.power(written_determinant(algebra, small), -1)
+    changes = (
+        matrices.scaled(
+            algebra,
+            matrices.chain(algebra, [undone, column, matrices.product(algebra, row, undone)]),
+            algebra.mul(scale, _cofactor(algebra, small, j, i)),
+        )
+        for i, (column, _) in enumerate(updates)
+        for j, (_, row) in enumerate(updates)
     )
+    return matrices.added(algebra, undone, *changes)
 
 
 def written_determinant(algebra: Algebra, entries: list[list[Poly]]) -> Poly:

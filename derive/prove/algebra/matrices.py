@@ -29,6 +29,7 @@ from derive.terms.lazy import lazy
 from derive.terms.ops import Op
 
 _MOST_WRITTEN_OUT = 25
+_HIGHEST_UPDATE_RANK = 3
 
 
 @dataclass(frozen=True)
@@ -322,12 +323,20 @@ def outer_factors(algebra: Algebra, matrix: Matrix) -> tuple[Matrix, Matrix] | N
     return column, Matrix(algebra.monomial(varying), unit, matrix.column)
 
 
-def split_rank_one(algebra: Algebra, matrix: Matrix) -> tuple[Matrix, Matrix, Matrix] | None:
-    """M, u and v' such that the matrix is M + u v', where M has no term of rank one."""
+def split_low_rank(
+    algebra: Algebra, matrix: Matrix
+) -> tuple[Matrix, list[tuple[Matrix, Matrix]]] | None:
+    """M and a few columns u and rows v' such that the matrix is M + Σ u v'."""
     axes = {matrix.row, matrix.column}
-    loose = Poly({m: own for m, own in matrix.entries if not any(axes <= a.free for a, _ in m)})
-    pair = outer_factors(algebra, matrix.holding(loose))
-    return pair and (matrix.holding(matrix.entries - loose), *pair)
+    loose = {m: own for m, own in matrix.entries if not any(axes <= a.free for a, _ in m)}
+    by_row: dict[Monomial, dict[Monomial, Rational]] = {}
+    for monomial, own in loose.items():
+        by_row.setdefault(partition(monomial, matrix.row)[1], {})[monomial] = own
+    for parts in ([loose], list(by_row.values())) if loose else ():
+        found = [outer_factors(algebra, matrix.holding(Poly(part))) for part in parts]
+        if all(found) and len(found) <= _HIGHEST_UPDATE_RANK:
+            return matrix.holding(matrix.entries - Poly(loose)), list(filter(None, found))
+    return None
 
 
 def grid(algebra: Algebra, matrix: Matrix) -> list[list[Poly]] | None:

@@ -7,9 +7,10 @@ from derive.prove.algebra.core import Algebra
 from derive.prove.algebra.matrices import Matrix
 from derive.prove.algebra.polynomial import ONE, Atom, Kind, Poly
 from derive.prove.algebra.words import Symmetry, letter
-from derive.terms.ops import AVERAGES, Op
+from derive.terms.ops import AVERAGES, LAWS, STATEMENTS, Op
 from derive.terms.term import Symbol, Term
 
+_NO_NUMBERS = LAWS | STATEMENTS | {Op.WHERE}
 _COMMUTE_WITH_TRANSPOSE = (Op.EXPECTATION, Op.MATRIX_POWER)
 
 
@@ -27,6 +28,13 @@ class Operation:
 
 def is_average(atom: Atom) -> bool:
     return isinstance(atom.label, Operation) and atom.label.op in (*AVERAGES, Op.MEDIAN)
+
+
+def is_number(atom: Atom) -> bool:
+    """Tables, laws and statements are atoms too, but only ever stand alone as operands."""
+    op = atom.label.op if isinstance(atom.label, Operation) else atom.label
+    is_named = atom.kind in (Kind.OPAQUE, Kind.OVER)
+    return atom.kind != Kind.TABLE and not (is_named and op in _NO_NUMBERS)
 
 
 def packed(algebra: Algebra, matrix: Matrix) -> Poly:

@@ -163,10 +163,20 @@ def _factor_power(algebra: Algebra, base: Poly, exponent: Poly) -> Poly:
     return _formal_power(algebra, base, exponent)
 
 
+def _is_difference(exponent: Poly) -> bool:
+    return len(exponent) > 1 and any(coefficient < 0 for _, coefficient in exponent)
+
+
 def _formal_power(algebra: Algebra, base: Poly, exponent: Poly) -> Poly:
     """Splits over the terms of the exponent, which holds on the principal complex branch."""
+    exponent = proper(algebra, cancel(algebra, exponent))
+    if _is_difference(exponent) and algebra.sign(base) not in Sign.NONZERO:
+        # x^n / x is not defined at 0, where x^(n - 1) is. Only a test for zero can bear that.
+        algebra.explicit_differs = True
+        if not algebra.explicit:
+            return algebra.atom(Kind.POWER, base, exponent).poly
     factors = []
-    for monomial, coefficient in proper(algebra, cancel(algebra, exponent)):
+    for monomial, coefficient in exponent:
         is_real = coefficient.denominator == 1 or algebra.sign(base) in Sign.NONNEGATIVE
         if is_real and not monomial:
             factors.append(algebra.power(base, coefficient))
@@ -185,14 +195,28 @@ def rebuilt_power(algebra: Algebra, base: Poly, exponent: Poly) -> Poly:
 
 
 def settle_power(algebra: Algebra, atom: Atom, exponent: Rational, rest: Monomial) -> Poly | None:
-    """(-1)^n squared is 1, and the roots b^(x/q) join up again."""
+    """(-1)^n squared is 1; b^(x - 1) takes in other powers of b, and roots b^(x/q) join up."""
     base, unit = atom.args
     if base == MINUS_ONE and exponent != 1 and algebra.knowledge.is_integer(unit):
         return algebra.monomial(merged(rest, raised(((atom, 1),), exponent % 2)))
     whole = unit.scaled(exponent)
+    if _is_difference(unit):
+        alike = tuple(f for f in rest if f[1] > 0 and _exponent_over(base, f[0]))
+        if alike or exponent > 1:
+            whole += Poly.sum(_exponent_over(base, other).scaled(own) for other, own in alike)
+            others = algebra.monomial(merged(rest, raised(alike, -1)))
+            return algebra.mul(others, _formal_power(algebra, base, whole))
+        return None
     if whole.key[0][1].denominator < unit.key[0][1].denominator:
         return algebra.mul(algebra.monomial(rest), _formal_power(algebra, base, whole))
     return None
+
+
+def _exponent_over(base: Poly, atom: Atom) -> Poly:
+    """The power of the base that the atom is; 0 if it is none."""
+    if atom.kind == Kind.POWER and atom.args[0] == base:
+        return atom.args[1]
+    return ONE if atom.poly == base else ZERO
 
 
 def is_zero(algebra: Algebra, poly: Poly) -> bool:

@@ -14,15 +14,23 @@ def unknowns(parts: frozenset[Atom]) -> frozenset[object]:
     return frozenset(part.label for part in parts if part.kind == Kind.LETTER)
 
 
-@dataclass(frozen=True)
+@dataclass
 class Quantified:
     indices: tuple[Atom, ...]
     poly: Poly
+    _is_busy: bool = False  # making an instance asks for signs, and those for instances
 
-    def instances(self, algebra: Algebra, atom: Atom) -> Iterator[Poly]:
+    def instances(self, algebra: Algebra, atom: Atom) -> list[Poly]:
         """The polynomial at the subscripts that the atom has, where these are in range."""
-        if unknowns(self.poly.parts).isdisjoint(unknowns(atom.parts)):
-            return
+        if self._is_busy or unknowns(self.poly.parts).isdisjoint(unknowns(atom.parts)):
+            return []
+        self._is_busy = True
+        try:
+            return list(self._instances(algebra, atom))
+        finally:
+            self._is_busy = False
+
+    def _instances(self, algebra: Algebra, atom: Atom) -> Iterator[Poly]:
         offsets = {at.offset for part in self.poly.atoms for at in part.positions if at.free} or {0}
         choices = [at - Poly.of(offset) for at in atom.positions for offset in sorted(offsets)]
         for choice in product(choices, repeat=len(self.indices)):

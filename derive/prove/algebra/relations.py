@@ -16,6 +16,7 @@ from derive.prove.algebra.polynomial import ONE, Atom, Letter, Poly, Word
 from derive.prove.algebra.quantified import Quantified
 from derive.prove.algebra.rewriting import Rewriter
 from derive.terms.ops import Op
+from derive.terms.term import Symbol
 
 _LONGEST_OVERLAP = 12
 _MOST_OVERLAPS = 300
@@ -31,7 +32,7 @@ class Relations:
         self._quantified: list[Quantified] = []
         self._met: set[Atom] = set()
         self._inverses: list[Letter] = []
-        self._tried: set[tuple[Letter, Letter] | Word] = set()
+        self._tried: set[Letter | Word] = set()
         self._scalar_equations: list[Poly] = []
         self._overlaps: list[tuple[int, int, Word, Word, int]] = []
         self._order = count()
@@ -181,7 +182,7 @@ class Relations:
             self._add(self._difference(left, right))
             if list(rules) != before_words or left.rows == left.columns == ONE:
                 return True
-        return self._commute_inverses() or self._close_traces()
+        return self._commute_inverses() or self._invert_ends() or self._close_traces()
 
     def _commute_inverses(self) -> bool:
         """Overlaps show this of (A + aI)⁻¹ and (A + bI)⁻¹ only where a - b is not zero."""
@@ -199,6 +200,17 @@ class Relations:
                             *(matrices.of_word(algebra, way) for way in (pair, pair[::-1]))
                         )
                     )
+                    return True
+        return False
+
+    def _invert_ends(self) -> bool:
+        """Brings in the inverse of a letter that starts or ends a rule, so that it can cancel."""
+        for letter in [end for word in self.rewriter.word_rules for end in (word[0], word[-1])]:
+            if letter not in self._tried and isinstance(letter.label, Symbol):
+                self._tried.update((letter, letter.transpose))
+                matrix = matrices.of_word(self._algebra, (letter,))
+                if inverses.is_square(letter) and inverses.is_invertible(self._algebra, matrix):
+                    self.rewriter.reduce(inverses.inverse(self._algebra, matrix).entries)
                     return True
         return False
 

@@ -1,12 +1,12 @@
 """Reducing a normal form by the rules that equations have given, at any depth."""
 
 from collections.abc import Callable, Iterator
-from itertools import combinations
+from itertools import permutations
 
 from derive.prove.algebra import matrices, sums, words
 from derive.prove.algebra.core import Algebra
 from derive.prove.algebra.matrices import Matrix
-from derive.prove.algebra.opaque import is_average
+from derive.prove.algebra.opaque import is_average, is_number
 from derive.prove.algebra.polynomial import (
     ONE,
     Atom,
@@ -15,6 +15,7 @@ from derive.prove.algebra.polynomial import (
     Poly,
     Undefined,
     Word,
+    merged,
     partition,
     quotient,
 )
@@ -62,7 +63,8 @@ class Rewriter:
                 rest = quotient(monomial, pattern)
                 if rest is not None:
                     return self._algebra.mul(Poly.of(1, rest), value)
-        return self._interpolated(Poly.of(1, monomial))
+        poly = Poly.of(1, monomial)
+        return self._interpolated(poly) if all(map(is_number, poly.atoms)) else poly
 
     def _interpolated(self, poly: Poly) -> Poly:
         """Any function of a quantity that has two values is linear in it."""
@@ -145,9 +147,7 @@ class Rewriter:
                 if matrix := self.rewritten(word):
                     yield matrices.at(self._algebra, matrix, row, column).scaled(sign)
         elif atom.kind == Kind.TRACE:
-            for sign, word in dict.fromkeys(words.rotations(atom.word)):
-                if matrix := self.rewritten(word, anywhere=False):
-                    yield matrices.trace(self._algebra, matrix).scaled(sign)
+            yield from self._trace_steps(atom.word)
         if atom.word and self.cut_sizes:
             yield from self._local_steps(atom)
 
@@ -175,26 +175,42 @@ class Rewriter:
 
     def _weighted_steps(self, atom: Atom) -> Iterator[Poly]:
         """Reads Σ_k A_ik w_k B_kj as A diag(w) B, where a rule has such a weight."""
-        algebra = self._algebra
         if not any(matrices.is_weight(letter) for word in self.word_rules for letter in word):
             return
         ((monomial, _),) = atom.args[0]
         for index in atom.bound:
             fixed, varying = partition(monomial, index)
-            ends = [f[0] for f in varying if words.arm(f[0], index) for _ in range(int(f[1]))]
-            for pair in dict.fromkeys(combinations(ends, 2)):
-                left, right = (words.arm(end, index) for end in pair)
-                rest = quotient(quotient(varying, ((pair[0], 1),)) or (), ((pair[1], 1),))
-                if not (left and right and rest) or index.args != (ONE, left.word[0].rows):
-                    continue
-                weight = matrices.weight(algebra, index, Poly.of(1, rest))
+            others = [other for other in atom.bound if other != index]
+            for value in (
+                *self._weighted_paths(index, varying),
+                *self._weighted_loops(index, varying),
+            ):
+                yield sums.totals(
+                    self._algebra, others, self._algebra.mul(Poly.of(1, fixed), value)
+                )
+
+    def _weighted_paths(self, index: Atom, monomial: Monomial) -> Iterator[Poly]:
+        ends = [
+            (atom, way)
+            for atom, exponent in monomial
+            if (way := words.arm(atom, index)) and index.args == (ONE, way.word[0].rows)
+            for _ in range(min(int(exponent), 2))
+        ]
+        for (first, left), (second, right) in dict.fromkeys(permutations(ends, 2)):
+            if rest := merged(monomial, merged(((first, -1),), ((second, -1),))):
+                weight = matrices.weight(self._algebra, index, Poly.of(1, rest))
                 sign, word = words.joined(left, right, weight)
-                for turn, way, row, column in (
-                    (1, word, left.far, right.far),
-                    (*words.transposed(word), right.far, left.far),
-                ):
-                    if right.word[0].rows == weight.rows and (matrix := self.rewritten(way)):
-                        body = algebra.mul(
-                            Poly.of(sign * turn, fixed), matrices.at(algebra, matrix, row, column)
-                        )
-                        yield sums.totals(algebra, [i for i in atom.bound if i != index], body)
+                if matrix := self.rewritten(word):
+                    yield matrices.at(self._algebra, matrix, left.far, right.far).scaled(sign)
+
+    def _weighted_loops(self, index: Atom, monomial: Monomial) -> Iterator[Poly]:
+        for atom, exponent in monomial:
+            rest = merged(monomial, ((atom, -1),))
+            if exponent >= 1 and rest and words.is_loop(atom, index):
+                weight = matrices.weight(self._algebra, index, Poly.of(1, rest))
+                yield from self._trace_steps((*atom.word, weight))
+
+    def _trace_steps(self, cycle: Word) -> Iterator[Poly]:
+        for sign, word in dict.fromkeys(words.rotations(cycle)):
+            if matrix := self.rewritten(word, anywhere=False):
+                yield matrices.trace(self._algebra, matrix).scaled(sign)

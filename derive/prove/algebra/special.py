@@ -50,18 +50,23 @@ def pi(algebra: Algebra) -> Poly:
     return _function(algebra, Op.PI)
 
 
-def _shifted(argument: Poly) -> tuple[Poly, int, list[Poly]]:
+def _shifted(algebra: Algebra, argument: Poly) -> tuple[Poly, int, list[Poly]]:
     """The argument with its offset in (0, 1], the way back from there, and the values passed."""
     steps = ceil(argument.offset) - 1
     if abs(steps) > (_LONGEST_SHIFT if argument.constant is None else _LARGEST_FACTORIAL):
         return argument, 1, []
     base = argument - Poly.of(steps)
+    if steps > 0 and algebra.sign(base) != Sign.POSITIVE:
+        # The way down may meet a pole. That is harmless in a test for zero, and only there.
+        algebra.explicit_differs = True
+        if not algebra.explicit:
+            return argument, 1, []
     passed = [base + Poly.of(step) for step in range(min(steps, 0), max(steps, 0))]
     return base, 1 if steps > 0 else -1, passed
 
 
 def gamma(algebra: Algebra, argument: Poly) -> Poly:
-    base, direction, passed = _shifted(argument)
+    base, direction, passed = _shifted(algebra, argument)
     value = _function(algebra, Op.GAMMA, base)
     if base.constant in (1, _HALF):
         value = ONE if base == ONE else algebra.power(pi(algebra), _HALF)
@@ -71,7 +76,7 @@ def gamma(algebra: Algebra, argument: Poly) -> Poly:
 def polygamma(algebra: Algebra, order: Poly, argument: Poly) -> Poly:
     if not isinstance(order.constant, int) or not 0 <= order.constant <= _LONGEST_SHIFT:
         return _function(algebra, Op.POLYGAMMA, order, argument)
-    base, direction, passed = _shifted(argument)
+    base, direction, passed = _shifted(algebra, argument)
     steps = Poly.sum(algebra.power(step, -order.constant - 1) for step in passed)
     scale = direction * (-1) ** order.constant * factorial(order.constant)
     return _function(algebra, Op.POLYGAMMA, order, base) + steps.scaled(scale)
@@ -87,9 +92,15 @@ def binomial(algebra: Algebra, top: Poly, bottom: Poly) -> Poly:
                 raise OutOfBudget
             falling = algebra.product(top - Poly.of(step) for step in range(chosen))
             return falling.scaled(ratio(1, factorial(chosen)))
-    if not is_regular:
+    # Beyond 0..n the gammas below have poles.
+    parts = (bottom, top - bottom)
+    has_poles = any(
+        algebra.sign(_shifted(algebra, part + ONE)[0]) != Sign.POSITIVE for part in parts
+    )
+    if not is_regular or (has_poles and not algebra.explicit):
+        algebra.explicit_differs = True
         return _function(algebra, Op.BINOMIAL, top, bottom)
-    below = (algebra.power(gamma(algebra, part + ONE), -1) for part in (bottom, top - bottom))
+    below = (algebra.power(gamma(algebra, part + ONE), -1) for part in parts)
     return algebra.product((gamma(algebra, top + ONE), *below))
 
 

@@ -22,7 +22,7 @@ from derive.prove.algebra.polynomial import (
     shade_of,
 )
 from derive.prove.algebra.steps import solved, within
-from derive.prove.algebra.words import Arm, arm, joined, ones, path, trace
+from derive.prove.algebra.words import Arm, arm, is_loop, joined, ones, path, trace
 
 _MOST_NAMINGS = 120
 _HIGHEST_POWER = 24
@@ -121,10 +121,8 @@ def _by_contraction(algebra: Algebra, index: Atom, monomial: Monomial) -> Poly |
     if low != ONE or not monomial or any(own not in (1, 2) for _, own in monomial):
         return None
     paths = [atom for atom, own in monomial for _ in range(int(own))]
-    if len(paths) == 1 and paths[0].kind == Kind.PATH and paths[0].args == (index.poly,) * 2:
-        word = paths[0].word
-        is_loop = word[0].rows == word[-1].columns == size
-        return trace(algebra, word) if is_loop and all(index not in a.free for a in word) else None
+    if len(paths) == 1 and is_loop(paths[0], index):
+        return trace(algebra, paths[0].word)
     arms = [found for atom in paths if (found := arm(atom, index)) and found.word[0].rows == size]
     if len(arms) != len(paths) or len(arms) > 2:
         return None

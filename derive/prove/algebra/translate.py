@@ -238,7 +238,9 @@ class Translator:
             self._offered.discard(atom)
 
     def _over_reals(self, term: Bind, host: Host) -> Matrix:
-        if term.variable.name in size_letters(term.body) and not term.variable.serial:
+        binds_size = term.variable.name in size_letters(term.body) and not term.variable.serial
+        # A normal form may be defined at more points, and so have another minimum.
+        if binds_size or term.op in (Op.MINIMISE, Op.ARGMIN):
             if any(map(self._symbols.is_index, term.free)):
                 raise Undefined  # the index would be hidden from substitution
             return self._opaque(term, Operation(term.op, verbatim=term), [], host)

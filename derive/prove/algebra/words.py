@@ -38,7 +38,7 @@ def letter(
         side.rows, side.columns = shape
         side.transpose, side.flipped = opposite, side is not own
         side.skew, side.is_member = symmetry == Symmetry.SKEW, hasattr(label, "ranges")
-    algebra.has_offsets |= any(size != ONE and size.offset != 0 for size in (rows, columns))
+    algebra.explicit_differs |= any(size != ONE and size.offset != 0 for size in (rows, columns))
     return own
 
 
@@ -106,6 +106,14 @@ def arm(atom: Atom, index: Atom) -> Arm | None:
     if column == index.poly and index not in row.free:
         return Arm(*transposed(atom.word), row)
     return None
+
+
+def is_loop(atom: Atom, index: Atom) -> bool:
+    """Whether the atom is the diagonal entry of a word at an index that runs over all of them."""
+    if atom.kind != Kind.PATH or atom.args != (index.poly, index.poly):
+        return False
+    is_whole = index.args == (ONE, atom.word[0].rows) == (ONE, atom.word[-1].columns)
+    return is_whole and all(index not in letter.free for letter in atom.word)
 
 
 def joined(left: Arm, right: Arm, *between: Letter) -> tuple[int, Word]:
