@@ -1,0 +1,1 @@
+"""The symbolic side: a normal form, and tables of rules by subject."""
