@@ -12,11 +12,12 @@ from numeric.chance import limits, witness
 from numeric.chance.limits import Limits
 from numeric.chance.model import Model
 from numeric.chance.setting.givens import Givens, Setting
+from numeric.chance.sources import without_defined_symbols
 from numeric.chance.statements import RULES, weakest_outcome
 from numeric.chance.world import Outcome as Draw
 from numeric.chance.world import Variable
 from numeric.evaluator import evaluator
-from numeric.graph import Node, Question
+from numeric.graph import Node, Question, parts
 from numeric.matrices import entries_of
 from numeric.ops import Op
 from numeric.sampling.tape import Tape
@@ -38,6 +39,7 @@ _BY_TABLES, _BY_MOMENTS = "on small probability tables", "by exact moments and c
 def examine(question: Question, effort: Effort, seed: int = 0) -> Finding:
     """`seed` varies the draws of a simulation; the points that are tried stay the same."""
     quick, thorough = replace(limits.QUICK, seed=seed), replace(limits.THOROUGH, seed=seed)
+    question = without_defined_symbols(question)
     try:
         models = [(case, Model.of(Question(case.claim, case.facts))) for case in _cases(question)]
     except Undecided as refusal:
@@ -156,6 +158,8 @@ class ChanceExperiment:
         if not setting.space.methods.enclosed or not setting.certain:
             return None
         if claim.op not in (Op.EQ, Op.LE, Op.LT) or self.model.reads(claim):
+            return None
+        if any(part.op == Op.INFINITY for part in parts(claim)):
             return None
         setting.run.estimated = False
         with replace(setting.space, trusts_estimates=False).batch(setting.scope, {}) as batch:

@@ -5,9 +5,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import permutations
 
 from numeric.chance.formulas import (
     HALF,
@@ -21,7 +22,7 @@ from numeric.chance.formulas import (
     stack,
     transpose,
 )
-from numeric.graph import Node, Shape, Symbol, substitute
+from numeric.graph import Node, Question, Shape, Symbol, parts, substitute
 from numeric.ops import Op
 from numeric.truth import Undecided
 
@@ -106,7 +107,7 @@ def standard_form(law: Node) -> tuple[Node, Node | None, Node | None]:
         case Op.NORMAL_LAW, (mean, covariance):
             return Node(law.op), mean, root(covariance)
         case Op.UNIFORM_LAW, (low, high):
-            return Node(law.op), filled((low + high) / 2, law.shape), (high - low) / 2
+            return Node(law.op), filled(low, law.shape), high - low
         case Op.LAPLACE_LAW, (centre, scale):
             return Node(law.op), centre, scale
         case Op.GAMMA_LAW, (shape, rate):
@@ -134,6 +135,38 @@ def _draw(law: Node, seed: Callable[[Node, Shape], Node]) -> Node:
     draw = seed(standard, law.shape)
     scaled = product(scale, draw) if scale else draw
     return location + scaled if location else scaled
+
+
+def without_defined_symbols(question: Question) -> Question:
+    """Replaces each random symbol of no stated law that a given equates with another term."""
+    random = {fact.args[0] for fact in question.facts if fact.op == Op.RANDOM}
+    drawn = (part.args[0] for part in parts(*question.facts) if part.op in (Op.HAS_LAW, Op.IID))
+    free = random.difference(*(piece.free for piece in drawn))
+    for fact in question.facts:
+        for symbol, value in _definitions(fact):
+            if symbol in free and symbol not in value.free and not value.free.isdisjoint(random):
+                kept = [
+                    f
+                    for f in question.facts
+                    if f is not fact and (f.op, f.args) != (Op.RANDOM, (symbol,))
+                ]
+                claim, *facts = substitute(
+                    Node(Op.AND, question.claim, *kept), {symbol: value}
+                ).args
+                return without_defined_symbols(Question(claim, tuple(facts)))
+    return question
+
+
+def _definitions(fact: Node) -> Iterator[tuple[Symbol, Node]]:
+    """The ways to read a fact as `y = ...`, or as `y_i = ...` for each entry of a column."""
+    equation = fact.args[0] if fact.op == Op.FOR_ALL else fact
+    for side, other in permutations(equation.args if equation.op == Op.EQ else (), 2):
+        if isinstance(side, Symbol) and equation is fact:
+            yield side, other
+        elif side.op == Op.ROW and isinstance(column := side.args[0], Symbol) and fact.variable:
+            spans = (side.args[1], repr(fact.args[1:]))
+            if spans == (fact.variable, repr((ONE, height(column)))):
+                yield column, stack(fact.variable, other, height(column))
 
 
 def read_sources(facts: Sequence[Node]) -> tuple[list[Source], list[Node]]:

@@ -39,6 +39,7 @@ if TYPE_CHECKING:
 
 _STATE = Symbol("state")  # bound beside the seeds, to the space and the outcome
 _HIGHEST_DEGREE = 24
+_FEW = 12
 _OVERHEAD = 25  # the work of setting up one average
 
 
@@ -140,7 +141,9 @@ class Space:
         try:
             return self._exact_mean(scope, body, variables, known)
         except (NotExact, TooMuchWork):
-            if known.projection or not any(variable.seed.law for variable in variables):
+            # A few tables are better made smaller than sampled.
+            is_few = len(variables) <= _FEW and not any(variable.seed.law for variable in variables)
+            if known.projection or is_few:
                 raise
         from numeric.chance.bounds import enclosures
 

@@ -17,6 +17,18 @@ WHITE = r"e \in \mathbb{R}^n; e is random; E[e] = 0; s > 0; \operatorname{Cov}(e
 GAUSSIAN_VECTOR = r"S \in \mathbb{R}^{d \times d}; S \succ 0; x \sim \mathcal{N}(0, S)"
 
 ANY_LAW = [
+    (
+        XY + r"; Z is random; Z = X + Y; X \perp Y",
+        r"\operatorname{Cov}(Z, X) =",
+        r"\operatorname{Var}(X)",
+        "0",
+    ),
+    (
+        r"x_i is iid, i = 1, \dots, n; \operatorname{Cov}(x) = 3 I",
+        r"\operatorname{Var}(\sum_{i=1}^n x_i) =",
+        "3n",
+        "3",
+    ),
     (XY, r"\operatorname{Var}(X - Y) \le", r"2 E[X^2] + 2 E[Y^2]", r"E[X^2] + E[Y^2]"),
     (XY, r"E[X E[Y \mid X]] =", "E[XY]", "E[X] E[Y]"),
     (WHITE, r"E[(\mathbf{1}^T e)^2] =", "n s^2", "n^2 s^2"),

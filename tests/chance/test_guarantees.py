@@ -36,7 +36,7 @@ def value(node):
     ("op", "parameters", "reference"),
     [
         (Op.NORMAL_LAW, (), stats.norm()),
-        (Op.UNIFORM_LAW, (), stats.uniform(-1, 2)),
+        (Op.UNIFORM_LAW, (), stats.uniform()),
         (Op.LAPLACE_LAW, (), stats.laplace()),
         (Op.STUDENT_LAW, (9,), stats.t(9)),
         (Op.GAMMA_LAW, (QUARTER,), stats.gamma(0.25)),

@@ -70,15 +70,14 @@ def _normal_quantile(chance: Floats) -> Floats:
 
 
 def _symmetric(
-    reach: float,
     draw: Function,
     below: Function,
     inverse: Function,
     log_growth: Function | None = None,
 ) -> Distribution:
     return Distribution(
-        -reach,
-        reach,
+        -inf,
+        inf,
         draw,
         below,
         above=lambda x, *parameters: below(-x, *parameters),
@@ -90,27 +89,28 @@ def _symmetric(
 
 DISTRIBUTIONS: dict[Op, Distribution] = {
     Op.NORMAL_LAW: _symmetric(
-        inf,
         lambda rng, n: rng.standard_normal(n),
         _normal_below,
         _normal_quantile,
         log_growth=lambda t: np.log(2) + t * t / 2,
     ),
-    Op.UNIFORM_LAW: _symmetric(
+    Op.UNIFORM_LAW: Distribution(
+        0,
         1,
-        lambda rng, n: rng.uniform(-1, 1, n),
-        lambda x: np.clip((1 + x) / 2, 0, 1),
-        lambda chance: 2 * chance - 1,
+        lambda rng, n: rng.random(n),
+        below=lambda x: x,
+        above=lambda x: 1 - x,
+        inverse_below=lambda chance: chance,
+        inverse_above=lambda chance: 1 - chance,
     ),
     Op.LAPLACE_LAW: _symmetric(
-        inf,
         lambda rng, n: rng.laplace(size=n),
         lambda x: np.where(x < 0, np.exp(x) / 2, 1 - np.exp(-x) / 2),
         lambda chance: np.log(2 * chance),
         log_growth=lambda t: -np.log1p(-t),
     ),
     Op.STUDENT_LAW: _symmetric(
-        inf, lambda rng, n, k: rng.standard_t(k, n), _special("stdtr"), _special("stdtrit")
+        lambda rng, n, k: rng.standard_t(k, n), _special("stdtr"), _special("stdtrit")
     ),
     Op.GAMMA_LAW: Distribution(
         0,

@@ -44,7 +44,7 @@ def sampled(
             sample = samples.cells(batch.world, batch.scope, variables, most)
         else:
             sample = samples.draws(batch, variables, most, limits.seed)
-        batch.scope.run.spend(len(variables) * (10 + sample.count // 40))
+        batch.scope.run.spend(1000 + len(variables) * (10 + sample.count // 40))
         filled = batch.over(sample)
         for node in nodes:
             filled.value(node)

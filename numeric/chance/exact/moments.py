@@ -14,7 +14,7 @@ from numeric.ops import Op
 from numeric.scalars import ONE, ZERO, Scalar, divide, known_sign, sign
 from numeric.truth import TooMuchWork, Undecided, Undefined
 
-SYMMETRIC_LAWS = frozenset({Op.NORMAL_LAW, Op.UNIFORM_LAW, Op.LAPLACE_LAW, Op.STUDENT_LAW})
+SYMMETRIC_LAWS = frozenset({Op.NORMAL_LAW, Op.LAPLACE_LAW, Op.STUDENT_LAW})
 
 Rule = list[tuple[Scalar, Scalar]]  # (weight, value)
 
@@ -25,7 +25,7 @@ class NotExact(Undecided):
 
 @dataclass(frozen=True)
 class Marginal:
-    """A standard law at given parameters. The uniform law is that on [-1, 1]."""
+    """A standard law at given parameters. The uniform law is that on [0, 1]."""
 
     op: Op
     parameters: tuple[Scalar, ...]

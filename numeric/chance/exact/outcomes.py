@@ -155,11 +155,9 @@ def at_points(number: Callable[[Variable], fmpq]) -> EndlessRule:
 def _point(marginal: Marginal, number: fmpq) -> Scalar:
     size = abs(number) or ONE
     match marginal.op, marginal.parameters:
-        case Op.UNIFORM_LAW, _:
-            return number / (1 + abs(number))
         case Op.GAMMA_LAW, _:
             return size
-        case Op.BETA_LAW, _:
+        case Op.BETA_LAW | Op.UNIFORM_LAW, _:
             return size / (1 + size)
         case Op.POISSON_LAW, (rate,):
             return fmpq(min(abs(number).floor(), 20)) * sign(rate)

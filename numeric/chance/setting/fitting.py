@@ -19,12 +19,12 @@ from numeric.chance.space import Space, key_of
 from numeric.chance.statements import Numbers, possible_outcomes
 from numeric.chance.world import Table
 from numeric.graph import Node, Symbol
-from numeric.matrices import entries_of
+from numeric.matrices import dot, entries_of
 from numeric.ops import Op
 from numeric.rules.binders import indices
 from numeric.scalars import ONE, ZERO
 from numeric.scope import Scope
-from numeric.truth import Truth, Undefined, Unmet
+from numeric.truth import Truth, Undecided, Undefined, Unmet
 
 Residuals = dict[Hashable, fmpq]
 
@@ -103,19 +103,22 @@ class Fit:
     def solved(self, pools: Iterable[list[Row]], keeping: int) -> Table:
         """Keeps a share of the present table if asked, so that laws do not all come out thin."""
         present = [self._column(row) for row in self.table.rows]
+        ignored = self._between_members(present)
         rows: list[Row] = []
         columns: list[Residuals] = []
         seen: set[Hashable] = set()
         for pool in pools:
             for row in pool:
-                key = tuple(flattened(row))
+                key = tuple(map(key_of, flattened(row)))
                 if key not in seen and (column := self._column(row)) is not None:
                     rows.append(row)
                     columns.append(column)
                 seen.add(key)
             for kept in _KEPT_SHARES[-1 if None in present else -1 - keeping :]:
                 base = [kept * weight for weight in self.table.weights] if kept else []
-                if found := self._weights(columns, zip(base, present, strict=False), 1 - kept):
+                if found := self._weights(
+                    columns, zip(base, present, strict=False), 1 - kept, ignored
+                ):
                     chosen = [*(rows[k] for k in found), *self.table.rows[: len(base)]]
                     return merged([*found.values(), *base], chosen)
         raise Unmet
@@ -125,15 +128,18 @@ class Fit:
         columns: Sequence[Residuals],
         base: Iterable[tuple[fmpq, Residuals | None]],
         total: fmpq,
+        ignored: set[Hashable],
     ) -> dict[int, fmpq] | None:
         """Weights for the columns, with that total, that cancel what the base misses by."""
         targets: Residuals = {name: ZERO for column in columns for name in column}
         for weight, column in base:
             for name, miss in (column or {}).items():
                 targets[name] = targets.get(name, ZERO) - weight * miss
+        self.scope.run.spend(len(targets) * len(columns))
         lines = dict.fromkeys(
             (*(column.get(name, ZERO) for column in columns), target)
             for name, target in targets.items()
+            if name not in ignored
         )
         system = [*filter(any, lines), (*[ONE] * len(columns), total)]
         return mixture(system, self.scope.run.spend)
@@ -145,21 +151,36 @@ class Fit:
         )
         space = Space(world, self.space.limits, self.space.fixed, nested=self.space)
         scope = space.enter(self.scope)
-        column: Residuals = defaultdict(lambda: ZERO)
+        scope.run.spend(30 * len(self.equations))
         try:
             for fact in self.sure_facts:
                 outcomes = possible_outcomes(scope, fact, self.numbers)
                 if any(space.enter(scope, o).truth(fact) != Truth.TRUE for _, o in outcomes):
                     return None
-            for number, equation in enumerate(self.equations):
-                for part, node in enumerate((equation.residual, *equation.inner)):
-                    for name, miss in self._misses(space, scope.bind(equation.indices), node):
-                        if type(miss) is not fmpq:
-                            raise Unmet
-                        column[number, part, name] += miss
+            column = self._residuals(space, scope)
         except Undefined:
             return None
-        return column
+        return column if all(type(miss) is fmpq for miss in column.values()) else None
+
+    def _residuals(self, space: Space, scope: Scope) -> Residuals:
+        residuals: Residuals = defaultdict(lambda: ZERO)
+        for number, equation in enumerate(self.equations):
+            for part, node in enumerate((equation.residual, *equation.inner)):
+                for name, miss in self._misses(space, scope.bind(equation.indices), node):
+                    residuals[number, part, name] += miss
+        return residuals
+
+    def _between_members(self, present: Sequence[Residuals | None]) -> set[Hashable]:
+        """A table of one row makes iid members equal, which falsifies equations between two."""
+        if not any(source.iid for source in self.space.world.blocks[self.block]):
+            return set()
+        truly = self._residuals(self.space, self.space.enter(self.scope))
+        return {
+            name
+            for name, miss in truly.items()
+            if miss
+            != dot(self.table.weights, [(column or {}).get(name, ZERO) for column in present])
+        }
 
     def _misses(
         self, space: Space, scope: Scope, residual: Node
@@ -179,6 +200,9 @@ class Fit:
         """A step that is long enough for a first or second moment to make up what is missing."""
         last = self.equations[-1]
         scope = self.space.enter(self.scope).bind(last.indices)
-        misses = (miss for _, miss in self._misses(self.space, scope, last.residual))
-        largest = max(abs(miss) if type(miss) is fmpq else ONE for miss in misses).ceil()
+        misses = [miss for _, miss in self._misses(self.space, scope, last.residual)]
+        entries = (entry for row in self.table.rows for entry in flattened(row))
+        if any(type(number) is not fmpq for number in (*misses, *entries)):
+            raise Undecided("no table in rational numbers was found to meet the givens")
+        largest = max(map(abs, misses)).ceil()
         return fmpq(2 * (largest.isqrt() + 1) if last.inner else largest + 1)

@@ -72,7 +72,8 @@ class Givens:
         self.plain = [fact for fact in model.facts if fact.free.isdisjoint(model.random)]
         random = [fact for fact in model.facts if fact not in self.plain]
         self.random = list(map(model.restated, random))
-        self.sampler = Sampler([*self.plain, *_implied(random)], list(self._wanted()))
+        implied = [fact for fact in _implied(random) if fact.free.isdisjoint(model.random)]
+        self.sampler = Sampler([*self.plain, *implied], list(self._wanted()))
         self._rows = Rows(model)
         laws = [source.law for source in model.sources if source.law]
         tied = [*laws, *(fact for fact in random if not is_about_laws(fact))]
@@ -203,7 +204,11 @@ def _is_rational(setting: Setting) -> bool:
 
 
 def _implied(facts: list[Node]) -> Iterator[Node]:
-    """What givens about random matrices say of the sizes."""
+    """What givens about random quantities say of the parameters."""
     for fact in facts:
+        if fact.op == Op.EQ and fact.args[0].op == Op.COVARIANCE:
+            covariance, target = fact.args
+            if isinstance(target, Symbol) and covariance.args[0] is covariance.args[1]:
+                yield Node(Op.POSITIVE_SEMIDEFINITE, target)
         if fact.op == Op.FULL_COLUMN_RANK and (shape := fact.args[0].shape):
             yield Node(Op.LE, shape[1], shape[0])

@@ -10,7 +10,7 @@ from numeric.chance.setting.tables import Row, flattened, refilled
 from numeric.chance.world import Table
 from numeric.matrices import dot
 from numeric.scalars import ONE, ZERO
-from numeric.truth import TooMuchWork, Unmet
+from numeric.truth import TooMuchWork
 
 Point = Sequence[fmpq]
 
@@ -29,8 +29,6 @@ def pools(
     size = len(points[0])
     if size > _MOST_COORDINATES:
         raise TooMuchWork("too many random numbers must meet given moments together")
-    if any(type(entry) is not fmpq for point in points for entry in point):
-        raise Unmet
     mean = [dot(table.weights, coordinate) for coordinate in zip(*points, strict=True)]
     centres = [mean, *points] if is_conditional else [mean]
     axes = [[ZERO + side * (k == j) for k in range(size)] for j in range(size) for side in (1, -1)]
