@@ -3,6 +3,7 @@
 from derive.document import conventions, support
 from derive.document.claims import Claim
 from derive.document.excuses import Case, excuse_for
+from derive.document.knowledge import transposed_in
 from derive.document.prose import Cue
 from derive.document.weighing import Outcome
 from derive.judge.verdict import Verdict
@@ -33,10 +34,12 @@ def accusing(claim: Claim, outcome: Outcome) -> Outcome:
 def _missing_givens(case: Case) -> str | None:
     """Says under which unstated givens the step would hold, if there are any."""
     claim, problem = case.claim, case.problem
+    # One who transposes a matrix does not take it as symmetric, unless this very step does so.
+    asymmetric = claim.knowledge.transposed - transposed_in(claim.link)
     symbols = [
         symbol
         for symbol in case.undeclared
-        if symbol.shape.columns == UNIT or unbolded(symbol.name) not in claim.knowledge.transposed
+        if symbol.shape.columns == UNIT or unbolded(symbol.name) not in asymmetric
     ]
     allows_dependence = any(
         isinstance(part, Apply) and part.op == Op.COVARIANCE and part.args[0] != part.args[1]

@@ -90,4 +90,4 @@ def _checked(
     memo = Memo(earlier or {})
     session = Session(options.strict, judges=Judges() if earlier is None else memo.judges())
     given = schedule(options.given) if options.given else []
-    return list(session.read(document.pieces(), document.macros, given)), memo.used
+    return session.read(document.pieces(), document.macros, given), memo.used

@@ -31,6 +31,11 @@ class Claim:
     def about(self, link: Link) -> Claim:
         return replace(self, link=link)
 
+    def as_a_guess(self) -> Claim:
+        """The same, to be given a short proof or nothing."""
+        judges = replace(self.scales.judges, full=self.scales.judges.quick)
+        return replace(self, scales=replace(self.scales, judges=judges, lemmas=()))
+
     def weighed(self, scope: Scope) -> Outcome:
         return self.scales.weigh(scope, self.link)
 

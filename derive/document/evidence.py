@@ -24,7 +24,7 @@ def strictly(claim: Claim) -> Outcome:
 
 def on_evidence(claim: Claim, may_define: bool = False) -> Outcome:
     """For a relation that may be a claim, or may be something else."""
-    outcome = claim.by_itself()
+    outcome = (claim.as_a_guess() if may_define else claim).by_itself()
     if outcome.holds:
         return outcome
     if earlier := support.repeated(claim):
@@ -55,12 +55,13 @@ def _is_only_mentioned(claim: Claim) -> bool:
 def _resumed(claim: Claim, result: Equation) -> Outcome | None:
     """`f = a` and later `f = b` is the step from `a` to `b`."""
     step = claim.about(replace(claim.link, left=result.link.right, position=1))
+    is_worked_out = claim.cues & (Cue.CONSEQUENCE | Cue.CASE | Cue.DEFINITION) == Cue.CONSEQUENCE
+    step = step if is_worked_out else step.as_a_guess()
     outcome = step.by_itself()
     if not outcome.holds and Cue.DEFINITION not in claim.cues:
         outcome = _supported(step, outcome) or outcome
     if outcome.holds:
         return support.conditional(outcome, [result])
-    is_worked_out = claim.cues & (Cue.CONSEQUENCE | Cue.CASE | Cue.DEFINITION) == Cue.CONSEQUENCE
     return _accused_after(step, outcome, result) if is_worked_out else None
 
 
@@ -107,7 +108,7 @@ def _by_custom(claim: Claim, outcome: Outcome) -> Outcome | None:
                 scope = state(scope, definition)
                 guesses.append(guess)
     if guesses:
-        outcome = claim.scales.for_guesses().weigh(scope, claim.link)
+        outcome = claim.as_a_guess().weighed(scope)
     if not outcome.holds and outcome.reading:
         problem = outcome.reading.problem
         symbols = sorted(problem.statement.free - claim.knowledge.declared, key=repr)

@@ -97,6 +97,17 @@ def internal(source: Source, offset: int, error: Exception) -> Step:
     return step(source, offset, Judgement(Verdict.UNCHECKED, "internal", message))
 
 
+def revised(steps: Sequence[Step], revisions: Sequence[Step]) -> list[Step]:
+    """A revision takes the place of a step that was left undecided."""
+    by_place = {(each.cell, each.line, each.column): each for each in revisions}
+    return [
+        by_place.get((each.cell, each.line, each.column), each)
+        if each.verdict in (Verdict.GIVEN, Verdict.UNCHECKED)
+        else each
+        for each in steps
+    ]
+
+
 def expected_false(steps: Sequence[Step]) -> list[Step]:
     """A formula that is wrong on purpose is a finding only if all of it holds."""
     claims = [each for each in steps if each.verdict != Verdict.GIVEN]

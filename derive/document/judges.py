@@ -19,7 +19,7 @@ from derive.terms.walk import children, operations, subterms
 Judge = Callable[[Problem], Judgement]
 
 NOT_SHOWN = Judgement(Verdict.UNCHECKED, "not-shown", "no proof was found")
-_SHORT_PROOF = 1_500  # in the prover's units of work
+_SHORT_PROOF = 1_000  # in the prover's units of work
 _COSTLY = frozenset({Op.INTEGRAL, Op.LIMIT, Op.SEQUENCE_LIMIT, Op.MINIMISE, Op.ARGMIN})
 _DROPPING = (_COSTLY - {Op.INTEGRAL}) | {Op.DERIVATIVE, Op.COVARIANCE, Op.DENSITY}
 _RANGES = frozenset({Op.RANDOM, Op.LT, Op.LE, Op.NE})

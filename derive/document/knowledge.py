@@ -32,6 +32,10 @@ def names_in(tokens: Sequence[Token]) -> frozenset[str]:
     return frozenset(unbolded(token.text) for token in tokens if is_name(token.text))
 
 
+def transposed_in(link: Link) -> frozenset[str]:
+    return frozenset(_TRANSPOSED.findall(spelt(link.relation)))
+
+
 @dataclass(frozen=True)
 class Equation:
     """A relation that the document wrote down, and that was neither proved outright nor accused."""
@@ -114,7 +118,7 @@ class Knowledge:
         return self.inferred if is_same else replace(self.inferred, meanings=meanings)
 
     def noting(self, link: Link) -> Knowledge:
-        found = _TRANSPOSED.findall(spelt(link.relation))
+        found = transposed_in(link)
         return replace(self, transposed=self.transposed.union(found)) if found else self
 
     def superseding(self, name: Sequence[Token]) -> Knowledge:

@@ -30,6 +30,7 @@ class Cue(Flag):
     THEOREM = auto()
     CONCLUSION = auto()
     PROOF = auto()
+    SECTION = auto()  # a heading, or the end of a proof
 
 
 def _words(english: str, chinese: str) -> re.Pattern[str]:
@@ -52,7 +53,7 @@ _LEADING = {
     Cue.CONDITION: _words(
         r"""let, letting, suppose, supposing, assum\w+, set, setting, solve, such that, s\.t,
         subject to, satisf\w+, requir\w+, constrain\w+, conditions?, want, need, must, equate,
-        equating, hypothes[ie]s, consider, choose, choosing, pick, provided, only, called, said,
+        equating, hypothes[ie]s, consider, choose, choosing, pick, provided, called, said,
         impos\w+, roots?, solutions? (?:of|to), the equation(?! ?[\\(]), whether, find, if, iff,
         when, whenever, unless""",
         "假设 假定 令 设 使得 满足 约束 条件 若 如果 当",
@@ -80,6 +81,9 @@ _PRECEDING = {
     Cue.THEOREM: _heading("Theorem|Thm|Lemma|Proposition|Corollary|Claim|定理|引理"),
     Cue.CONCLUSION: _words("then", "则 那么"),
     Cue.PROOF: _heading("Proof|证明"),
+    Cue.SECTION: re.compile(
+        r"\n#+ (?!Proof|证明)|\\(?:endproof|chapter|(?:sub)*section)|Q\.?E\.?D|∎"
+    ),
 }
 _CONSEQUENCE = _words(
     r"""then, thus, hence, therefore, so(?! that), gives?, yields?, becomes?, it follows,
@@ -109,7 +113,7 @@ class Narrative:
         sentence = (lead if finished or self.is_over else self.sentence + lead)[-_REACH:]
         found = _cues(formula, sentence)
         is_short = len(formula.text) < 40 and "$" not in formula.text
-        goes_on = self.in_theorem and not found & (Cue.PROOF | Cue.THEOREM)
+        goes_on = self.in_theorem and not found & (Cue.PROOF | Cue.THEOREM | Cue.SECTION)
         in_theorem = goes_on or (Cue.THEOREM in found and Cue.PROOF not in found)
         return Narrative(
             f"{sentence}${formula.text.strip() if is_short else '…'}$",

@@ -101,6 +101,8 @@ def _given(reason: str, message: str) -> Outcome:
 
 def _is_free(side: Tokens, claim: Claim, strict: bool) -> bool:
     """Whether `=` may define it. Unprepared notes use a function's name again for another."""
+    if _is_call(side) and any(token.text in "+-" for token in side):
+        return False
     is_reusable = _is_call(side) and not (strict or claim.is_prepared)
     return new_name(Scope() if is_reusable else claim.knowledge.stated, side) is not None
 

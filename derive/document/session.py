@@ -20,6 +20,7 @@ from derive.document.prose import Cue
 from derive.document.questions import answered, asks
 from derive.document.roles import Role, play, role_of, unread_given
 from derive.document.step import Step
+from derive.document.theorems import Theorem
 from derive.document.weighing import ANY_LAYOUT, Outcome, Scales
 from derive.interpret.givens import new_name, state
 from derive.interpret.scope import Scope
@@ -43,6 +44,8 @@ class Session:
         self._reader = FormulaReader(learns=not sealed)
         self._narrative = prose.Narrative()
         self._before_conclusion: Knowledge | None = None  # of the theorem being stated
+        self._theorem = Theorem()
+        self._revisions: tuple[Step, ...] = ()  # what later text has shown of earlier steps
         self._layouts = ANY_LAYOUT
         self._scheduled: deque[Scheduled] = deque()
         self._pending: Directive | None = None  # for the next formula
@@ -69,15 +72,18 @@ class Session:
 
     def read(
         self, pieces: Iterable[Piece], macros: Sequence[str], given: Sequence[Scheduled]
-    ) -> Iterator[Step]:
+    ) -> list[Step]:
         for definition in macros:
             self._reader.macros.learn(definition)
         self._scheduled.extend(given)
+        steps: list[Step] = []
         for piece in joined(pieces):
-            yield from self._catch_up(piece.source, piece.start)
-            yield from self._take(piece)
+            steps += self._catch_up(piece.source, piece.start)
+            steps += self._take(piece)
         while self._scheduled:
-            yield from self._take(self._scheduled.popleft().comment)
+            steps += self._take(self._scheduled.popleft().comment)
+        self._end_proof()
+        return findings.revised(steps, self._revisions)
 
     def _catch_up(self, source: Source, offset: int) -> Iterator[Step]:
         place = (source.cell or 1, source.line_of(offset))
@@ -161,6 +167,8 @@ class Session:
             return Cue.NONE
         earlier, self._narrative = self._narrative, self._narrative.reaching(formula)
         cues = self._narrative.cues
+        if cues & (Cue.THEOREM | Cue.SECTION):
+            self._end_proof()
         # A theorem is no given in its own proof.
         if Cue.PROOF in cues and self._before_conclusion:
             self._knowledge, self._before_conclusion = self._before_conclusion, None
@@ -170,6 +178,10 @@ class Session:
         if not self._is_prepared:
             self._describe(formula)
         return cues
+
+    def _end_proof(self) -> None:
+        self._revisions += tuple(self._theorem.disagreements(self._knowledge, Scales(self._judges)))
+        self._theorem, self._before_conclusion = Theorem(), None
 
     def _describe(self, formula: Formula) -> None:
         for name, given in descriptions(formula, self._narrative.sentence):
@@ -208,8 +220,10 @@ class Session:
     ) -> Outcome:
         if not link.left or not link.right:
             return findings.lacks_a_side(link)
+        if role is None and not self._strict:
+            self._theorem.note(link, source, self._narrative.in_theorem)
+            self._knowledge = self._knowledge.noting(link)
         link = between_parameters(link)
-        self._knowledge = self._knowledge if self._strict else self._knowledge.noting(link)
         layouts = self._layouts if link.position else ANY_LAYOUT
         scales = Scales(self._judges, self._knowledge.lemmas, layouts)
         cues |= prose.remark_cues(link.remark)

@@ -37,7 +37,7 @@ def derivation(claim: Claim, alone: Outcome) -> Outcome | None:
     for group in groups:
         with suppress(ReadError):
             scope = assuming(alone.scope, [each.link.relation + each.link.range for each in group])
-            outcome = claim.scales.for_guesses().weigh(scope, claim.link)
+            outcome = claim.as_a_guess().weighed(scope)
             if outcome.holds:
                 return conditional(outcome, group)
     return None

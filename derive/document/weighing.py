@@ -99,10 +99,6 @@ class Scales:
     lemmas: Sequence[Lemma] = ()
     layouts: frozenset[Layout] = ANY_LAYOUT
 
-    def for_guesses(self) -> Scales:
-        """Scales that look for a proof and nothing else."""
-        return replace(self, judges=replace(self.judges, full=self.judges.quick), lemmas=())
-
     def weigh(self, scope: Scope, link: Link) -> Outcome:
         """Judges the link under the conditions that stand beside it."""
         try:
