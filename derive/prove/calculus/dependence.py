@@ -1,6 +1,7 @@
 """How a term depends on a variable that is to move, where its free symbols do not show it."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
+from functools import cache
 
 from derive.prove.calculus.conditions import need
 from derive.prove.context import Context
@@ -66,26 +67,38 @@ def near(variable: Symbol, point: Term, context: Context) -> Context:
 
 def opened(term: Term, variable: Symbol, context: Context) -> Term:
     """The term with the densities, averages and binders that hold the variable worked out."""
-    if variable not in term.free:
-        return term
-    if isinstance(term, Apply | Bind) and term.op in _WORKED_OUT_BY_RULES:
-        return context.simplify(term)
-    return map_children(term, lambda part: opened(part, variable, context))
+
+    def worked_out(part: Term) -> Term:
+        has_rules = isinstance(part, Apply | Bind) and part.op in _WORKED_OUT_BY_RULES
+        return context.simplify(part) if has_rules and variable in part.free else part
+
+    return rewrite_pointwise(term, worked_out)
 
 
-def pointwise_parts(term: Term) -> Iterator[Term]:
+def _is_open(term: Term) -> bool:
+    return isinstance(term, Apply) and term.op not in _WORKED_OUT_BY_RULES
+
+
+def pointwise_parts(term: Term) -> list[Term]:
     """The parts outside every binder and average, which have one value where the term has one."""
-    yield term
-    if isinstance(term, Apply) and term.op not in _OF_A_LAW:
-        for part in term.args:
-            yield from pointwise_parts(part)
+    found: list[Term] = []
+
+    def noted(part: Term) -> Term:
+        found.append(part)
+        return part
+
+    rewrite_pointwise(term, noted)
+    return found
 
 
 def rewrite_pointwise(term: Term, change: Callable[[Term], Term]) -> Term:
-    """Applies `change` to the `pointwise_parts`, from the leaves up."""
-    if isinstance(term, Apply) and term.op not in _OF_A_LAW:
-        term = map_children(term, lambda part: rewrite_pointwise(part, change))
-    return change(term)
+    """Applies `change` to each of the `pointwise_parts` once, from the leaves up."""
+
+    @cache
+    def visit(part: Term) -> Term:
+        return change(map_children(part, visit) if _is_open(part) else part)
+
+    return visit(term)
 
 
 def replaced(term: Term, old: Term, new: Term) -> Term:

@@ -14,23 +14,15 @@ from derive.terms.term import Apply, Bind, Symbol, Term
 from derive.terms.walk import apply, substitute, subterms
 
 
-def differentiate(body: Term, variable: Symbol, context: Context) -> Term | None:
-    """The derivative as a term in the variable, not simplified, or None if no rule gives it.
+def slope(body: Term, variable: Symbol, context: Context) -> Term:
+    """The derivative as a term in the variable, not simplified; declines if no rule gives it.
 
     It is right wherever the body is smooth: kinks and jumps are for the caller to rule out.
     """
     try:
         return _derivative(body, variable, context)[0]
-    except (Declined, ShapeError):
-        return None
-
-
-def slope(body: Term, variable: Symbol, context: Context) -> Term:
-    """As `differentiate`, for methods that leave by `Declined`."""
-    result = differentiate(body, variable, context)
-    if result is None:
-        raise Declined
-    return result
+    except ShapeError:
+        raise Declined from None
 
 
 def _derivative(body: Term, variable: Symbol, context: Context) -> tuple[Term, dict[Term, str]]:

@@ -141,6 +141,7 @@ def _times(kernel: _Kernel, base: Term, exponent: Term, u: Symbol, context: Cont
     if isinstance(base, Apply) and base.op == Op.LOG:
         count = natural(exponent) or 0
         need(count)
+        context.spend(count)
         if base == log(u):
             return replace(kernel, logs_of_u=kernel.logs_of_u + count)
         front, lowest, p, c = _binomial(base.args[0], u, context)

@@ -230,7 +230,7 @@ def _of_powers(
     (low, high), parts = bounds, []
     for order, coefficient in power_sum(summand.polynomial, k, context).items():
         degree = (natural(order) or 0) + 1
-        context.spend(degree)
+        context.spend(degree**2)
         for j, c in enumerate(fmpq_poly.bernoulli_poly(degree).coeffs()):
             ends = sub(power(add(high, ONE), number(j)), power(low, number(j))) if j else ZERO
             parts.append(mul(coefficient, number(Fraction(int(c.p), int(c.q) * degree)), ends))

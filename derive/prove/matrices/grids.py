@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import reduce
+from functools import lru_cache, reduce
 
 from derive.prove.calculus.conditions import Declined, need
 from derive.prove.calculus.products import natural
@@ -85,6 +85,7 @@ def _part(term: Term, heights: Sequence[Size], widths: Sequence[Size], i: int, j
     raise Declined
 
 
+@lru_cache(maxsize=1024)
 def has_blocks(term: Term) -> bool:
     """Whether blocks of symbolic size stand where `grid_of` can reach them."""
     if not isinstance(term, Apply):

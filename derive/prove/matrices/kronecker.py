@@ -1,6 +1,7 @@
 """Kronecker products and vec: both are linear, and absorb the operations around them."""
 
 from collections.abc import Iterable
+from functools import lru_cache
 from itertools import product
 
 from derive.prove.calculus.products import natural
@@ -89,6 +90,7 @@ def absorb(term: Apply, context: Context) -> Term | None:
     return None if result == term else result
 
 
+@lru_cache(maxsize=1024)
 def _reaches(term: Term) -> bool:
     if not isinstance(term, Apply):
         return False

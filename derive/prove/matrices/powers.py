@@ -1,7 +1,7 @@
 """Roots of positive semidefinite matrices, and powers with a symbolic exponent."""
 
 from collections.abc import Iterator
-from functools import reduce
+from functools import lru_cache, reduce
 from itertools import pairwise
 
 from derive.prove.calculus.conditions import is_integer, is_positive, is_zero
@@ -85,6 +85,7 @@ def adjacent_powers(term: Apply, context: Context) -> Term | None:
     return None
 
 
+@lru_cache(maxsize=1024)
 def _has_symbolic_power(term: Term) -> bool:
     match term:
         case Apply(Op.MATRIX_POWER, (_, exponent)):
