@@ -27,7 +27,7 @@ class Settings:
 
     def options(self) -> Options:
         """Raises `UnreadableFile` if the file of givens cannot be read."""
-        given = self.given and Source(str(self.given), read_text(self.given))
+        given = Source(str(self.given), read_text(self.given)) if self.given else None
         cache = default_folder() if self.cache else None
         return Options(self.strict, given, self.jobs, cache, self.exclude)
 
@@ -53,7 +53,8 @@ def settings_for(folder: Path) -> Settings:
             table = _table(file)
             if "given" in table:
                 table["given"] = root / table["given"]
-            return Settings(**table | {"exclude": tuple(table.get("exclude", ()))})
+            table["exclude"] = tuple(table.get("exclude", ()))
+            return Settings(**table)
     return Settings()
 
 

@@ -1,10 +1,14 @@
 """`check_many`: a stream of formulas through worker processes, in order and in bounded memory."""
 
+import os
 import signal
+import threading
+import time
 from collections import deque
 from collections.abc import Iterable, Iterator
 from concurrent.futures import BrokenExecutor, CancelledError, Executor, Future
 from dataclasses import replace
+from functools import lru_cache
 from itertools import count, islice
 
 from loky import ProcessPoolExecutor
@@ -12,6 +16,7 @@ from loky import ProcessPoolExecutor
 from derive.api.checking import check, unchecked
 from derive.api.inputs import Given, Maths, statements
 from derive.api.report import Report
+from derive.document.cache import PASSING_REASONS
 from derive.document.workers import available_cores
 
 _LARGEST_BATCH = 128
@@ -19,7 +24,7 @@ _BATCHES_PER_JOB = 3  # in flight, so that no worker waits while the caller read
 _PATIENCE = (
     120  # seconds for a batch; the engines count their work, so only a fault takes this long
 )
-_IDLE = 30  # seconds after which a worker without work ends, as it must if its parent is killed
+_PARENT_POLL = 1  # seconds
 
 
 def check_many(
@@ -42,7 +47,7 @@ def check_many(
 
 
 def _reports(
-    formulas: Iterator[Maths], given: Given, executor: Executor | None, jobs: int
+    formulas: Iterator[Maths], given: tuple[Maths, ...], executor: Executor | None, jobs: int
 ) -> Iterator[Report]:
     workers, rescuer = _Workers(given, jobs, executor), _Workers(given, 1)
     batches = _batches(formulas, jobs)
@@ -68,8 +73,27 @@ def _batches(formulas: Iterator[Maths], jobs: int) -> Iterator[list[Maths]]:
     return iter(lambda: list(islice(formulas, next(sizes))), [])
 
 
-def _check_batch(batch: list[Maths], given: Given) -> list[Report]:
-    return [_portable_report(formula, given) for formula in batch]
+def _serve(parent: int) -> None:
+    """The caller alone answers Ctrl-C, and a worker ends if the caller is killed."""
+
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(_PARENT_POLL)
+        os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    # On Windows a launcher may stand between the two, and an orphan keeps its parent's id.
+    if os.name == "posix":
+        threading.Thread(target=watch, daemon=True).start()
+
+
+def _check_batch(batch: list[Maths], given: tuple[Maths, ...]) -> list[Report]:
+    reports = [
+        (_recalled if isinstance(each, str) else _portable_report)(each, given) for each in batch
+    ]
+    if any(step.reason in PASSING_REASONS for report in reports for step in report.steps):
+        _recalled.cache_clear()
+    return reports
 
 
 def _portable_report(formula: Maths, given: Given) -> Report:
@@ -80,10 +104,13 @@ def _portable_report(formula: Maths, given: Given) -> Report:
     return Report(tuple(replace(step, problem=None) for step in steps))
 
 
+_recalled = lru_cache(maxsize=4096)(_portable_report)  # many people give the same answer
+
+
 class _Workers:
     """The caller's executor for as long as it works; otherwise processes of our own."""
 
-    def __init__(self, given: Given, jobs: int, lent: Executor | None = None) -> None:
+    def __init__(self, given: tuple[Maths, ...], jobs: int, lent: Executor | None = None) -> None:
         self._given, self._jobs, self._lent = given, jobs, lent
         self._own: ProcessPoolExecutor | None = None
         self.failure: BaseException | None = None
@@ -116,9 +143,8 @@ class _Workers:
         # the caller's script again in each worker.
         self._own = self._own or ProcessPoolExecutor(
             self._jobs,
-            timeout=_IDLE,
-            initializer=signal.signal,
-            initargs=(signal.SIGINT, signal.SIG_IGN),
+            initializer=_serve,
+            initargs=(os.getpid(),),
             env={"OPENBLAS_NUM_THREADS": "1"},
         )
         pool: Executor = self._own

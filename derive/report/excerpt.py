@@ -21,7 +21,7 @@ def excerpt(line: str, column: int) -> tuple[str, int]:
 
 
 def _clipped(characters: str, room: int) -> list[str]:
-    pieces = []
+    pieces: list[str] = []
     for piece in map(_shown, characters):
         room -= _width(piece)
         if room < 0:

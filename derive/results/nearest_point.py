@@ -81,4 +81,5 @@ def _sum_of(count: int, law: Array) -> Array:
 
 def _convolved(first: Array, second: Array) -> Array:
     spectrum = np.fft.rfft(first, 2 * _NODES) * np.fft.rfft(second, 2 * _NODES)
-    return np.maximum(np.fft.irfft(spectrum)[:_NODES], 0)
+    masses: Array = np.maximum(np.fft.irfft(spectrum)[:_NODES], 0)
+    return masses
