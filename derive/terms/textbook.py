@@ -43,38 +43,38 @@ def _plainer(term: Term) -> Term:
 
 
 @dataclass(frozen=True)
-class _Product:
+class Product:
     coefficient: Fraction = Fraction(1)
     powers: tuple[tuple[Term, Fraction], ...] = ()  # of scalars
     word: tuple[Term, ...] = ()  # matrices, in order
 
     @staticmethod
-    def of(term: Term) -> _Product:
+    def of(term: Term) -> Product:
         match term:
             case Number(value):
-                return _Product(value)
+                return Product(value)
             case Apply(Op.MUL, factors) if sum(each.shape != SCALAR for each in factors) < 2:
-                return reduce(mul, map(_Product.of, factors))
+                return reduce(mul, map(Product.of, factors))
             case Apply(Op.MATMUL, factors) if term.shape != SCALAR:
-                return reduce(mul, map(_Product.of, factors))
+                return reduce(mul, map(Product.of, factors))
             case Apply(Op.POWER, (base, Number(exponent))) if term.shape == SCALAR:
                 if exponent == -1 and base != build.ZERO:
-                    return _Product.of(base).reciprocal
-                return _Product(powers=((base, exponent),))
+                    return Product.of(base).reciprocal
+                return Product(powers=((base, exponent),))
         is_scalar = term.shape == SCALAR
-        return _Product(powers=((term, Fraction(1)),)) if is_scalar else _Product(word=(term,))
+        return Product(powers=((term, Fraction(1)),)) if is_scalar else Product(word=(term,))
 
-    def __mul__(self, other: _Product) -> _Product:
+    def __mul__(self, other: Product) -> Product:
         powers = dict(self.powers)
         for base, exponent in other.powers:
             powers[base] = powers.get(base, Fraction(0)) + exponent
         kept = tuple((base, exponent) for base, exponent in powers.items() if exponent)
-        return _Product(self.coefficient * other.coefficient, kept, self.word + other.word)
+        return Product(self.coefficient * other.coefficient, kept, self.word + other.word)
 
     @property
-    def reciprocal(self) -> _Product:
+    def reciprocal(self) -> Product:
         """Of the scalar part."""
-        return _Product(1 / self.coefficient, tuple((base, -power) for base, power in self.powers))
+        return Product(1 / self.coefficient, tuple((base, -power) for base, power in self.powers))
 
     @property
     def term(self) -> Term:
@@ -97,29 +97,29 @@ class _Product:
 def _arranged(term: Term) -> Term:
     match term:
         case Apply(Op.ADD, summands) if len(summands) <= _MOST_SUMMANDS:
-            return _factored(list(map(_Product.of, summands)))
+            return _factored(list(map(Product.of, summands)))
         case Apply(Op.MUL | Op.POWER):
-            return _Product.of(term).term
+            return Product.of(term).term
         case Bind(Op.SUM):
             return _with_constants_outside(term)
     return term
 
 
 def _with_constants_outside(total: Bind) -> Term:
-    body = _Product.of(total.body)
+    body = Product.of(total.body)
     places = [place for place, letter in enumerate(body.word) if total.variable in letter.free]
     first, last = (places[0], places[-1] + 1) if places else (0, 0)
     varying = tuple(power for power in body.powers if total.variable in power[0].free)
     fixed = tuple(power for power in body.powers if power not in varying)
-    inside = _Product(powers=varying, word=body.word[first:last]).term
+    inside = Product(powers=varying, word=body.word[first:last]).term
     if inside.shape == SCALAR and places:
         return total
-    inner = _Product.of(replace(total, body=inside, shape=inside.shape))
-    before = _Product(body.coefficient, fixed, body.word[:first])
-    return (before * inner * _Product(word=body.word[last:])).term
+    inner = Product.of(replace(total, body=inside, shape=inside.shape))
+    before = Product(body.coefficient, fixed, body.word[:first])
+    return (before * inner * Product(word=body.word[last:])).term
 
 
-def _factored(summands: list[_Product]) -> Term:
+def _factored(summands: list[Product]) -> Term:
     """Greedily takes out the factor that the most summands share, if that is shorter."""
     ordered = sorted(summands, key=lambda summand: summand.coefficient < 0)
     plain = build.add(*(summand.term for summand in ordered))
@@ -133,8 +133,8 @@ def _factored(summands: list[_Product]) -> Term:
     return factored if saving > (1 if rest else 0) else plain
 
 
-def _groups(summands: list[_Product]) -> Iterator[list[_Product]]:
-    groups: dict[object, list[_Product]] = {}
+def _groups(summands: list[Product]) -> Iterator[list[Product]]:
+    groups: dict[object, list[Product]] = {}
     for summand in summands:
         ends = enumerate((summand.word[0], summand.word[-1]) if len(summand.word) > 1 else ())
         for factor in (*ends, *((base, exponent > 0) for base, exponent in summand.powers)):
@@ -144,9 +144,9 @@ def _groups(summands: list[_Product]) -> Iterator[list[_Product]]:
     yield from groups.values()
 
 
-def _gathered(summands: list[_Product]) -> _Product:
+def _gathered(summands: list[Product]) -> Product:
     """The sum as one product, with all that its summands have in common outside the bracket."""
-    scale = _Product(_common_coefficient(summands), tuple(_common_powers(summands)))
+    scale = Product(_common_coefficient(summands), tuple(_common_powers(summands)))
     before = _common_start([summand.word for summand in summands])
     words = [summand.word[len(before) :] for summand in summands]
     after = _common_start([word[::-1] for word in words])[::-1]
@@ -154,17 +154,17 @@ def _gathered(summands: list[_Product]) -> _Product:
         replace(summand * scale.reciprocal, word=word[: len(word) - len(after)])
         for summand, word in zip(summands, words, strict=True)
     ]
-    return replace(scale, word=before) * _Product.of(_factored(inside)) * _Product(word=after)
+    return replace(scale, word=before) * Product.of(_factored(inside)) * Product(word=after)
 
 
-def _common_coefficient(summands: Sequence[_Product]) -> Fraction:
+def _common_coefficient(summands: Sequence[Product]) -> Fraction:
     coefficients = [summand.coefficient for summand in summands]
     numerator = gcd(*(coefficient.numerator for coefficient in coefficients)) or 1
     sign = -1 if max(coefficients) < 0 else 1
     return Fraction(sign * numerator, lcm(*(each.denominator for each in coefficients)))
 
 
-def _common_powers(summands: Sequence[_Product]) -> Iterator[tuple[Term, Fraction]]:
+def _common_powers(summands: Sequence[Product]) -> Iterator[tuple[Term, Fraction]]:
     """The least power of a shared factor, and the greatest of a shared divisor."""
     for base, _ in summands[0].powers:
         exponents = [dict(summand.powers).get(base, Fraction(0)) for summand in summands]
