@@ -9,7 +9,7 @@ from derive.document.cache import fingerprint
 from derive.judge.judge import judge, screen
 from derive.judge.verdict import Judgement, Verdict
 from derive.prove.context import TimedOut
-from derive.prove.prover import prove
+from derive.prove.proof import prove
 from derive.terms import build
 from derive.terms.givens import Problem
 from derive.terms.ops import Op

@@ -5,7 +5,7 @@ from derive.judge.measure import Measurement
 from derive.judge.no_value import is_defined_nowhere, sizes_forced_equal
 from derive.judge.verdict import Counterexample, Judgement, Verdict
 from derive.prove.context import TimedOut
-from derive.prove.prover import Proof, prove
+from derive.prove.proof import Proof, prove
 from derive.terms.givens import Problem
 from derive.terms.latex import to_latex
 from derive.terms.ops import Op
@@ -76,17 +76,12 @@ def _cross_checked(proof: Proof, measurement: Measurement, finding: Finding) -> 
         return Judgement(Verdict.UNCHECKED, "internal", message)
     if finding.outcome == Outcome.HOLDS:
         message = f"proved, and confirmed in {_trials(finding)}"
-    elif finding.outcome in _CANNOT_RUN and not _rests_on_sympy(proof):
+    elif finding.outcome in _CANNOT_RUN and not proof.rests_on_sympy:
         message = f"proved; the numeric side could not confirm it, as {finding.cause}"
     else:
         return _unchecked(finding)
     exact = _APPROXIMATE.isdisjoint(measurement.lowering.operations)
     return Judgement(Verdict.PROVED, "proof", message, tuple(proof.conditions), exact=exact)
-
-
-def _rests_on_sympy(proof: Proof) -> bool:
-    """An answer of SymPy's counts only once the numeric side has confirmed it."""
-    return any("SymPy" in condition for condition in proof.conditions)
 
 
 def _refuted(witness: Witness) -> Judgement:

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from derive.judge.measure import Measurement
 from derive.prove.calculus.divergence import diverges
 from derive.prove.context import OutOfBudget
-from derive.prove.prover import Prover, prove
+from derive.prove.proof import prove
+from derive.prove.prover import Prover
 from derive.terms import build
 from derive.terms.givens import Problem
 from derive.terms.ops import Op

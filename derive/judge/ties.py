@@ -5,7 +5,7 @@ from fractions import Fraction
 from math import exp, log, pi
 
 from derive.judge.measure import Measurement, Rows
-from derive.prove.prover import prove
+from derive.prove.proof import prove
 from derive.terms import build
 from derive.terms.givens import Givens, Problem
 from derive.terms.latex import to_latex

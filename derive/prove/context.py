@@ -13,6 +13,8 @@ from derive.terms.ops import Op
 from derive.terms.size import SCALAR, Shape
 from derive.terms.term import Bind, Symbol, Term
 
+BY_SYMPY = "the value of a convergent sum or integral is as SymPy gives it"  # a side condition
+
 
 class Sign(Flag):
     """The signs that a value may have, so `sign in Sign.NONNEGATIVE` proves it is not negative."""

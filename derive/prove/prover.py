@@ -1,4 +1,4 @@
-"""The prover under a set of givens, and `prove`, its one entry for a whole step."""
+"""The prover under one set of givens: it runs the rules and strategies on the normal form."""
 
 from __future__ import annotations
 
@@ -15,12 +15,11 @@ from derive.prove.algebra.form import NormalForm
 from derive.prove.algebra.fractions import factor
 from derive.prove.algebra.matrices import Matrix
 from derive.prove.algebra.polynomial import Poly, Undefined
-from derive.prove.context import OutOfBudget, Rule, Sign, Strategy, Summand
-from derive.prove.domain import domain
-from derive.prove.session import BUDGET, Session
+from derive.prove.context import Rule, Sign, Strategy, Summand
+from derive.prove.session import Session
 from derive.prove.signs import written_sign
 from derive.terms import build
-from derive.terms.givens import Givens, Problem
+from derive.terms.givens import Givens
 from derive.terms.ops import INDEX_BINDERS, Op
 from derive.terms.size import SCALAR, Shape
 from derive.terms.term import Apply, Bind, Symbol, Term
@@ -259,45 +258,3 @@ class Prover:
         sign, factors = form.reader.factors(monomial)
         scale = build.number(coefficient * sign)
         return factors if scale == build.ONE else [(scale, Fraction(1)), *factors]
-
-
-@dataclass(frozen=True)
-class Proof:
-    conditions: tuple[str, ...]  # beyond the givens, in words or LaTeX
-    rules: tuple[str, ...]
-
-
-def prove(problem: Problem, budget: int = BUDGET) -> Proof | None:
-    """A proof of an unfolded problem, if the budget allows one. May raise `TimedOut`."""
-    session = Session(budget)
-    with suppress(OutOfBudget, RecursionError):
-        prover = Prover(problem.givens, session)
-        needed = _not_given(problem.statement, prover)
-        prover = prover.assuming(*needed)
-        if prover.holds(problem.statement) or _holds_by_lemmas(problem, prover):
-            from derive.terms.latex import to_latex
-
-            conditions = (*map(to_latex, needed), *session.conditions)
-            return Proof(tuple(dict.fromkeys(conditions)), tuple(dict.fromkeys(session.rules)))
-    return None
-
-
-def _not_given(statement: Term, prover: Prover) -> list[Term]:
-    """What must be so for the statement to be defined, beyond what the givens show at once."""
-    return [fact for fact in domain(statement) if not _is_evident(fact, prover)]
-
-
-def _is_evident(fact: Term, prover: Prover) -> bool:
-    """Only a matrix's inverse is worth a search: other conditions are simply listed."""
-    is_inverse = Op.INVERTIBLE in operations(fact)
-    with nullcontext() if is_inverse else prover.session.aside():
-        return prover.shows_aside(fact)
-
-
-def _holds_by_lemmas(problem: Problem, prover: Prover) -> bool:
-    """A lemma was proved only where it is defined, so it serves only if that is so here."""
-    bearing = (
-        lemma for lemma in problem.lemmas if not lemma.free.isdisjoint(problem.statement.free)
-    )
-    usable = [lemma for lemma in bearing if not _not_given(lemma, prover)]
-    return bool(usable) and prover.assuming(*usable).holds(problem.statement)

@@ -6,7 +6,8 @@ from derive.interpret.plain import problem
 from derive.judge import judge as judging
 from derive.judge.judge import judge, screen
 from derive.prove.context import TimedOut
-from derive.prove.prover import Prover, prove
+from derive.prove.proof import prove
+from derive.prove.prover import Prover
 from derive.terms.build import number
 
 REAL = [r"x \in \mathbb{R}"]

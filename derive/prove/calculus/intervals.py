@@ -8,6 +8,7 @@ from functools import cached_property, cmp_to_key, reduce
 from itertools import pairwise
 from math import ceil, floor
 
+from derive.prove.balls import enclosure
 from derive.prove.calculus.conditions import (
     Declined,
     declining,
@@ -23,7 +24,6 @@ from derive.prove.calculus.products import polynomial, products
 from derive.prove.calculus.roots import roots
 from derive.prove.calculus.smoothness import is_continuous, is_defined
 from derive.prove.context import Context
-from derive.prove.order.balls import enclosure
 from derive.terms.build import HALF, ONE, PI, TRUE, ZERO, add, div, lt, mul, neg, number, sub
 from derive.terms.ops import Op
 from derive.terms.size import SCALAR

@@ -5,8 +5,8 @@ from fractions import Fraction
 
 from flint import ctx
 
+from derive.prove.balls import ball, enclosure
 from derive.prove.context import Context, strategy
-from derive.prove.order.balls import ball, enclosure
 from derive.terms.build import add, mul, number
 from derive.terms.ops import Op
 from derive.terms.term import Apply, Bind, Number, Symbol, Term

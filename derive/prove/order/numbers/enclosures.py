@@ -4,7 +4,7 @@ from fractions import Fraction
 
 from flint import arb, ctx
 
-from derive.prove.order.balls import ball, enclosure
+from derive.prove.balls import ball, enclosure
 from derive.prove.order.formula import leaves
 from derive.prove.order.goal import Goal
 from derive.prove.order.numbers.ranges import interval_of

@@ -6,7 +6,7 @@ from itertools import accumulate, permutations
 from flint import fmpq, fmpq_poly
 
 from derive.prove.algebra.polynomial import Rational
-from derive.prove.order.balls import ball
+from derive.prove.balls import ball
 from derive.prove.order.formula import leaves, parts, replaced
 from derive.prove.order.goal import Goal, signed
 from derive.prove.order.numbers.ranges import interval_of

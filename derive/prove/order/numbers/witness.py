@@ -5,8 +5,8 @@ from random import Random
 
 from flint import arb
 
+from derive.prove.balls import ball, enclosure
 from derive.prove.context import Sign
-from derive.prove.order.balls import ball, enclosure
 from derive.prove.order.formula import leaves
 from derive.prove.order.goal import Goal
 from derive.prove.order.knowledge import Fact

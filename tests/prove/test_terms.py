@@ -4,7 +4,8 @@ import pytest
 
 from derive.interpret.plain import problem
 from derive.prove.calculus.divergence import diverges
-from derive.prove.prover import Prover, prove
+from derive.prove.proof import prove
+from derive.prove.prover import Prover
 from derive.terms.build import INFINITY, derivative, eq, neg
 from derive.terms.givens import Problem
 from derive.terms.ops import Op

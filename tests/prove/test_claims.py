@@ -5,18 +5,20 @@ from pathlib import Path
 import pytest
 
 from derive.interpret.plain import problem
-from derive.prove.prover import prove
+from derive.prove.proof import prove
 
 
 def claims():
-    for path in sorted((Path(__file__).parent / "claims").glob("*.txt")):
+    for path in sorted((Path(__file__).parent / "claims").glob("*/*.txt")):
         given = []
-        for number, line in enumerate(path.read_text().splitlines(), 1):
+        for number, line in enumerate(path.read_text("utf-8").splitlines(), 1):
             mark, _, text = line.partition(" ")
             if mark == "given":
                 given = text.split(" ;; ") if text else []
             elif mark:
-                yield pytest.param(text, given, mark == "+", id=f"{path.stem}:{number}")
+                yield pytest.param(
+                    text, given, mark == "+", id=f"{path.parent.name}/{path.stem}:{number}"
+                )
 
 
 @pytest.mark.parametrize(("claim", "given", "holds"), list(claims()))

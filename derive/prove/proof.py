@@ -1,0 +1,57 @@
+"""The proof of a whole step: its domain, then the claim, then the claim with earlier steps."""
+
+from contextlib import nullcontext, suppress
+from dataclasses import dataclass
+
+from derive.prove.context import BY_SYMPY, OutOfBudget
+from derive.prove.domain import domain
+from derive.prove.prover import Prover
+from derive.prove.session import BUDGET, Session
+from derive.terms.givens import Problem
+from derive.terms.latex import to_latex
+from derive.terms.ops import Op
+from derive.terms.term import Term
+from derive.terms.walk import operations
+
+
+@dataclass(frozen=True)
+class Proof:
+    conditions: tuple[str, ...]  # beyond the givens, in words or LaTeX
+    rules: tuple[str, ...]
+
+    @property
+    def rests_on_sympy(self) -> bool:
+        return BY_SYMPY in self.conditions
+
+
+def prove(problem: Problem, budget: int = BUDGET) -> Proof | None:
+    """A proof of an unfolded problem, if the budget allows one. May raise `TimedOut`."""
+    symbols = problem.statement.free
+    lemmas = [lemma for lemma in problem.lemmas if not lemma.free.isdisjoint(symbols)]
+    proof = _attempt(problem, [], Session(budget))
+    return _attempt(problem, lemmas, Session(budget // 2)) if lemmas and not proof else proof
+
+
+def _attempt(problem: Problem, lemmas: list[Term], session: Session) -> Proof | None:
+    with suppress(OutOfBudget, RecursionError):
+        prover = Prover(problem.givens, session)
+        needed = _not_given(problem.statement, prover)
+        prover = prover.assuming(*needed)
+        # A lemma was proved only where it is defined, so it serves only if that is so here.
+        usable = [lemma for lemma in lemmas if not _not_given(lemma, prover)]
+        if (usable or not lemmas) and prover.assuming(*usable).holds(problem.statement):
+            conditions = (*map(to_latex, needed), *session.conditions)
+            return Proof(tuple(dict.fromkeys(conditions)), tuple(dict.fromkeys(session.rules)))
+    return None
+
+
+def _not_given(statement: Term, prover: Prover) -> list[Term]:
+    """What must be so for the statement to be defined, beyond what the givens show at once."""
+    return [fact for fact in domain(statement) if not _is_evident(fact, prover)]
+
+
+def _is_evident(fact: Term, prover: Prover) -> bool:
+    """Only a matrix's inverse is worth a search: other conditions are simply listed."""
+    is_inverse = Op.INVERTIBLE in operations(fact)
+    with nullcontext() if is_inverse else prover.session.aside():
+        return prover.shows_aside(fact)
