@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from functools import partial
 
+from derive.prove.calculus.dependence import pointwise_parts
 from derive.prove.calculus.smoothness import is_defined
 from derive.prove.context import Context, strategy
 from derive.prove.probability.addends import independent_addends
@@ -159,18 +160,22 @@ def _bound_on_largest(largest: Bind, context: Context) -> Iterator[Term]:
             yield bound
 
 
-def _bounds(term: Term, above: bool, context: Context) -> Iterator[Term]:
+def _upper_bounds(term: Term, context: Context) -> Iterator[Term]:
     match term:
-        case Apply(Op.PROBABILITY, (event,)) if above:
-            yield from _tail_bounds(event, context)
         case Apply(Op.PROBABILITY, (event,)):
-            yield from map(complement, _tail_bounds(apply(Op.NOT, event), context))
-        case Apply(Op.EXPECTATION, (Apply(Op.EXP, (exponent,)),)) if above:
+            yield from _tail_bounds(event, context)
+        case Apply(Op.EXPECTATION, (Apply(Op.EXP, (exponent,)),)):
             if proxy := _variance_proxy(exponent, context):
                 yield exp(add(expectation(exponent), mul(HALF, proxy)))
-        case Apply(Op.EXPECTATION, (Bind(Op.LARGEST) as largest,)) if above:
+        case Apply(Op.EXPECTATION, (Bind(Op.LARGEST) as largest,)):
             if not any(map(context.givens.randomness, largest.args)):
                 yield from _bound_on_largest(largest, context)
+
+
+def _lower_bounds(term: Term, context: Context) -> Iterator[Term]:
+    match term:
+        case Apply(Op.PROBABILITY, (event,)):
+            yield from map(complement, _tail_bounds(apply(Op.NOT, event), context))
 
 
 def _could_be_exponential(term: Term) -> bool:
@@ -185,13 +190,14 @@ def exponential_bound(statement: Apply, context: Context) -> bool:
     difference = sub(*statement.args)
     if difference.shape != SCALAR or not _could_be_exponential(difference):
         return False
-    for part in subterms(difference):
-        if not is_average(part) or part.shape != SCALAR or not part.free <= difference.free:
+    for part in filter(is_average, pointwise_parts(difference)):
+        if part.shape != SCALAR:
             continue
         place = context.fresh("p")
         function = replaced(difference, {part: place})
-        direction = Solver(place, context).direction(function)
-        for bound in _bounds(part, direction == 1, context) if direction else ():
+        direction = Solver(place, context).direction_as_written(function)
+        bounds = _upper_bounds if direction == 1 else _lower_bounds
+        for bound in bounds(part, context) if direction else ():
             worst = substitute(function, {place: bound})
             if context.holds(apply(statement.op, worst, ZERO)) and is_defined(worst, context):
                 return True

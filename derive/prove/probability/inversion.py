@@ -80,15 +80,20 @@ class Solver:
 
     def direction(self, term: Term) -> int | None:
         """1 or -1 if the term is continuous and strictly monotone in the variable."""
-        if term == self.variable:
-            return 1
-        if layer := self._outermost(term):
-            inner = self.direction(layer.inner)
-            return inner if inner is None or layer.increasing else -inner
+        if found := self.direction_as_written(term):
+            return found
         if term.shape != SCALAR or not is_smooth(term, self.variable, self.context):
             return None
         sign = strict_sign(derivative(term, self.variable), self.context)
         return None if sign is None else 1 if sign == Sign.POSITIVE else -1
+
+    def direction_as_written(self, term: Term) -> int | None:
+        """The same for a chain of monotone functions, which needs no derivative."""
+        if term == self.variable:
+            return 1
+        layer = self._outermost(term)
+        inner = self.direction_as_written(layer.inner) if layer else None
+        return -inner if layer and inner and not layer.increasing else inner
 
     def root(self, term: Term, value: Term) -> Term | None:
         """Where a monotone term takes the value, if it takes it at all."""
