@@ -6,13 +6,14 @@ from derive.document.excuses import Case, excuse_for
 from derive.document.knowledge import transposed_in
 from derive.document.prose import Cue
 from derive.document.weighing import Outcome
+from derive.interpret.scope import Scope
 from derive.judge.verdict import Verdict
 from derive.read.alphabet import unbolded
 from derive.read.errors import Fault
 from derive.terms.ops import Op
 from derive.terms.size import UNIT
 from derive.terms.term import Apply
-from derive.terms.walk import subterms
+from derive.terms.walk import operations, subterms
 
 
 def accusing(claim: Claim, outcome: Outcome) -> Outcome:
@@ -26,9 +27,20 @@ def accusing(claim: Claim, outcome: Outcome) -> Outcome:
     case = Case(claim, outcome.reading.problem)
     if excuse := excuse_for(case):
         return outcome.saying(excuse.verdict, excuse.reason, excuse.message)
-    if hint := support.doubt(claim, outcome) or _missing_givens(case):
+    if hint := support.doubt(claim, outcome) or _missing_givens(case) or _as_scalars(case):
         return outcome.saying(Verdict.UNCHECKED, "missing-given", hint)
     return outcome.suspected() if case.undeclared else outcome
+
+
+def _as_scalars(case: Case) -> str | None:
+    """Where no product shows them to be matrices, the letters may now stand for numbers."""
+    has_matrices = any(UNIT not in symbol.shape for symbol in case.undeclared)
+    if case.claim.is_prepared or not has_matrices or Op.MATMUL in operations(case.relation):
+        return None
+    bare = case.claim.weighed(Scope())
+    if bare.reading is None or bare.holds:
+        return "it is false as read, but not if its symbols are scalars"
+    return _missing_givens(Case(case.claim, bare.reading.problem))
 
 
 def _missing_givens(case: Case) -> str | None:

@@ -3,14 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
+from derive.document.conventions import SampleMean, sample_means
+from derive.document.judges import NOT_SHOWN
 from derive.document.knowledge import Knowledge, names_in
 from derive.document.prose import Cue
 from derive.document.weighing import Outcome, Scales
+from derive.interpret.givens import state
 from derive.interpret.guesses import core_letter
 from derive.interpret.scope import Definition, Scope
 from derive.read.chains import Link
+from derive.read.errors import ReadError
+from derive.read.tokens import tokenize
 from derive.terms.ops import Op
 from derive.terms.walk import operations
 
@@ -37,7 +43,15 @@ class Claim:
         return replace(self, scales=replace(self.scales, judges=judges, lemmas=()))
 
     def weighed(self, scope: Scope) -> Outcome:
-        return self.scales.weigh(scope, self.link)
+        """A bar is taken for a sample mean where nothing else is said of it."""
+        guesses = []
+        nearby = [self.link, *(each.link for each in self.knowledge.equations[-1:])]
+        for mean in [] if self.is_prepared else sample_means([each.relation for each in nearby]):
+            with suppress(ReadError):
+                scope = scope if _defines(scope, mean) else state(scope, tokenize(mean.definition))
+                guesses += [] if _defines(self.knowledge.inferred, mean) else [mean.guess]
+        outcome = self.scales.weigh(scope, self.link)
+        return outcome.inexact().resting_on(*guesses) if guesses else outcome
 
     def by_itself(self) -> Outcome:
         """Under all that is inferred, unless that is what stands in the way."""
@@ -65,10 +79,11 @@ class Claim:
         scope = knowledge.without_definitions_of(names_in(self.link.right))
         if scope is not knowledge.inferred:
             yield scope
-        if first.reading is not None and not first.reading.opaque:
+        if first.has_counterexample or (first.reading and first.judgement == NOT_SHOWN):
             return
         if self.is_prepared:
-            yield from [knowledge.stated] if knowledge.stated is not scope else []
+            if knowledge.stated is not scope and (first.reading is None or first.reading.opaque):
+                yield knowledge.stated
             return
         definitions = {
             key: replace(meaning, settled=None)
@@ -79,6 +94,10 @@ class Claim:
             yield Scope(definitions, words=scope.words)
         if not names_in(self.link.relation).isdisjoint(map(core_letter, definitions)):
             yield Scope(words=scope.words)
+
+
+def _defines(scope: Scope, mean: SampleMean) -> bool:
+    return isinstance(scope.meaning(mean.name), Definition)
 
 
 def _has(op: Op, outcome: Outcome) -> bool:

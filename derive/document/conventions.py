@@ -7,7 +7,6 @@ from dataclasses import dataclass, replace
 from derive.interpret.guesses import core_letter
 from derive.read.alphabet import unbolded
 from derive.read.rows import Tokens
-from derive.read.tokens import tokenize
 from derive.terms import build
 from derive.terms.givens import Problem
 from derive.terms.ops import Op
@@ -17,7 +16,7 @@ from derive.terms.walk import apply
 
 _POSITIVE_LETTERS = frozenset({r"\sigma", r"\tau", "n", "N"})
 _COVARIANCE_LETTERS = frozenset({r"\Sigma", r"\Lambda", r"\Omega"})
-_MEAN = re.compile(r"\\bar \{? ?(\\?[A-Za-z]+) \}? ?(?!_)")
+_MEAN = re.compile(r"\\bar (?:\{ )?(\\?[A-Za-z]+) (?:\} )?+(?!_)")
 _SUM = re.compile(r"\\sum _ \{ ([a-z]) = 1 \} \^ \{? ?([A-Za-z]) ")
 
 
@@ -58,19 +57,36 @@ def generous(problem: Problem, symbols: Sequence[Symbol], independent: bool) -> 
         yield _allowance([*parts, (build.eq(total, build.ONE), rf"\sum_i {column.name}_i = 1")])
 
 
-def sample_means(tokens: Tokens) -> list[tuple[Tokens, str]]:
-    r"""Definitions that make `\bar x` the mean of the `x_i` which the same relation sums."""
-    text = " ".join(unbolded(token.text) for token in tokens) + " "
-    total = _SUM.search(text)
+@dataclass(frozen=True)
+class SampleMean:
+    letter: str
+    index: str
+    count: str
+
+    @property
+    def name(self) -> str:
+        return rf"\bar{{{self.letter}}}"
+
+    @property
+    def definition(self) -> str:
+        total = rf"\sum_{{{self.index}=1}}^{self.count} {self.letter}_{self.index}"
+        return rf"{self.name} := \frac{{1}}{{{self.count}}} {total}"
+
+    @property
+    def guess(self) -> str:
+        return f"`{self.name}` is the sample mean"
+
+
+def sample_means(relations: Sequence[Tokens]) -> list[SampleMean]:
+    r"""Each `\bar x` of the first relation, where the relations sum over the `x_i`."""
+    texts = [" ".join(unbolded(token.text) for token in each) + " " for each in relations]
+    whole = "".join(texts)
+    total = _SUM.search(whole)
+    letters = dict.fromkeys(_MEAN.findall(texts[0]))
     if total is None:
         return []
-    index, count = total.groups()
-    letters = [letter for letter in dict.fromkeys(_MEAN.findall(text)) if f"{letter} _ " in text]
-    mean = rf"\bar{{#}} := \frac{{1}}{{{count}}} \sum_{{{index}=1}}^{count} #_{index}"
-    return [
-        (tuple(tokenize(mean.replace("#", letter))), rf"`\bar{{{letter}}}` is the sample mean")
-        for letter in letters
-    ]
+    summed = (letter for letter in letters if f"{letter} _ {total[1]} " in whole)
+    return [SampleMean(letter, total[1], total[2]) for letter in summed]
 
 
 def _is_plain(symbol: Symbol) -> bool:

@@ -1,6 +1,5 @@
 """The verdict on a relation, once the document's earlier equations and customs are tried."""
 
-from contextlib import suppress
 from dataclasses import replace
 
 from derive.document import conventions, support
@@ -9,9 +8,7 @@ from derive.document.claims import Claim
 from derive.document.knowledge import Equation, names_in
 from derive.document.prose import Cue
 from derive.document.weighing import Outcome
-from derive.interpret.givens import new_name, state
 from derive.judge.verdict import Verdict
-from derive.read.errors import ReadError
 
 _SHORT_SIDE = 6  # tokens
 
@@ -55,7 +52,8 @@ def _is_only_mentioned(claim: Claim) -> bool:
 def _resumed(claim: Claim, result: Equation) -> Outcome | None:
     """`f = a` and later `f = b` is the step from `a` to `b`."""
     step = claim.about(replace(claim.link, left=result.link.right, position=1))
-    is_worked_out = claim.cues & (Cue.CONSEQUENCE | Cue.CASE | Cue.DEFINITION) == Cue.CONSEQUENCE
+    has_other_source = claim.cues & (Cue.CASE | Cue.DEFINITION | Cue.SUBSTITUTION)
+    is_worked_out = Cue.CONSEQUENCE in claim.cues and not has_other_source
     step = step if is_worked_out else step.as_a_guess()
     outcome = step.by_itself()
     if not outcome.holds and Cue.DEFINITION not in claim.cues:
@@ -88,9 +86,8 @@ def _accused_after(step: Claim, outcome: Outcome, earlier: Equation) -> Outcome 
     outcome = accusing(step, outcome)
     if not outcome.has_counterexample:
         return None
-    message = f"it does not follow from {earlier.where}"
-    judgement = replace(outcome.judgement, verdict=Verdict.SUSPECT, message=message)
-    return replace(outcome, judgement=judgement).resting_on(f"it goes on from {earlier.where}")
+    suspected = outcome.suspected(f"it does not follow from {earlier.where}")
+    return suspected.resting_on(f"it goes on from {earlier.where}")
 
 
 def _supported(claim: Claim, outcome: Outcome) -> Outcome | None:
@@ -100,23 +97,14 @@ def _supported(claim: Claim, outcome: Outcome) -> Outcome | None:
 
 
 def _by_custom(claim: Claim, outcome: Outcome) -> Outcome | None:
-    """With a bar for a sample mean, and the signs that the letters suggest."""
-    scope, guesses = outcome.scope, []
-    for definition, guess in conventions.sample_means(claim.link.tokens):
-        with suppress(ReadError):
-            if new_name(scope, definition[:4]):
-                scope = state(scope, definition)
-                guesses.append(guess)
-    if guesses:
-        outcome = claim.as_a_guess().weighed(scope)
-    if not outcome.holds and outcome.reading:
-        problem = outcome.reading.problem
-        symbols = sorted(problem.statement.free - claim.knowledge.declared, key=repr)
-        independent = claim.may_rest_on(Cue.INDEPENDENCE)
-        allowance = conventions.customary(problem, symbols, independent)
-        if allowance.facts:
-            outcome = replace(
-                outcome, judgement=claim.scales.judges.quick(allowance.granted(problem))
-            )
-            guesses += [*outcome.guesses, *(f"`{words}` is assumed" for words in allowance.words)]
-    return outcome.inexact().resting_on(*guesses) if outcome.holds else None
+    """With the signs that the letters suggest, and the independence that the prose speaks of."""
+    assert outcome.reading is not None
+    problem = outcome.reading.problem
+    symbols = sorted(problem.statement.free - claim.knowledge.declared, key=repr)
+    allowance = conventions.customary(problem, symbols, claim.may_rest_on(Cue.INDEPENDENCE))
+    if not allowance.facts:
+        return None
+    allowed = replace(outcome, judgement=claim.scales.judges.quick(allowance.granted(problem)))
+    assumed = (f"`{words}` is assumed" for words in allowance.words)
+    guesses = (*outcome.guesses, *outcome.judgement.conditions, *assumed)
+    return allowed.inexact().resting_on(*guesses) if allowed.holds else None

@@ -17,8 +17,7 @@ from derive.terms.size import SCALAR, UNIT
 from derive.terms.term import Apply, Bind, Number, Symbol, Term
 from derive.terms.walk import operations, substitute, unfold
 
-_ELIMINATING = AVERAGES | {Op.DERIVATIVE, Op.INTEGRAL, Op.LIMIT, Op.SEQUENCE_LIMIT}
-_FLAT = {Op.ADD, Op.MUL, Op.MATMUL}
+_DIFFERENTIAL = frozenset({Op.DERIVATIVE, Op.LIMIT, Op.SEQUENCE_LIMIT})
 
 
 @dataclass(frozen=True)
@@ -178,9 +177,19 @@ def substitutes(case: Case) -> bool:
         premise = unfold(case.problem.statement)
         left = case.unknowns(premise.args[0]) if isinstance(premise, Apply) else left
         right = case.unknowns(case.relation)
-    eliminates = not _ELIMINATING.isdisjoint(operations(case.sides[0]))
-    changed = right - left if eliminates else right ^ left
+    givens = case.problem.givens
+    averaged = givens.random_symbols - givens.randomness(case.sides[0])
+    may_vanish = left if _DIFFERENTIAL & operations(case.sides[0]) else averaged
+    changed = (right - left) | (left - right - may_vanish)
     return not changed.isdisjoint(case.unexplained) and not case.constrains_nothing
+
+
+@_doubt("missing-given", "a letter that stands on one side only may be the size of a matrix")
+def names_a_size(case: Case) -> bool:
+    left, right = (side.free for side in case.sides)
+    counts = (left ^ right) - case.unknowns(case.relation) - case.problem.givens.random_symbols
+    has_guessed_size = any(symbol.shape != SCALAR for symbol in case.undeclared)
+    return has_guessed_size and bool(counts) and not case.link.premise
 
 
 @_doubt("missing-given", "only an equality is accused while the range of its symbols is not given")
@@ -205,7 +214,7 @@ def rests_on_structure(case: Case) -> bool:
 @_condition("it says what kind of function this is")
 def describes_a_function(case: Case) -> bool:
     has_function = any(symbol.parameters for symbol in case.unexplained)
-    return has_function and _ELIMINATING.isdisjoint(operations(case.relation))
+    return has_function and _DIFFERENTIAL.isdisjoint(operations(case.relation))
 
 
 EXCUSES = (
@@ -219,6 +228,7 @@ EXCUSES = (
     sets_a_value,
     ties_symbols,
     substitutes,
+    names_a_size,
     rests_on_ranges,
     rests_on_independence,
     rests_on_structure,

@@ -76,7 +76,8 @@ class Knowledge:
     @property
     def declared(self) -> frozenset[Symbol]:
         meanings = self.stated.meanings.values()
-        return frozenset(meaning.symbol for meaning in meanings if isinstance(meaning, Variable))
+        symbols = frozenset(each.symbol for each in meanings if isinstance(each, Variable))
+        return symbols.difference(self.stated.doubts)
 
     def missing_a_given(self, tokens: Sequence[Token], where: str) -> Knowledge:
         """A counterexample in the symbols of a given that was not read may well not meet it."""
@@ -112,7 +113,7 @@ class Knowledge:
         for key, meaning in self.inferred.meanings.items():
             if not isinstance(meaning, Definition) or key in self.stated.meanings:
                 meanings[key] = meaning
-            elif key.endswith(")") or core_letter(key) not in names:
+            elif key.endswith(")") or key.startswith(r"\bar") or core_letter(key) not in names:
                 meanings[key] = replace(meaning, settled=None)
         is_same = len(meanings) == len(self.inferred.meanings)
         return self.inferred if is_same else replace(self.inferred, meanings=meanings)

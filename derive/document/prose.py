@@ -24,6 +24,7 @@ class Cue(Flag):
     DEFINITION = auto()
     CONSEQUENCE = auto()  # is worked out from what went before
     REARRANGEMENT = auto()  # is the equation before it in another form
+    SUBSTITUTION = auto()  # draws on something else as well
     LOOSE = auto()  # is not meant exactly, or is said to be false
     INDEPENDENCE = auto()
     STRUCTURE = auto()  # of some matrix
@@ -63,6 +64,9 @@ _LEADING = {
 # What the sentence says, before or after the formula.
 _SURROUNDING = {
     Cue.REARRANGEMENT: _words("vice versa, equivalently, rearranging, solving for", "移项 解得"),
+    Cue.SUBSTITUTION: _words(
+        r"appl(?:y|ying|ied), plug\w*, substitut\w+, insert\w*, using", "代入"
+    ),
     Cue.LOOSE: _words(
         r"""up to, constants? terms?, drop\w*, ignor\w+, omit\w*, neglect\w*, approximat\w+,
         roughly, taylor, not (?:true|hold|generally|in general|necessarily|always|the case),

@@ -44,7 +44,7 @@ def role_of(claim: Claim, strict: bool) -> Role:
     if (
         sign == "="
         and not link.premise
-        and _is_free(link.left, claim, strict)
+        and _is_free(link.left, claim)
         and not _mentions(link.right, link.left)
     ):
         return Role.DEFINITION
@@ -82,7 +82,7 @@ def play(role: Role, claim: Claim, strict: bool, where: str) -> tuple[Outcome, K
             case Role.OPEN:
                 outcome = on_evidence(claim)
     except ReadError as error:
-        return unread_given(error, strict or claim.is_prepared), knowledge
+        return unread_given(error, claim.is_prepared), knowledge
     if lemma := lemma_of(outcome):
         knowledge = knowledge.having_proved(lemma)
     return outcome, knowledge if strict else _after(claim, outcome, role, knowledge, where)
@@ -99,11 +99,11 @@ def _given(reason: str, message: str) -> Outcome:
     return Outcome(Judgement(Verdict.GIVEN, reason, message))
 
 
-def _is_free(side: Tokens, claim: Claim, strict: bool) -> bool:
+def _is_free(side: Tokens, claim: Claim) -> bool:
     """Whether `=` may define it. Unprepared notes use a function's name again for another."""
     if _is_call(side) and any(token.text in "+-" for token in side):
         return False
-    is_reusable = _is_call(side) and not (strict or claim.is_prepared)
+    is_reusable = _is_call(side) and not claim.is_prepared
     return new_name(Scope() if is_reusable else claim.knowledge.stated, side) is not None
 
 
@@ -164,7 +164,7 @@ def _after(
     whole = replace(link, left=link.head, position=0)
     if names_in(link.right):
         knowledge = knowledge.concluding(Equation(whole, where))
-    ends_a_definition = link.is_last and link.position and _is_free(link.head, claim, strict=False)
+    ends_a_definition = link.is_last and link.position and _is_free(link.head, claim)
     for definition, applies in ((link, role == Role.DEFINITION), (whole, ends_a_definition)):
         if applies and _can_define(definition):
             with suppress(ReadError):

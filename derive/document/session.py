@@ -180,7 +180,7 @@ class Session:
         return cues
 
     def _end_proof(self) -> None:
-        self._revisions += tuple(self._theorem.disagreements(self._knowledge, Scales(self._judges)))
+        self._revisions += tuple(self._theorem.disagreements(self._knowledge, self._judges.full))
         self._theorem, self._before_conclusion = Theorem(), None
 
     def _describe(self, formula: Formula) -> None:
@@ -229,7 +229,7 @@ class Session:
         cues |= prose.remark_cues(link.remark)
         strict = self._strict or role is not None
         is_solved = not strict and _is_solved_later(link, chains)
-        claim = Claim(link, self._knowledge, scales, cues, self._is_prepared, is_solved)
+        claim = Claim(link, self._knowledge, scales, cues, self._is_prepared or strict, is_solved)
         if role is None and self._relations in self._conditions:
             role = Role.CONDITION
         elif role is None or link.is_supposed:
@@ -242,5 +242,7 @@ class Session:
 def _is_solved_later(link: Link, chains: Chains) -> bool:
     """Whether the formula ends in a value for one of the link's symbols."""
     last = chains.links[-1]
-    solved = new_name(Scope(), last.head) if last is not link and last.head != link.head else None
-    return solved is not None and names_in(last.head) <= names_in(link.relation)
+    if last.head == link.head or last.sign.text != "=" or last.explains or last.is_supposed:
+        return False
+    is_solved = new_name(Scope(), last.head) is not None
+    return is_solved and names_in(last.head) <= names_in(link.relation)

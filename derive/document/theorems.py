@@ -5,13 +5,15 @@ from dataclasses import dataclass, field, replace
 from difflib import SequenceMatcher
 
 from derive.document import findings
+from derive.document.judges import Judge
 from derive.document.knowledge import Knowledge, names_in, spelt
 from derive.document.step import Step
-from derive.document.weighing import Scales
+from derive.document.weighing import Outcome
+from derive.interpret.readings import readings
 from derive.interpret.scope import Scope
-from derive.judge.verdict import Verdict
 from derive.read.alphabet import ACCENTS
 from derive.read.chains import Link, between_parameters
+from derive.read.errors import ReadError
 from derive.read.rows import Tokens
 from derive.read.source import Source
 
@@ -37,18 +39,30 @@ class Theorem:
         elif subject in self.stated:
             self.reached[subject] = (link, source.place_name(link.sign.start))
 
-    def disagreements(self, knowledge: Knowledge, scales: Scales) -> Iterator[Step]:
+    def disagreements(self, knowledge: Knowledge, judge: Judge) -> Iterator[Step]:
         """Results that are nearly the same text, and yet not equal."""
         for subject, (link, source) in self.stated.items():
             last, where = self.reached.get(subject, (None, ""))
             if last is None or not _is_slip(link.right, last.right, knowledge):
                 continue
             comparison = between_parameters(replace(link, left=last.right, position=1))
-            outcome = scales.weigh(Scope(), comparison)
-            if comparison.sign.text == "=" and outcome.has_counterexample:
+            if comparison.sign.text == "=" and (outcome := _difference(comparison, judge)):
                 message = f"the proof arrives at something else, on {where}"
-                judgement = replace(outcome.judgement, verdict=Verdict.SUSPECT, message=message)
-                yield findings.of_link(source, link, replace(outcome, judgement=judgement))
+                yield findings.of_link(source, link, outcome.suspected(message))
+
+
+def _difference(comparison: Link, judge: Judge) -> Outcome | None:
+    """Both sides share their guessed sizes, so only an unknown function leaves room for doubt."""
+    try:
+        outcomes = [
+            Outcome(judge(each.problem), each)
+            for each in readings(Scope(), comparison.relation)
+            if not any(symbol.parameters for symbol in each.problem.statement.free)
+        ]
+    except ReadError:
+        return None
+    differs = bool(outcomes) and all(outcome.fails for outcome in outcomes)
+    return outcomes[0].resting_on(*outcomes[0].guesses) if differs else None
 
 
 def _is_slip(stated: Tokens, reached: Tokens, knowledge: Knowledge) -> bool:

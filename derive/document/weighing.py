@@ -57,8 +57,11 @@ class Outcome:
         """One that later steps may not take as a lemma."""
         return replace(self, judgement=replace(self.judgement, exact=False))
 
-    def suspected(self) -> Outcome:
-        return replace(self, judgement=replace(self.judgement, verdict=Verdict.SUSPECT))
+    def suspected(self, message: str = "") -> Outcome:
+        message = message or self.judgement.message
+        return replace(
+            self, judgement=replace(self.judgement, verdict=Verdict.SUSPECT, message=message)
+        )
 
     def resting_on(self, *conditions: str) -> Outcome:
         merged = tuple(dict.fromkeys((*self.judgement.conditions, *conditions)))
