@@ -27,6 +27,7 @@ from numeric.search.cases import Case, cases
 from numeric.search.display import shown
 from numeric.search.finding import Effort, Finding, Outcome, Trial, Witness
 from numeric.search.margins import margin
+from numeric.search.replay import replaying
 from numeric.search.search import search
 from numeric.truth import Divergent, TooMuchWork, Truth, Undecided, Undefined, Unmet
 
@@ -44,7 +45,7 @@ def examine(question: Question, effort: Effort, seed: int = 0) -> Finding:
         models = [(case, Model.of(Question(case.claim, case.facts))) for case in _cases(question)]
     except Undecided as refusal:
         return Finding(Outcome.UNDECIDED, cause=str(refusal))
-    if effort == Effort.CONFIRM:
+    if effort != Effort.THOROUGH:
         return _searched(models, effort, (quick,))
     for case, model in list(models):
         if signed := model.with_random_signs():
@@ -129,9 +130,14 @@ class ChanceExperiment:
             raise
         scope = setting.space.enter(setting.scope, draw) if draw else setting.scope
 
+        def truth_of(claim: Node) -> Truth:
+            return weakest_outcome(setting.scope, self.model.restated(claim), number)[0]
+
         def seen() -> Witness:
+            replay = replaying(run, truth_of)
             run.limit += setting.limits.work
-            return self._witness(setting, draw, witness.sides(scope, self.shown))
+            found = self._witness(setting, draw, witness.sides(scope, self.shown))
+            return replace(found, replay=replay)
 
         if truth == Truth.FALSE and setting.certain and not run.estimated:
             return Trial(Outcome.FAILS, run.work, witness=seen)

@@ -22,7 +22,7 @@ QUICK = Limits(
     cells=1_000,
     dimensions=1.5,
     draws=3_000,
-    numbers=20_000,
+    numbers=40_000,
 )
 THOROUGH = Limits(
     work=1_500_000,

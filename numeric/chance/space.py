@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from math import inf
 from typing import TYPE_CHECKING, Any
 
-from flint import arb
+from flint import arb, fmpq
 
 from numeric.chance.exact.conditioning import Knowledge, knowledge
 from numeric.chance.exact.degrees import Degrees
@@ -211,6 +211,8 @@ def key_of(value: Any) -> Hashable:
             return tuple(map(key_of, value.entries))
         case Family():
             return tuple(map(key_of, value.members))
+        case fmpq():
+            return str(value)  # far quicker to hash
         case arb():
             return value.mid().man_exp(), value.rad().man_exp()
     hashable: Hashable = value

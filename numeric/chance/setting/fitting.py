@@ -136,12 +136,13 @@ class Fit:
             for name, miss in (column or {}).items():
                 targets[name] = targets.get(name, ZERO) - weight * miss
         self.scope.run.spend(len(targets) * len(columns))
-        lines = dict.fromkeys(
-            (*(column.get(name, ZERO) for column in columns), target)
+        lines = (
+            [*(column.get(name, ZERO) for column in columns), target]
             for name, target in targets.items()
             if name not in ignored
         )
-        system = [*filter(any, lines), (*[ONE] * len(columns), total)]
+        distinct = {str(line): line for line in lines if any(line)}
+        system = [*distinct.values(), [*[ONE] * len(columns), total]]
         return mixture(system, self.scope.run.spend)
 
     def _column(self, row: Row) -> Residuals | None:
