@@ -25,6 +25,8 @@ def accusing(claim: Claim, outcome: Outcome) -> Outcome:
         message = f"{outcome.judgement.message}; declare the shapes that are meant"
         return outcome.saying(Verdict.UNCHECKED, Fault.GUESSED_SHAPE.value, message)
     case = Case(claim, outcome.reading.problem)
+    if outcome.judgement.reason == "undefined" and case.unexplained:
+        return outcome.saying(Verdict.UNCHECKED, "undefined", outcome.judgement.message)
     if excuse := excuse_for(case):
         return outcome.saying(excuse.verdict, excuse.reason, excuse.message)
     if hint := support.doubt(claim, outcome) or _missing_givens(case) or _as_scalars(case):

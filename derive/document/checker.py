@@ -35,7 +35,12 @@ class _Task:
 
 def check_text(text: str, path: str = "<text>", options: Options = _DEFAULTS) -> list[Step]:
     """The suffix of `path` says whether the text is LaTeX, a notebook or Markdown."""
-    return _checked(Document(path, sources_of(path, text)), options, None)[0]
+    return check_document(Document(path, sources_of(path, text)), options)
+
+
+def check_document(document: Document, options: Options = _DEFAULTS) -> list[Step]:
+    """In this process and without the cache, so that each step keeps its problem."""
+    return _checked(document, options, {})[0]
 
 
 def check_paths(paths: Sequence[Path], options: Options = _DEFAULTS) -> Iterator[Checked]:
@@ -72,7 +77,7 @@ def _crashed(task: _Task) -> Checked:
 
 def _run(task: _Task) -> Checked:
     document, folder = task.document, task.options.cache
-    steps, used = _checked(document, task.options, task.cached().judgements if folder else None)
+    steps, used = _checked(document, task.options, task.cached().judgements)
     kept = tuple(replace(step, problem=None) for step in steps)
     if folder:
         cache.store(folder, document.path, cache.Entry(task.content, kept, used))
@@ -80,14 +85,14 @@ def _run(task: _Task) -> Checked:
 
 
 def _checked(
-    document: Document, options: Options, earlier: Mapping[str, Judgement] | None
+    document: Document, options: Options, earlier: Mapping[str, Judgement]
 ) -> tuple[list[Step], Mapping[str, Judgement]]:
-    """The steps; and, if there are earlier judgements to draw on, those to keep for next time."""
+    """The steps, and the judgements to keep for next time."""
     # The engines take long to import, and a run that is served from the cache needs neither.
-    from derive.document.judges import Judges, Memo
+    from derive.document.judges import Memo
     from derive.document.session import Session
 
-    memo = Memo(earlier or {})
-    session = Session(options.strict, judges=Judges() if earlier is None else memo.judges())
+    memo = Memo(earlier)
+    session = Session(options.strict, judges=memo.judges())
     given = schedule(options.given) if options.given else []
     return session.read(document.pieces(), document.macros, given), memo.used

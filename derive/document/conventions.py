@@ -17,7 +17,7 @@ from derive.terms.walk import apply
 _POSITIVE_LETTERS = frozenset({r"\sigma", r"\tau", "n", "N"})
 _COVARIANCE_LETTERS = frozenset({r"\Sigma", r"\Lambda", r"\Omega"})
 _MEAN = re.compile(r"\\bar (?:\{ )?(\\?[A-Za-z]+) (?:\} )?+(?!_)")
-_SUM = re.compile(r"\\sum _ \{ ([a-z]) = 1 \} \^ \{? ?([A-Za-z]) ")
+_SUM = re.compile(r"\\(?:sum|prod) _ \{ ([a-z]) = 1 \} \^ \{? ?([A-Za-z]) ")
 
 
 @dataclass(frozen=True)
@@ -50,11 +50,14 @@ def generous(problem: Problem, symbols: Sequence[Symbol], independent: bool) -> 
     yield _allowance([*parts, *((build.lt(build.ONE, s), f"{s.name} > 1") for s in scalars)])
     integers = ((apply(Op.INTEGER, s), rf"{s.name} \in \mathbb{{N}}") for s in scalars)
     yield _allowance([*parts, *integers])
-    for column in (
-        s for s in symbols if _is_plain(s) and s.shape != SCALAR and s.shape.columns == UNIT
-    ):
-        total = build.times(build.transpose(build.ones(column.shape)), column)
-        yield _allowance([*parts, (build.eq(total, build.ONE), rf"\sum_i {column.name}_i = 1")])
+    columns = [s for s in symbols if _is_plain(s) and s.shape != SCALAR and s.shape.columns == UNIT]
+    for chosen in (*([column] for column in columns), columns):
+        yield _allowance([*parts, *map(_on_the_simplex, chosen)])
+
+
+def _on_the_simplex(column: Symbol) -> tuple[Term, str]:
+    total = build.times(build.transpose(build.ones(column.shape)), column)
+    return build.eq(total, build.ONE), rf"\sum_i {column.name}_i = 1"
 
 
 @dataclass(frozen=True)

@@ -211,6 +211,12 @@ def rests_on_structure(case: Case) -> bool:
     return has_matrix and case.claim.may_rest_on(Cue.STRUCTURE)
 
 
+@_doubt("missing-given", "it may rest on entries that add up to one, which only the prose states")
+def rests_on_a_simplex(case: Case) -> bool:
+    has_entries = any(symbol.shape != SCALAR or symbol.parameters for symbol in case.unexplained)
+    return has_entries and case.claim.may_rest_on(Cue.SIMPLEX)
+
+
 @_condition("it says what kind of function this is")
 def describes_a_function(case: Case) -> bool:
     has_function = any(symbol.parameters for symbol in case.unexplained)
@@ -232,6 +238,7 @@ EXCUSES = (
     rests_on_ranges,
     rests_on_independence,
     rests_on_structure,
+    rests_on_a_simplex,
     describes_a_function,
 )
 

@@ -28,6 +28,7 @@ class Cue(Flag):
     LOOSE = auto()  # is not meant exactly, or is said to be false
     INDEPENDENCE = auto()
     STRUCTURE = auto()  # of some matrix
+    SIMPLEX = auto()  # entries that add up to one
     THEOREM = auto()
     CONCLUSION = auto()
     PROOF = auto()
@@ -81,6 +82,10 @@ _PRECEDING = {
         r"""orthogonal\w*, orthonormal, unitary, idempotent, projections?, diagonal\w*, eigen\w+,
         SVD, QR, cholesky, decompositions?, commut\w+, rotations?, permutations?""",
         "正交 幂等 对角 特征 分解",
+    ),
+    Cue.SIMPLEX: _words(
+        "one-hot, multino(?:ulli|mial), categorical, dirichlet, simplex, sums? (?:up )?to (?:one|1)",
+        "独热 归一",
     ),
     Cue.THEOREM: _heading("Theorem|Thm|Lemma|Proposition|Corollary|Claim|定理|引理"),
     Cue.CONCLUSION: _words("then", "则 那么"),
