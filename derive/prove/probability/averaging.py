@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 
@@ -42,16 +42,14 @@ def average(
         pending: list[Term] = []
         for summand in opened(body, sources, context):
             varying, known = split(separated(summand.factors, context), varies)
-            value = (
-                _Product(varying, tuple(conditions), context, sure).reduced() if varying else ONE
-            )
+            product = _Product(varying, tuple(conditions), context, sure)
+            value = product.reduced() if varying else ONE
             if value is None:
                 return None
-            (pending if varies(value) else finished).append(
-                summed(summand, product_of(known), value)
-            )
+            parts = pending if varies(value) else finished
+            parts.append(summed(summand, product_of(known), value))
         body = add(*pending)
-    return add(*finished) if finished and body == ZERO else add(*finished, body)
+    return add(*finished) if body == ZERO else add(*finished, body)
 
 
 @dataclass(frozen=True)
@@ -138,28 +136,26 @@ class _Product:
         return mean_by_statistic(self.term, self.conditions, self.context)
 
     def _by_source(self) -> Term | None:
-        """Bayes' rule is a last resort, and only for conditions that were given."""
-        methods = [
-            by_given_law,
-            by_members,
-            by_derived_law,
-            by_exchange,
-            *[by_posterior] * bool(self.conditions),
-        ]
         ancestors = self.model.ancestry(self.sources).difference(self.conditions)
         if len(ancestors) > 1 and not self.is_iterable:
             return None
-        for method in methods:
-            for symbol in ordered(self.sources):
-                own, rest = split(self.factors, partial(self.model.involves, symbol))
-                others = (
-                    [product_of(rest)]
-                    if method is by_given_law
-                    else ordered(self.sources - {symbol})
-                )
-                if value := method(symbol, own, (*self.conditions, *others), self.context):
-                    return mul(product_of(rest), value)
+        for symbol, own, rest in self._splits():
+            if value := by_given_law(symbol, own, (*self.conditions, rest), self.context):
+                return mul(rest, value)
+        # Bayes' rule is only for conditions that were given, or it would go round in a circle.
+        last_resort = (by_posterior,) if self.conditions else ()
+        for method in (by_members, by_derived_law, by_exchange, *last_resort):
+            for symbol, own, rest in self._splits():
+                given = (*self.conditions, *ordered(self.sources - {symbol}))
+                if value := method(symbol, own, given, self.context):
+                    return mul(rest, value)
         return None
+
+    def _splits(self) -> Iterator[tuple[Symbol, Factors, Term]]:
+        """Each source, the factors that it is in, and the product of the others."""
+        for symbol in ordered(self.sources):
+            own, rest = split(self.factors, partial(self.model.involves, symbol))
+            yield symbol, own, product_of(rest)
 
     def _by_regression(self) -> Term | None:
         return mean_by_regression(self.term, self.conditions, self.context)
