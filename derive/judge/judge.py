@@ -1,5 +1,7 @@
 """One step to one verdict. Every verdict on a claim is made here, and only from evidence."""
 
+from dataclasses import replace
+
 from derive.judge.closed_forms import certified
 from derive.judge.measure import Measurement
 from derive.judge.no_value import is_defined_nowhere, sizes_forced_equal
@@ -9,10 +11,11 @@ from derive.prove.proof import Proof, prove
 from derive.terms.givens import Problem
 from derive.terms.latex import to_latex
 from derive.terms.ops import Op
+from derive.terms.term import Apply, Named, Term
 from numeric.search.finding import Effort, Finding, Outcome, Witness
 
 _APPROXIMATE = frozenset({Op.ROUNDS_TO, Op.ASYMPTOTIC})
-_CANNOT_RUN = (Outcome.UNDECIDED, Outcome.TOO_LARGE)
+CANNOT_RUN = (Outcome.UNDECIDED, Outcome.TOO_LARGE)
 _UNCHECKED = {
     Outcome.SEEMS_TO_FAIL: ("uncertified", "it seems false, but the numbers are no certificate"),
     Outcome.UNMET: ("unmet-givens", "no values were found that meet the givens and any premise"),
@@ -23,20 +26,30 @@ _UNCHECKED = {
 
 
 def judge(problem: Problem) -> Judgement:
-    problem = _relevant(problem)
+    written, problem = problem.statement, relevant(problem)
     try:
-        return _judged(problem, Measurement(problem))
+        return _as_written(_judged(problem, Measurement(problem)), written)
     except TimedOut:
         return Judgement(Verdict.UNCHECKED, "timeout", "a symbolic calculation ran out of time")
 
 
+def _as_written(judgement: Judgement, statement: Term) -> Judgement:
+    """`a > b` is held as `b < a`, but its counterexample names the sides as the author has them."""
+    match statement, judgement.counterexample:
+        case Named(_, (left, right), Apply(Op.LT | Op.LE, held)), Counterexample() as case:
+            if held == (right, left):
+                turned = replace(case, left=case.right, right=case.left)
+                return replace(judgement, counterexample=turned)
+    return judgement
+
+
 def screen(problem: Problem) -> bool:
     """Whether the step survives a few numeric trials. This is no verdict."""
-    outcome = Measurement(_relevant(problem)).finding(Effort.CONFIRM).outcome
-    return outcome == Outcome.HOLDS or outcome in _CANNOT_RUN
+    outcome = Measurement(relevant(problem)).finding(Effort.SCREEN).outcome
+    return outcome == Outcome.HOLDS or outcome in CANNOT_RUN
 
 
-def _relevant(problem: Problem) -> Problem:
+def relevant(problem: Problem) -> Problem:
     problem = problem.unfolded()
     return Problem(problem.statement, problem.givens.bearing_on(problem.statement), problem.lemmas)
 
@@ -53,7 +66,7 @@ def _judged(problem: Problem, measurement: Measurement) -> Judgement:
         proof, timeout = prove(problem), None
     except TimedOut as error:
         proof, timeout = None, error
-    if proof is None or finding.outcome not in (Outcome.HOLDS, *_CANNOT_RUN):
+    if proof is None or finding.outcome not in (Outcome.HOLDS, *CANNOT_RUN):
         finding = measurement.finding(Effort.THOROUGH)
     if finding.outcome == Outcome.UNDEFINED and is_defined_nowhere(problem):
         return Judgement(Verdict.REFUTED, "undefined", f"it is defined nowhere: {finding.cause}")
@@ -76,7 +89,7 @@ def _cross_checked(proof: Proof, measurement: Measurement, finding: Finding) -> 
         return Judgement(Verdict.UNCHECKED, "internal", message)
     if finding.outcome == Outcome.HOLDS:
         message = f"proved, and confirmed in {_trials(finding)}"
-    elif finding.outcome in _CANNOT_RUN and not proof.rests_on_sympy:
+    elif finding.outcome in CANNOT_RUN and not proof.rests_on_sympy:
         message = f"proved; the numeric side could not confirm it, as {finding.cause}"
     else:
         return _unchecked(finding)

@@ -19,8 +19,8 @@ CHANCE = AVERAGES | {Op.MEDIAN, Op.RANDOM, Op.HAS_LAW, Op.INDEPENDENT, Op.IID}
 
 
 class Measurement:
-    def __init__(self, problem: Problem) -> None:
-        self.lowering = Lowering()
+    def __init__(self, problem: Problem, lowering: Lowering | None = None) -> None:
+        self.lowering = lowering or Lowering()
         self.question = self.lowering.question(problem)
         self.is_random = not CHANCE.isdisjoint(self.lowering.operations)
 

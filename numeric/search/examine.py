@@ -16,6 +16,7 @@ from numeric.search.damping import damped
 from numeric.search.display import shown, shown_apart
 from numeric.search.finding import Effort, Finding, Outcome, Trial, Witness
 from numeric.search.margins import margin
+from numeric.search.replay import replaying
 from numeric.search.search import search
 from numeric.truth import Divergent, NoValue, TooMuchWork, Truth, Undecided, Undefined, Unmet
 
@@ -123,6 +124,7 @@ class PointExperiment:
             point=point.values,
             remark=self.case.remark,
             divergent=self._has_divergent_side(scope),
+            replay=replaying(scope.run, lambda claim: scope.truth(written_out(claim))),
         )
 
     def _has_divergent_side(self, scope: Scope) -> bool:

@@ -7,12 +7,13 @@ from dataclasses import dataclass, field
 from enum import Enum, auto
 from typing import Protocol
 
-from numeric.graph import Symbol
+from numeric.graph import Node, Symbol
 from numeric.sampling.tape import Tape
 from numeric.values import Value
 
 
 class Effort(Enum):
+    SCREEN = auto()  # as CONFIRM, but a failure is left as it was found
     CONFIRM = auto()  # a few trials: enough beside a proof
     THOROUGH = auto()
 
@@ -39,6 +40,7 @@ class Witness:
     remark: str = ""  # what fails, where that is more than the two sides
     simulated: bool = False
     divergent: bool = False  # one side has a value and the other seems to have none
+    replay: Callable[[Node], Trial] | None = None  # tries another claim at the same point
 
 
 @dataclass(frozen=True)

@@ -96,12 +96,12 @@ class _Search:
 
     def finding(self, effort: Effort) -> Finding:
         try:
-            if effort == Effort.CONFIRM:
-                self._confirm()
-            else:
+            if effort == Effort.THOROUGH:
                 self._explore()
+            else:
+                self._confirm()
         except _Failed as failure:
-            return self._shrunk(failure.tape, failure.trial)
+            return self._shrunk(failure.tape, failure.trial, effort != Effort.SCREEN)
         if Outcome.SEEMS_TO_FAIL in self.first:
             return self._shrunk(*self.first[Outcome.SEEMS_TO_FAIL], effort == Effort.THOROUGH)
         outcome = next(outcome for outcome in _PRECEDENCE if outcome in self.first)
@@ -109,7 +109,7 @@ class _Search:
         trials, cause = self.counts[Outcome.HOLDS], self.first[outcome][1].cause
         return Finding(outcome, trials, self.resolution, cause, hint)
 
-    def _shrunk(self, tape: Tape, trial: Trial, worthwhile: bool = True) -> Finding:
+    def _shrunk(self, tape: Tape, trial: Trial, worthwhile: bool) -> Finding:
         work = _SHRINK_WORK
         if trial.outcome == Outcome.FAILS:  # a reader will check this one by hand
             work = min(max(work, 80 * trial.work), 8 * work)
