@@ -9,6 +9,7 @@ from derive.terms.size import SCALAR
 from derive.terms.term import Apply, Bind, Number, Symbol, Term, is_statement
 from derive.terms.walk import apply, substitute
 
+_PARTIAL = frozenset({Op.POWER, Op.LOG, Op.INVERSE, Op.MATRIX_POWER, Op.ROW, Op.MEMBER})
 _OVER_EVERY_INDEX = (Op.SUM, Op.PRODUCT, Op.SMALLEST, Op.LARGEST, Op.STACK, Op.FOR_ALL)
 
 
@@ -26,7 +27,8 @@ def domain(statement: Term) -> tuple[Term, ...]:
             yield from _through_binder(term, visit(term.body))
         elif isinstance(term, Apply):
             yield from (fact for arg in _always_evaluated(term) for fact in visit(arg))
-            yield from (fact for fact in _of_operation(term) if fact.free)
+            if term.op in _PARTIAL:
+                yield from (fact for fact in _of_operation(term) if fact.free)
 
     return visit(statement)
 

@@ -9,9 +9,11 @@ from derive.prove.prover import Prover
 from derive.prove.session import BUDGET, Session
 from derive.terms.givens import Problem
 from derive.terms.latex import to_latex
-from derive.terms.ops import Op
+from derive.terms.ops import SQUARE_PROPERTIES, Op
 from derive.terms.term import Term
 from derive.terms.walk import operations
+
+_MAY_MAKE_INVERTIBLE = SQUARE_PROPERTIES | {Op.FULL_COLUMN_RANK, Op.EQ, Op.NE, Op.LT, Op.HAS_LAW}
 
 
 @dataclass(frozen=True)
@@ -51,7 +53,9 @@ def _not_given(statement: Term, prover: Prover) -> list[Term]:
 
 
 def _is_evident(fact: Term, prover: Prover) -> bool:
-    """Only a matrix's inverse is worth a search: other conditions are simply listed."""
-    is_inverse = Op.INVERTIBLE in operations(fact)
-    with nullcontext() if is_inverse else prover.session.aside():
+    """Only an inverse is worth a search, and only if more is given than sizes."""
+    is_worth_it = Op.INVERTIBLE in operations(fact) and any(
+        not operations(given).isdisjoint(_MAY_MAKE_INVERTIBLE) for given in prover.givens.facts
+    )
+    with nullcontext() if is_worth_it else prover.session.aside():
         return prover.shows_aside(fact)
