@@ -3,9 +3,10 @@
 from derive.document import conventions, support
 from derive.document.claims import Claim
 from derive.document.excuses import Case, excuse_for
-from derive.document.knowledge import transposed_in
+from derive.document.knowledge import spelt, transposed_in
 from derive.document.prose import Cue
 from derive.document.weighing import Outcome
+from derive.interpret.guesses import core_letter
 from derive.interpret.scope import Scope
 from derive.judge.verdict import Verdict
 from derive.read.alphabet import unbolded
@@ -27,11 +28,21 @@ def accusing(claim: Claim, outcome: Outcome) -> Outcome:
     case = Case(claim, outcome.reading.problem)
     if outcome.judgement.reason == "undefined" and case.unexplained:
         return outcome.saying(Verdict.UNCHECKED, "undefined", outcome.judgement.message)
+    if lost := _lost_function(claim, outcome):
+        return outcome.saying(Verdict.UNCHECKED, "opaque", f"it rests on what `{lost}` is")
     if excuse := excuse_for(case):
         return outcome.saying(excuse.verdict, excuse.reason, excuse.message)
     if hint := support.doubt(claim, outcome) or _missing_givens(case) or _as_scalars(case):
         return outcome.saying(Verdict.UNCHECKED, "missing-given", hint)
     return outcome.suspected() if case.undeclared else outcome
+
+
+def _lost_function(claim: Claim, outcome: Outcome) -> str | None:
+    """A function of the link that the failing reading did not know, and may have multiplied by."""
+    said = spelt(claim.link.tokens)
+    lost = claim.knowledge.inferred.meanings.keys() - outcome.scope.meanings.keys()
+    letters = (core_letter(key) for key in sorted(lost) if key.endswith(")"))
+    return next((letter for letter in letters if f" {letter} ( " in said), None)
 
 
 def _as_scalars(case: Case) -> str | None:

@@ -122,6 +122,10 @@ class Knowledge:
         found = transposed_in(link)
         return replace(self, transposed=self.transposed.union(found)) if found else self
 
+    def in_a_new_section(self) -> Knowledge:
+        """Letters may be used afresh, so what was declared of them is from now on only inferred."""
+        return replace(self, stated=Scope(), results=())
+
     def superseding(self, name: Sequence[Token]) -> Knowledge:
         """Forgets what a name was set equal to, so that its new value is not proved by the old."""
         text = spelt(name)

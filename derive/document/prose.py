@@ -84,7 +84,7 @@ _PRECEDING = {
         "正交 幂等 对角 特征 分解",
     ),
     Cue.SIMPLEX: _words(
-        "one-hot, multino(?:ulli|mial), categorical, dirichlet, simplex, sums? (?:up )?to (?:one|1)",
+        "one-hot, multino(?:ulli|mial), categorical, dirichlet, simplex, sums? to (?:one|1)",
         "独热 归一",
     ),
     Cue.THEOREM: _heading("Theorem|Thm|Lemma|Proposition|Corollary|Claim|定理|引理"),

@@ -169,6 +169,8 @@ class Session:
         cues = self._narrative.cues
         if cues & (Cue.THEOREM | Cue.SECTION):
             self._end_proof()
+        if Cue.SECTION in cues and not self._is_prepared:
+            self._knowledge = self._knowledge.in_a_new_section()
         # A theorem is no given in its own proof.
         if Cue.PROOF in cues and self._before_conclusion:
             self._knowledge, self._before_conclusion = self._before_conclusion, None
