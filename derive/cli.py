@@ -2,6 +2,7 @@
 
 import io
 import os
+import re
 import sys
 from argparse import ArgumentParser, ArgumentTypeError, BooleanOptionalAction
 from collections.abc import Sequence
@@ -52,20 +53,42 @@ def _parser() -> ArgumentParser:
     _check_arguments(
         commands.add_parser("check", help=summary, description=summary, epilog=_CHECK_EPILOG)
     )
+    summary = "show why the steps on one line hold or fail"
+    _explain_arguments(commands.add_parser("explain", help=summary, description=summary))
+    summary = "write one HTML page of the documents, with each step explained"
+    _report_arguments(commands.add_parser("report", help=summary, description=summary))
     summary = "prove the standard results, and hold each against a simulation"
     _results_arguments(commands.add_parser("results", help=summary, description=summary))
     return parser
 
 
-def _check_arguments(parser: ArgumentParser) -> None:
+def _reading_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
-    add("paths", nargs="+", type=Path, metavar="PATH", help="a file, or a folder to search")
     add(
         "--strict",
         action=BooleanOptionalAction,
         help="take every relation for a claim, and fail on a step that is unchecked",
     )
     add("--given", type=Path, metavar="FILE", help="a file of givens, one a line")
+
+
+def _explain_arguments(parser: ArgumentParser) -> None:
+    meaning = "or a place as `derive check` prints it, with its column"
+    parser.add_argument("place", type=_place, metavar="FILE:LINE", help=meaning)
+    _reading_arguments(parser)
+
+
+def _report_arguments(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("paths", nargs="+", type=Path, metavar="PATH", help="a file, or a folder to search")
+    add("-o", "--output", type=Path, required=True, metavar="OUT.html", help="the page to write")
+    _reading_arguments(parser)
+
+
+def _check_arguments(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("paths", nargs="+", type=Path, metavar="PATH", help="a file, or a folder to search")
+    _reading_arguments(parser)
     add("--format", choices=FORMATS, help="default: text")
     add("--jobs", type=_positive, metavar="N", help="processes to use (default: one for each core)")
     add("--cache", action=BooleanOptionalAction, help="reuse earlier verdicts (default: yes)")
@@ -95,6 +118,15 @@ def _results_arguments(parser: ArgumentParser) -> None:
     add("--seed", type=_natural, default=0, metavar="N", help="of the simulations (default: 0)")
     add("--format", choices=("text", "json"), default="text", help="default: text")
     add("-v", "--verbose", action="store_true", help="show the steps of each derivation")
+    add("--html", type=Path, metavar="FOLDER", help="write them there as a course, with figures")
+
+
+def _place(text: str) -> tuple[Path, int | None, int, int | None]:
+    """The file, the cell, the line and the column."""
+    if not (found := re.fullmatch(r"(.+?):(?:cell (\d+):)?(\d+)(?::(\d+))?:?", text)):
+        raise ArgumentTypeError(f"{text!r} is not of the form notes.md:14")
+    cell, column = (int(part) if part else None for part in (found[2], found[4]))
+    return Path(found[1]), cell, int(found[3]), column
 
 
 def _natural(text: str) -> int:

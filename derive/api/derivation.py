@@ -91,6 +91,20 @@ class Derivation:
         __tracebackhide__ = True
         Report(self.steps).verify()
 
+    def to_markdown(self) -> str:
+        """A document with reasons in the margin. Raises `CheckFailed` unless `ok`."""
+        from derive.api.export import MARKDOWN, exported
+
+        self.verify()
+        return exported(self.title, self.entries, MARKDOWN)
+
+    def to_latex(self) -> str:
+        """The same in `align*`, to put into a document that uses amsmath and amssymb."""
+        from derive.api.export import LATEX, exported
+
+        self.verify()
+        return exported(self.title, self.entries, LATEX)
+
     def __bool__(self) -> bool:
         return self.ok
 

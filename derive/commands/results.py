@@ -47,6 +47,13 @@ def run(call: Namespace) -> Status:
     if call.list:
         print(*(f"{name}: {_listed(each.defaults)}" for name, each in results.items()), sep="\n")
         return Status.PASSED
+    if call.html:
+        from derive.commands.course import write_course
+
+        if sizes:
+            complain("--set does not go with --html: the figures of the course have sliders")
+            return Status.BAD_CALL
+        return write_course(call.html, [name.replace("-", "_") for name in results], call.seed)
     outcomes, refusals = [], []
     with progress(len(results), "result") as advance:
         for name, each in results.items():

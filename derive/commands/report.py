@@ -1,0 +1,38 @@
+"""`derive report`: documents in, one page out."""
+
+from argparse import Namespace
+
+from derive.commands import Status, complain
+from derive.commands.documents import checked, settings_of, status_of
+from derive.document.folders import SUFFIXES, documents_in
+from derive.pages.report import report_page
+from derive.read.source import UnreadableFile
+from derive.report.excerpt import escaped
+from derive.report.progress import progress
+from derive.report.tally import Tally
+from derive.settings import BadSettings
+
+
+def run(call: Namespace) -> Status:
+    if call.output.suffix.lower() in SUFFIXES:
+        complain(f"{call.output}: that is the name of a document; end the page's name in .html")
+        return Status.BAD_CALL
+    try:
+        settings = settings_of(call)
+        files, documents = documents_in(call.paths, settings.exclude), []
+        with progress(len(files), "file") as advance:
+            for file in files:
+                documents.append(checked(file, settings))
+                advance("")
+    except (BadSettings, UnreadableFile) as error:
+        complain(str(error))
+        return Status.BAD_CALL
+    page = report_page(documents, settings.strict)
+    try:
+        call.output.write_text(page, "utf-8", errors="replace")
+    except OSError as error:
+        complain(f"{call.output}: {error.strerror}")
+        return Status.BAD_CALL
+    steps = [step for _, own in documents for step in own]
+    print(f"{escaped(str(call.output))}: {Tally(steps)}")
+    return status_of(steps, settings.strict)

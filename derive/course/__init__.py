@@ -1,0 +1,1 @@
+"""A short course, written from the scripts of the standard results."""

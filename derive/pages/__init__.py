@@ -1,0 +1,1 @@
+"""Self-contained HTML pages. Their libraries are imported only with this package's modules."""
