@@ -68,7 +68,8 @@ def _squared_coordinate(squares: Array) -> Array:
     roots = np.sqrt(np.minimum(squares, 1))
     mass, first_moment = np.diff(roots), np.diff(roots**3) / 3
     upper = (first_moment - mass * squares[:-1]) / squares[1]
-    return np.append(mass - upper, 0) + np.append(0, upper)
+    law: Array = np.append(mass - upper, 0) + np.append(0, upper)
+    return law
 
 
 def _sum_of(count: int, law: Array) -> Array:
