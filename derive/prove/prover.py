@@ -14,7 +14,7 @@ from derive.prove.algebra.exposing import exposed
 from derive.prove.algebra.form import NormalForm
 from derive.prove.algebra.fractions import factor
 from derive.prove.algebra.matrices import Matrix
-from derive.prove.algebra.polynomial import Poly, Undefined
+from derive.prove.algebra.polynomial import Undefined
 from derive.prove.context import Rule, Sign, Strategy, Summand
 from derive.prove.session import Session
 from derive.prove.signs import written_sign
@@ -234,9 +234,6 @@ class Prover:
         if sign in Sign.NONNEGATIVE:
             indices = sorted(term.free & self.session.ranges.keys(), key=lambda index: index.serial)
             form.note(tuple(indices), term, sign | Sign.POSITIVE)
-
-    def read(self, poly: Poly) -> Term:
-        return self._form().reader.scalar(poly)
 
     def simplify(self, term: Term) -> Term:
         try:

@@ -29,6 +29,8 @@ P = ParamSpec("P")
 T = TypeVar("T")
 AnyAtom = TypeVar("AnyAtom", bound=Atom)
 
+_CORNERS = (Kind.DELTA, Kind.SIGN, Kind.ABS)
+
 
 class Knowledge(Protocol):
     """What the givens say about values in normal form."""
@@ -36,6 +38,9 @@ class Knowledge(Protocol):
     def sign(self, poly: Poly) -> Sign: ...
 
     def is_integer(self, poly: Poly) -> bool: ...
+
+    @property
+    def has_equations(self) -> bool: ...
 
     def has_property(self, op: Op, table: Atom) -> bool: ...
 
@@ -80,6 +85,7 @@ class Algebra:
         self.spend = spend
         self.explicit = explicit
         self.explicit_differs = False
+        self.divides_freely = False  # whether some denominator may be zero in the term's domain
         self.results: dict[Hashable, Any] = {}
         self.precedents: dict[Hashable, Any] = {}  # first choices that later forms must follow
         self._atoms: dict[Hashable, Atom] = {}
@@ -87,6 +93,21 @@ class Algebra:
 
     def sign(self, poly: Poly) -> Sign:
         return self.knowledge.sign(poly)
+
+    def may_divide_by(self, poly: Poly) -> bool:
+        """Whether to bring in a denominator that the term did not have.
+
+        If it may be zero, then only in the explicit form, and only where its zeros are limits of
+        other points: an identity then reaches them by continuity.
+        """
+        if self.sign(poly) in Sign.NONZERO:
+            return True
+        self.explicit_differs = True
+        has_corners = any(part.kind in _CORNERS or part.label is Op.FLOOR for part in poly.parts)
+        if not self.explicit or has_corners or self.knowledge.has_equations:
+            return False
+        self.divides_freely = True
+        return True
 
     def atom(
         self,

@@ -37,13 +37,14 @@ class NormalForm:
     ) -> None:
         self._host = host
         self._facts = [fact for given in host.givens.facts for fact in unquantified(given, host)]
+        self.has_equations = any(map(_is_equation, self._facts))
         self.algebra = Algebra(LAWS, spend, explicit)
         self.algebra.knowledge = self
         self.bounds = Bounds(self.algebra)
         self.sign, self.is_integer = self.bounds.sign, self.bounds.is_integer
         symbols = Symbols(self.algebra, names, structure(self._facts))
-        self.translator = Translator(self.algebra, symbols)
         self.reader = Reader(self.algebra, symbols)
+        self.translator = Translator(self.algebra, symbols, self.reader)
         self.relations = Relations(self.algebra)
         self._statements: dict[tuple[Op, Atom], Term] = {}
 
@@ -134,6 +135,10 @@ class NormalForm:
         if (op, table) not in self._statements:
             self._statements[op, table] = apply(op, self.reader.matrix(matrices.of_table(table)))
         return self._host.shows_aside(self._statements[op, table])
+
+
+def _is_equation(fact: Fact) -> bool:
+    return fact.statement.op == Op.ONE_OF or bool(as_equations(fact.statement))
 
 
 def _intricacy(fact: Fact) -> tuple[bool, bool, bool]:

@@ -91,7 +91,7 @@ def scalar_rule(algebra: Algebra, zero: Poly) -> tuple[Monomial, Poly] | None:
         return None
     nonzero = tuple(f for f in content(zero) if algebra.sign(f[0].poly) in Sign.NONZERO)
     zero = algebra.mul(zero, Poly.of(1, raised(nonzero, -1)))
-    if zero.constant is not None or (algebra.explicit and _has_power_of_zero(algebra, zero)):
+    if zero.constant is not None:
         return None
     for atom in sorted(zero.atoms, key=lambda atom: _eagerness(algebra, atom), reverse=True):
         line = zero.linear_in(atom) if atom.kind not in (Kind.INDEX, Kind.PRIME) else None
@@ -102,12 +102,6 @@ def scalar_rule(algebra: Algebra, zero: Poly) -> tuple[Monomial, Poly] | None:
     if is_nested or all(_is_constant(atom) or atom.kind == Kind.INDEX for atom, _ in lead):
         return None
     return lead, Poly.of(1, lead) - algebra.mul(zero, algebra.power(Poly.of(zero.terms[lead]), -1))
-
-
-def _has_power_of_zero(algebra: Algebra, poly: Poly) -> bool:
-    """The explicit form has x^n / x for x^(n - 1), which x^n = 0 must not reach."""
-    bases = (atom.args[0] for atom in poly.atoms if atom.kind == Kind.POWER)
-    return any(algebra.sign(base) not in Sign.NONZERO for base in bases)
 
 
 def _is_constant(atom: Atom) -> bool:

@@ -170,11 +170,9 @@ def _is_difference(exponent: Poly) -> bool:
 def _formal_power(algebra: Algebra, base: Poly, exponent: Poly) -> Poly:
     """Splits over the terms of the exponent, which holds on the principal complex branch."""
     exponent = proper(algebra, cancel(algebra, exponent))
-    if _is_difference(exponent) and algebra.sign(base) not in Sign.NONZERO:
-        # x^n / x is not defined at 0, where x^(n - 1) is. Only a test for zero can bear that.
-        algebra.explicit_differs = True
-        if not algebra.explicit:
-            return algebra.atom(Kind.POWER, base, exponent).poly
+    if _is_difference(exponent) and not algebra.may_divide_by(base):
+        # At 0, x^(n - 1) is not x^n / x.
+        return algebra.atom(Kind.POWER, base, exponent).poly
     factors = []
     for monomial, coefficient in exponent:
         is_real = coefficient.denominator == 1 or algebra.sign(base) in Sign.NONNEGATIVE

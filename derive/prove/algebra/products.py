@@ -61,7 +61,7 @@ def _product_of_atom(algebra: Algebra, index: Atom, atom: Atom, exponent: Ration
     if moved := ranges.shifted(algebra, index, body):
         return algebra.power(product(algebra, *moved), exponent)
     pieces = ranges.prefixes(algebra, index)
-    if pieces is None:
+    if pieces is None or not algebra.may_divide_by(body):
         return algebra.power(_atom(algebra, Op.PRODUCT, index, body), exponent)
     return algebra.product(
         algebra.power(product(algebra, piece, algebra.renamed(body, [index], [piece])), own)

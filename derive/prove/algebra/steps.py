@@ -19,6 +19,13 @@ from derive.prove.algebra.polynomial import (
 from derive.prove.context import Sign
 
 
+def _sign_at_every_point(algebra: Algebra, poly: Poly) -> Sign:
+    """A step tells one point from its neighbours, so it cannot bear a pole that is not there."""
+    if algebra.divides_freely and any(own < 0 for monomial, _ in poly for _, own in monomial):
+        raise Undefined
+    return algebra.sign(poly)
+
+
 def _essential(algebra: Algebra, poly: Poly) -> tuple[int, Poly]:
     """A polynomial with the same zeros and, but for the first result, the same sign."""
     coefficient, factors = factor(algebra, poly)
@@ -47,7 +54,7 @@ def delta(algebra: Algebra, poly: Poly) -> Poly:
     """1 where the polynomial is zero, otherwise 0."""
     if _compares_free_indices(poly):
         return algebra.atom(Kind.DELTA, -poly if poly.leads_negative else poly).poly
-    sign = algebra.sign(poly)
+    sign = _sign_at_every_point(algebra, poly)
     if sign == Sign.ZERO or sign in Sign.NONZERO:
         return ONE if sign == Sign.ZERO else ZERO
     rest = _essential(algebra, poly)[1]
@@ -57,7 +64,7 @@ def delta(algebra: Algebra, poly: Poly) -> Poly:
 
 
 def signum(algebra: Algebra, poly: Poly) -> Poly:
-    sign = algebra.sign(poly)
+    sign = _sign_at_every_point(algebra, poly)
     if sign in Sign.NONNEGATIVE or sign in Sign.NONPOSITIVE:
         return (ONE - delta(algebra, poly)).scaled(1 if sign in Sign.NONNEGATIVE else -1)
     direction, rest = _essential(algebra, poly)
@@ -68,7 +75,7 @@ def signum(algebra: Algebra, poly: Poly) -> Poly:
 
 def positive_part(algebra: Algebra, poly: Poly, *, or_zero: bool) -> Poly:
     """The indicator of `poly > 0`, or of `poly >= 0`."""
-    sign = algebra.sign(poly)
+    sign = _sign_at_every_point(algebra, poly)
     wanted = Sign.NONNEGATIVE if or_zero else Sign.POSITIVE
     if sign in wanted or not sign & wanted:
         return ONE if sign in wanted else ZERO

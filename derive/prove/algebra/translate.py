@@ -11,6 +11,7 @@ from derive.prove.algebra.determinants import determinant
 from derive.prove.algebra.matrices import Matrix
 from derive.prove.algebra.opaque import Operation, opaque, packed
 from derive.prove.algebra.polynomial import ONE, ZERO, Atom, Kind, Poly, Undefined
+from derive.prove.algebra.readback import Reader
 from derive.prove.algebra.symbols import Symbols
 from derive.prove.context import Context
 from derive.terms.ops import INDEX_BINDERS, Op
@@ -29,8 +30,6 @@ class Host(Context, Protocol):
 
     def note_sign(self, term: Term) -> None:
         """Keeps a sign that the term shows as written, and that multiplying out would hide."""
-
-    def read(self, poly: Poly) -> Term: ...
 
 
 def _larger(algebra: Algebra, direction: int, left: Poly, right: Poly) -> Poly:
@@ -65,7 +64,8 @@ _SCALARS_OF_MATRICES = {Op.TRACE: matrices.trace, Op.DETERMINANT: determinant}
 
 
 class Translator:
-    def __init__(self, algebra: Algebra, symbols: Symbols) -> None:
+    def __init__(self, algebra: Algebra, symbols: Symbols, reader: Reader) -> None:
+        self._reader = reader
         self._algebra = algebra
         self._symbols = symbols
         self._unit = symbols.blank(SCALAR)
@@ -231,7 +231,7 @@ class Translator:
             return atom.poly
         self._offered.add(atom)
         try:
-            term = host.read(atom.poly)
+            term = self._reader.atom(atom)
             closed = host.rewritten(term) if isinstance(term, Bind) else None
             return atom.poly if closed is None else self.scalar(closed, host)
         finally:
