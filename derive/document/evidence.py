@@ -93,7 +93,8 @@ def _accused_after(step: Claim, outcome: Outcome, earlier: Equation) -> Outcome 
 def _supported(claim: Claim, outcome: Outcome) -> Outcome | None:
     if outcome.reading is None:
         return None
-    return support.derivation(claim, outcome) or _by_custom(claim, outcome)
+    plugged = None if claim.is_prepared else support.plugging_in(claim)
+    return plugged or support.derivation(claim, outcome) or _by_custom(claim, outcome)
 
 
 def _by_custom(claim: Claim, outcome: Outcome) -> Outcome | None:

@@ -162,7 +162,7 @@ def _after(
     if link.sign.text != "=" or link.premise or not link.is_equality:
         return knowledge
     whole = replace(link, left=link.head, position=0)
-    if names_in(link.right):
+    if names_in(link.right) and not link.qualifiers:
         knowledge = knowledge.concluding(Equation(whole, where))
     ends_a_definition = link.is_last and link.position and _is_free(link.head, claim)
     for definition, applies in ((link, role == Role.DEFINITION), (whole, ends_a_definition)):

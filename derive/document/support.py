@@ -8,8 +8,12 @@ from derive.document.claims import Claim
 from derive.document.knowledge import Equation, names_in, spelt
 from derive.document.weighing import Outcome, assuming
 from derive.judge.verdict import Verdict
+from derive.read.alphabet import ACCENTS, is_name
 from derive.read.chains import Link
 from derive.read.errors import ReadError
+from derive.read.rows import OPERATORS, Tokens
+from derive.read.signs import outer_positions
+from derive.read.tokens import Token
 
 MAX_PREMISES = 3
 
@@ -41,6 +45,39 @@ def derivation(claim: Claim, alone: Outcome) -> Outcome | None:
             if outcome.holds:
                 return conditional(outcome, group)
     return None
+
+
+def plugging_in(claim: Claim) -> Outcome | None:
+    """After `p(x) = ...`, writes that out wherever `p(x)` stands, under sums and integrals too."""
+    link, used = claim.link, list[Equation]()
+    for result in reversed(claim.knowledge.results):
+        call, value = result.link.left, result.link.right
+        is_call = call[-1].text in ")]" and is_name(call[0].text) and call[1].text in "([_"
+        if not is_call or len(outer_positions(call, OPERATORS | {"(", "["})) != 1:
+            continue
+        left, right = (_replaced(side, call, value) for side in (link.left, link.right))
+        is_one_sided = (left == link.left) != (right == link.right)
+        if is_one_sided and spelt(call) != spelt(link.left) and len(used) < MAX_PREMISES:
+            link = replace(link, left=left, right=right)
+            used.append(result)
+    outcome = claim.about(link).as_a_guess().by_itself() if used else None
+    return conditional(outcome, used[::-1]) if outcome and outcome.holds else None
+
+
+def _replaced(side: Tokens, call: Tokens, value: Tokens) -> Tokens:
+    texts, pattern = [token.text for token in side], [token.text for token in call]
+    tokens: list[Token] = []
+    position = 0
+    while position < len(side):
+        token, before = side[position], texts[position - 1] if position else ""
+        is_whole = before not in ACCENTS | {"_", "^"}
+        if is_whole and texts[position : position + len(call)] == pattern:
+            tokens += [token._replace(text="("), *value, token._replace(text=")")]
+            position += len(call)
+        else:
+            tokens.append(token)
+            position += 1
+    return tuple(tokens)
 
 
 def doubt(claim: Claim, alone: Outcome) -> str | None:
