@@ -14,8 +14,8 @@ from derive.terms import build
 from derive.terms.givens import Givens
 from derive.terms.ops import Op
 from derive.terms.size import SCALAR, UNIT
-from derive.terms.term import Apply, Bind, Symbol, Term
-from derive.terms.walk import apply, as_size, bind
+from derive.terms.term import Apply, Bind, Symbol, Term, is_statement
+from derive.terms.walk import apply, as_size, bind, children
 
 _MUCH = {r"\gg": ">", r"\ll": "<"}
 
@@ -45,9 +45,13 @@ def facts(
     if has_law:
         given = parts_of(link.sides[0], Level.CONDITION)[1:]
         for condition in averages.conditions(reader, given):
-            _make_random(reader, condition)
+            is_value = isinstance(condition, Apply) and condition.op == Op.EQ
+            _make_random(reader, children(condition)[0] if is_value else condition)
         law = laws.law(reader, link.sides[1], as_drawn(terms[0]).shape)
         statements = [claims.law_statement(reader, term, law, given) for term in terms]
+        if any(map(is_statement, statements[0].args[2:])):
+            reader.doubt("a law that is given on one event alone is not used", opaque=True)
+            return each, []
         each += statements
         if is_iid and (
             len(statements[0].args) > 2 or not law.free.isdisjoint(found.names.values())

@@ -15,7 +15,7 @@ from derive.interpret.survey import mentions, subscripts
 from derive.interpret.words import ADJECTIVES, PROPERTIES
 from derive.read.alphabet import is_name
 from derive.read.errors import ReadError
-from derive.read.signs import IMPLICATIONS, RELATIONS, outer_positions, split, split_range
+from derive.read.signs import IMPLICATIONS, outer_positions, relation_positions, split, split_range
 from derive.read.syntax import (
     Chain,
     Command,
@@ -80,7 +80,7 @@ def sentence(scope: Scope, tokens: Sequence[Token]) -> Sentence:
 def _links(scope: Scope, tokens: Sequence[Token], beside: Token) -> tuple[Link, ...]:
     """Cuts `a > 0, b > 0` at the comma, but not `a, b > 0`."""
     joints = outer_positions(tokens, {",", ";", "and", r"\land", *_OR})
-    gaps = pairwise(outer_positions(tokens, RELATIONS))
+    gaps = pairwise(relation_positions(tokens))
     cuts = [cut for a, b in gaps if (cut := next((at for at in joints if a < at < b), None))]
     words = ("", *(tokens[at].text for at in cuts))
     return tuple(
@@ -90,7 +90,7 @@ def _links(scope: Scope, tokens: Sequence[Token], beside: Token) -> tuple[Link, 
 
 
 def _link(scope: Scope, tokens: Sequence[Token], beside: Token) -> Link:
-    signs = outer_positions(tokens, RELATIONS)
+    signs = relation_positions(tokens)
     if signs:
         sides = tuple(parsed(scope, side, tokens[signs[0]]) for side in split(tokens, signs))
         return Link(sides, tuple(tokens[at].text for at in signs))
@@ -302,4 +302,4 @@ def law_statement(reader: Reader, term: Term, law: Term, given: Sequence[Node]) 
     conditions = averages.conditions(reader, given)
     if not conditions:
         conditions = by_name(reader.givens.randomness(law))
-    return apply(Op.HAS_LAW, term, law, *conditions)
+    return laws.at_any_value(reader, apply(Op.HAS_LAW, term, law, *conditions))

@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
-from derive.interpret import chance, claims, declarations, dots, names, ranges, sets
+from derive.interpret import chance, claims, declarations, dots, laws, names, ranges, sets
 from derive.interpret.averages import NOTHING_RANDOM
 from derive.interpret.claims import Link, Sentence, sentence
 from derive.interpret.declarations import Subject
@@ -13,17 +13,21 @@ from derive.interpret.defining import defined
 from derive.interpret.lexicon import declaring, prepared
 from derive.interpret.passes import for_free_indices, parsed, settle
 from derive.interpret.reader import Reader, free_in
+from derive.interpret.relations import is_event
 from derive.interpret.rewriting import pattern_of
 from derive.interpret.scope import Doubt, Scope, Variable
 from derive.interpret.scripts import is_label
 from derive.interpret.shaping import LAW_SIGNS, known_term, shaped, subjects_of
-from derive.interpret.survey import is_atom
+from derive.interpret.survey import is_atom, mentions
 from derive.interpret.words import FUNCTION_WORDS
+from derive.read.alphabet import unbolded
 from derive.read.errors import Fault, ReadError
 from derive.read.syntax import (
     Chain,
+    Level,
     Node,
     head,
+    parts_of,
     scripted,
     text_of,
     written,
@@ -36,6 +40,7 @@ from derive.terms.walk import apply
 
 _MEANS = "means"
 _CONSTRAINTS = frozenset({"<", ">", r"\le", r"\ge", r"\ne", r"\in", r"\gg", r"\ll"})
+_OF_EVENTS = ("P", "I", r"\mathbb{I}", "1", r"\mathbb{1}")
 _BUILT_IN_LETTERS = (r"\Gamma", r"\Phi", r"\mathcal{N}")
 
 
@@ -83,10 +88,11 @@ def declares(scope: Scope, tokens: Sequence[Token]) -> bool:
         return True
     if sign not in (r"\in", r"\sim") or not all(map(Subject.of, subjects)):
         return False
-    known = [known_term(scope, node, None) for node in subjects]
+    if sign == r"\in" and (head(link.sides[1]) in sets.SPACES or scripted(link.sides[1]).upper):
+        return True
+    known = [known_term(scope, node, None) for node in subjects if not _is_built_in(node)]
     if sign == r"\in":
-        is_space = head(link.sides[1]) in sets.SPACES or scripted(link.sides[1]).upper is not None
-        return None in known or is_space
+        return None in known
     return any(term is None or not scope.givens.randomness(term) for term in known)
 
 
@@ -101,6 +107,8 @@ def new_name(scope: Scope, tokens: Sequence[Token]) -> str | None:
     subject = Subject.of(node)
     if subject is None or _is_built_in(node) or known_term(scope, node, None) is not None:
         return None
+    if _is_beta_function(scope, subject):
+        return None
     letter, upper = head(subject.name), subject.name.upper
     is_power = upper is not None and not is_atom(subject.name) and not is_label(upper)
     if is_power and (text_of(upper) != "2" or letter in ("e", r"\pi")):
@@ -114,8 +122,23 @@ def _is_built_in(node: Node) -> bool:
     if subject is None or subject.brackets is None:
         return False
     letter, lower = head(subject.name), subject.name.lower
+    inside = parts_of(subject.brackets.body, Level.CONDITION)[0]
+    if is_event(inside) and unbolded(letter) in _OF_EVENTS:
+        return True
+    letter = unbolded(letter) if subject.brackets.opening == "[" else letter
+    if laws.compared(subject.name, subject.brackets):
+        return True
     is_labelled = lower is not None and len(written(lower)) > 1 and written(lower).isalpha()
     return not is_labelled and (letter in FUNCTION_WORDS or letter in _BUILT_IN_LETTERS)
+
+
+def _is_beta_function(scope: Scope, subject: Subject) -> bool:
+    """Of two declared scalars; `B(x, y)` of anything else may be a ball or a bilinear form."""
+    if written(subject.name) != "B" or subject.brackets is None:
+        return False
+    meanings = map(scope.meaning, mentions(subject.brackets.body))
+    are_scalars = all(isinstance(m, Variable) and m.symbol.shape == SCALAR for m in meanings)
+    return are_scalars and len(parts_of(subject.brackets.body, Level.COMMA)) == 2
 
 
 def _means(tokens: Sequence[Token]) -> int | None:

@@ -6,7 +6,7 @@ from functools import partial
 from derive.interpret import fitting, sets
 from derive.interpret.cursor import Cursor
 from derive.interpret.guesses import Rank
-from derive.interpret.reader import Reader
+from derive.interpret.reader import Reader, free_in
 from derive.interpret.scripts import apply_scripts
 from derive.interpret.words import LAW_WORDS
 from derive.read.alphabet import unbolded
@@ -25,8 +25,8 @@ from derive.read.syntax import (
 from derive.terms import build, notation
 from derive.terms.ops import Op
 from derive.terms.size import SCALAR, UNIT, Shape
-from derive.terms.term import Term
-from derive.terms.walk import apply
+from derive.terms.term import Apply, Symbol, Term
+from derive.terms.walk import apply, substitute
 
 _OF_SCALARS: dict[tuple[str, int], Callable[..., Term]] = {
     ("Uniform", 2): partial(apply, Op.UNIFORM_LAW),
@@ -115,6 +115,17 @@ def _uniform_on(reader: Reader, region: Scripted) -> Term:
     return notation.cube_law(low, high, shape.rows)
 
 
+def at_any_value(reader: Reader, statement: Apply) -> Apply:
+    r"""A law given `X = x`, where nothing restricts `x`, is the law given `X`."""
+    restricted = free_in((*reader.givens.facts, *reader.ranges, *reader.free_indices))
+    for condition in statement.args[2:]:
+        match condition:
+            case Apply(Op.EQ, (seen, Symbol() as value)) if value not in restricted | seen.free:
+                parts = (seen if part == condition else part for part in statement.args)
+                statement = apply(Op.HAS_LAW, *(substitute(part, {value: seen}) for part in parts))
+    return statement
+
+
 def density(reader: Reader, name: Scripted, cursor: Cursor) -> Term | None:
     r"""`\mathcal{N}(x \mid \mu, \Sigma)`, and the like for the other laws."""
     group, word = cursor.brackets(("(", "[")), _word(name)
@@ -128,11 +139,14 @@ def density(reader: Reader, name: Scripted, cursor: Cursor) -> Term | None:
     return apply_scripts(reader, apply(Op.DENSITY, found, point), outer)
 
 
-def divergence(reader: Reader, name: Scripted, cursor: Cursor) -> Term | None:
-    group = cursor.brackets()
-    is_named = "KL" in written(name)
+def compared(name: Scripted, group: Group | None) -> Sequence[Node]:
+    """The two named laws of a Kullback-Leibler divergence, or none."""
     sides = parts_of(group.body, Level.CONDITION, Level.COMMA) if group else ()
-    if not is_named or len(sides) != 2 or not all(map(is_law, sides)):
+    return sides if "KL" in written(name) and len(sides) == 2 and all(map(is_law, sides)) else ()
+
+
+def divergence(reader: Reader, name: Scripted, cursor: Cursor) -> Term | None:
+    if not (sides := compared(name, cursor.brackets())):
         return None
     _, outer = cursor.take_brackets()
     first = law(reader, sides[0])

@@ -5,7 +5,13 @@ from collections.abc import Sequence
 
 from derive.read.alphabet import commands
 from derive.read.scanner import DISPLAYS
-from derive.read.signs import IMPLICATIONS, RELATIONS, nesting, outer_positions, unbalanced
+from derive.read.signs import (
+    IMPLICATIONS,
+    RELATIONS,
+    nesting,
+    relation_positions,
+    unbalanced,
+)
 from derive.read.tokens import Token
 
 Tokens = tuple[Token, ...]
@@ -44,7 +50,7 @@ def has_sign(tokens: Sequence[Token]) -> bool:
 
 def sign_positions(tokens: Sequence[Token]) -> list[int]:
     r"""The outer relation signs; the `\perp` of `V^\perp` is none."""
-    found = outer_positions(tokens, SIGNS)
+    found = relation_positions(tokens, SIGNS)
     return [at for at in found if at == 0 or tokens[at - 1].text not in ("^", "_")]
 
 

@@ -36,6 +36,16 @@ def outer_positions(tokens: Sequence[Token], texts: Collection[str]) -> list[int
     return found
 
 
+def relation_positions(tokens: Sequence[Token], signs: Collection[str] = RELATIONS) -> list[int]:
+    r"""The outer signs, but for that of the condition in `Y \mid X = x \sim \dots`."""
+    found = outer_positions(tokens, signs)
+    if len(found) > 1 and tokens[found[1]].text in (r"\sim", r"\iid"):
+        subject = tokens[: found[0]]
+        if len(outer_positions(subject, {"|", r"\mid"})) % 2:
+            return found[1:]
+    return found
+
+
 def split(tokens: Sequence[Token], positions: Sequence[int]) -> list[Sequence[Token]]:
     """The runs between the tokens at these positions."""
     bounds = zip((-1, *positions), (*positions, len(tokens)), strict=True)

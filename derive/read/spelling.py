@@ -39,6 +39,8 @@ _JOINED = {
     (r"\dots", "."): r"\dots",
     ("arg", "min"): "argmin",
     ("arg", "max"): "argmax",
+    (r"\mathbb{V}", "ar"): "Var",
+    (r"\mathbb{C}", "ov"): "Cov",
 }
 _JOINABLE = frozenset(second for _, second in _JOINED)
 _SIDED = {

@@ -203,6 +203,8 @@ def test_a_clash_points_at_its_place():
         (r"f: \mathbb{R} \to \mathbb{R}", True),
         (r"a \in [0, 1]", False),
         (r"2 Z \sim \mathcal{N}(0, 4)", False),
+        (r"\min(a, b) \sim \mathrm{Exponential}(1)", False),
+        (r"\exp(a) \in (0, 1)", False),
         ("a = b", False),
     ],
 )
@@ -216,6 +218,35 @@ def test_declarations_are_told_by_their_form(relation, expected):
 )
 def test_new_names(side, expected):
     assert new_name(scope_of(REGRESSION), tokenize(side)) == expected
+
+
+@pytest.mark.parametrize(
+    ("side", "is_new"),
+    [
+        (r"\mathbb{1}[a > 0]", False),
+        ("I(a = 1)", False),
+        (r"\mathbf{P}(Z > 0 \mid W)", False),
+        (r"\mathbf{E}[Z]", False),
+        ("B(a + 1, b)", False),
+        ("I(a)", True),
+        (r"\mathbf{E}(a)", True),
+        ("B(u, v)", True),
+    ],
+)
+def test_built_in_notation_is_no_new_name(side, is_new):
+    assert (new_name(scope_of([REALS]), tokenize(side)) is not None) is is_new
+
+
+@pytest.mark.parametrize("bar", ["|", r"\mid"])
+def test_a_law_given_any_value_is_the_conditional_law(bar):
+    prior, plain = r"X \sim N(0, 1)", r"Y \mid X \sim N(2 X, 1)"
+    assert facts(prior, rf"Y {bar} X = x \sim N(2 x, 1)") == facts(prior, plain)
+
+
+@pytest.mark.parametrize("value", ["1", "c"])
+def test_a_law_given_one_value_says_nothing_of_the_others(value):
+    given = facts("c > 0", "X is random", rf"Y \mid X = {value} \sim N({value}, 1)")
+    assert not any(r"\sim" in fact for fact in given)
 
 
 def test_a_definition_may_not_rest_on_itself():

@@ -56,6 +56,8 @@ SPELLINGS = [
     (r"\mathbb{E}[(U - a)^2]", "E(U - a)^2"),
     (r"\mathbb{E}[U V \mid V]", "E[UV|V]", "E_U[UV]", r"E\left[UV \middle| V\right]"),
     (r"\operatorname{Var}(U)", "Var[U]", r"\mathbb{V}(U)", r"\text{var}(U)"),
+    (r"\operatorname{Var}(V)", r"\mathbb{V}\mathrm{ar}[V]"),
+    (r"\operatorname{Cov}(U, V)", r"\mathbb{C}\text{ov}[U, V]"),
     (r"\mathbb{P}(|U| > a \mid V > 0)", "P(|U|>a | V>0)", r"\Pr[\,|U| \gt a \vert V > 0]"),
     (r"\mathcal{N}(a \mid b, \sigma^2)", r"N(a; b, \sigma^2)", r"{\cal N}(a|b,\sigma^2)"),
 ]
