@@ -70,6 +70,7 @@ class Knowledge:
     equations: tuple[Equation, ...] = ()
     results: tuple[Equation, ...] = ()  # of each chain of equalities, its first and last side
     lemmas: tuple[Lemma, ...] = ()
+    unread: frozenset[str] = frozenset()  # the subjects of givens that could not be read
     mentioned: Cue = Cue.NONE  # all that the prose has spoken of
     transposed: frozenset[str] = frozenset()  # letters that the author takes care to transpose
 
@@ -79,18 +80,16 @@ class Knowledge:
         symbols = frozenset(each.symbol for each in meanings if isinstance(each, Variable))
         return symbols.difference(self.stated.doubts)
 
-    def missing_a_given(self, tokens: Sequence[Token], where: str) -> Knowledge:
-        """A counterexample in the symbols of a given that was not read may well not meet it."""
-        doubt, names = Doubt(f"the given on {where} is not read", opaque=True), names_in(tokens)
+    def missing_a_given(self, names: frozenset[str], where: str) -> Knowledge:
+        """A counterexample in the subjects of a given that was not read may well not meet it."""
+        doubt = Doubt(f"the given on {where} is not read", opaque=True)
 
         def doubting(scope: Scope) -> Scope:
-            named = (
-                meaning for key, meaning in scope.meanings.items() if core_letter(key) in names
-            )
+            named = (each for key, each in scope.meanings.items() if core_letter(key) in names)
             doubts = {each.symbol: doubt for each in named if isinstance(each, Variable)}
             return replace(scope, doubts={**scope.doubts, **doubts})
 
-        return self.stating(doubting)
+        return replace(self.stating(doubting), unread=self.unread | names)
 
     def stating(self, change: Callable[[Scope], Scope]) -> Knowledge:
         """Raises `ReadError` only if the statement is at fault; guesses give way to it."""

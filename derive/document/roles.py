@@ -10,6 +10,7 @@ from derive.document.claims import Claim
 from derive.document.evidence import on_evidence, strictly
 from derive.document.knowledge import Equation, Knowledge, names_in, spelt
 from derive.document.prose import Cue
+from derive.document.support import repeated
 from derive.document.weighing import Outcome, lemma_of, unread
 from derive.interpret.givens import declares, define, new_name, state
 from derive.interpret.scope import Definition, Scope
@@ -83,6 +84,9 @@ def play(role: Role, claim: Claim, strict: bool, where: str) -> tuple[Outcome, K
                 outcome = on_evidence(claim)
     except ReadError as error:
         return unread_given(error, claim.is_prepared), knowledge
+    if outcome.fails and (unknown := sorted(knowledge.unread & names_in(link.tokens))):
+        message = f"it is false as read, but a given on `{unknown[0]}` could not be read"
+        outcome = outcome.saying(Verdict.UNCHECKED, "missing-given", message)
     if lemma := lemma_of(outcome):
         knowledge = knowledge.having_proved(lemma)
     return outcome, knowledge if strict else _after(claim, outcome, role, knowledge, where)
@@ -144,6 +148,8 @@ def _declaration(claim: Claim, strict: bool) -> tuple[Outcome, Knowledge]:
 def _definition(claim: Claim) -> Outcome:
     """A name that earlier relations spoke of may be a result, and not a definition."""
     link, knowledge = claim.link, claim.knowledge
+    if earlier := repeated(claim):
+        return _given("restated", f"repeats {earlier.where}")
     is_known = new_name(knowledge.inferred, link.left) is None or _is_density(link.left)
     if is_known or any(_mentions(e.link.relation, link.left) for e in knowledge.equations):
         return on_evidence(claim, may_define=True)
@@ -181,12 +187,7 @@ def _can_define(link: Link) -> bool:
 
 
 def _is_density(side: Tokens) -> bool:
-    return (
-        side[0].text in ("p", "q", "P")
-        and side[1:2] != ()
-        and side[1].text == "("
-        and _is_call(side)
-    )
+    return spelt(side).startswith((" p ( ", " q ( ", " P ( ")) and _is_call(side)
 
 
 def _remembering(

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import copy
+import re
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
@@ -28,6 +29,7 @@ from derive.read.chains import Chains, Link, between_parameters
 from derive.read.errors import ReadError
 from derive.read.macros import Unexpandable
 from derive.read.pieces import Comment, Formula, MacroDefinition, Piece, Unclosed
+from derive.read.rows import sign_positions
 from derive.read.source import Source
 from derive.read.spelling import canonical
 from derive.read.tokens import tokenize
@@ -142,7 +144,7 @@ class Session:
             self._knowledge = self._knowledge.stating(partial(state, tokens=tokens))
         except ReadError as error:
             where = comment.source.place_name(comment.start)
-            self._knowledge = self._knowledge.missing_a_given(canonical(tokens), where)
+            self._knowledge = self._knowledge.missing_a_given(_subjects(comment), where)
             yield findings.step(comment.source, comment.start, unread_given(error, True).judgement)
 
     def _formula(self, formula: Formula) -> Iterator[Step]:
@@ -239,6 +241,12 @@ class Session:
         outcome, self._knowledge = play(role, claim, strict, source.place_name(link.place.start))
         self._layouts = outcome.layouts & layouts or layouts
         return outcome
+
+
+def _subjects(given: Comment) -> frozenset[str]:
+    """The names before its verb, or before its first relation sign."""
+    tokens = canonical(tokenize(re.split(r"\s(?:is|are|has)\s", given.text)[0]))
+    return names_in(tokens[: next(iter(sign_positions(tokens)), None)])
 
 
 def _is_solved_later(link: Link, chains: Chains) -> bool:

@@ -9,12 +9,12 @@ from derive.document.session import Session
 from derive.read.project import Document
 from derive.read.source import Source
 
-PIECES = [
-    *"x y 1 = = = < + - , . : ( ) [ ] { } & ^ _ $ $$ % ` ? 则".split(),
-    *r"\\ \quad \left. \right. \Rightarrow \iff \to \sim \in \dots \forall \because \def \m".split(),
-    *r"\begin{align} \end{align} \begin{cases} \end{cases} \text{if} \text{where} \{ \}".split(),
-    *["\n", "\n\n", r"\text{a few words}", "<!-- derive", "-->", "% derive:", "check", "skip"],
-]
+WORDS = r"""
+    x y 1 = = = < + - , . : ( ) [ ] { } & ^ _ $ $$ % ` ? 则 check skip -->
+    \\ \quad \left. \right. \Rightarrow \iff \to \sim \in \dots \forall \because \def \m
+    \begin{align} \end{align} \begin{cases} \end{cases} \text{if} \text{where} \{ \}
+"""
+PIECES = [*WORDS.split(), "\n", "\n\n", r"\text{a few words}", "<!-- derive", "% derive:"]
 
 
 @pytest.mark.parametrize("path", ["a.md", "a.tex"])
