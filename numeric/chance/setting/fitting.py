@@ -9,6 +9,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 
 from flint import fmpq
 
@@ -28,7 +29,7 @@ from numeric.truth import Truth, Undecided, Undefined, Unmet
 
 Residuals = dict[Hashable, fmpq]
 
-_KEPT_SHARES = (fmpq(1, 2), fmpq(1, 16), ZERO)
+_KEPT_SHARES = (fmpq(1, 2), fmpq(1, 16))
 
 
 @dataclass(frozen=True)
@@ -107,18 +108,19 @@ class Fit:
         rows: list[Row] = []
         columns: list[Residuals] = []
         seen: set[Hashable] = set()
-        for pool in pools:
-            for row in pool:
+        # The last, empty pool is for one more attempt that keeps nothing.
+        for pool in chain(pools, [None]):
+            for row in pool or ():
                 key = tuple(map(key_of, flattened(row)))
                 if key not in seen and (column := self._column(row)) is not None:
                     rows.append(row)
                     columns.append(column)
                 seen.add(key)
-            for kept in _KEPT_SHARES[-1 if None in present else -1 - keeping :]:
+            keeps = keeping and pool is not None and None not in present
+            for kept in _KEPT_SHARES[-keeping:] if keeps else [ZERO]:
                 base = [kept * weight for weight in self.table.weights] if kept else []
-                if found := self._weights(
-                    columns, zip(base, present, strict=False), 1 - kept, ignored
-                ):
+                shares = zip(base, present, strict=False)
+                if found := self._weights(columns, shares, 1 - kept, ignored):
                     chosen = [*(rows[k] for k in found), *self.table.rows[: len(base)]]
                     return merged([*found.values(), *base], chosen)
         raise Unmet
@@ -205,5 +207,7 @@ class Fit:
         entries = (entry for row in self.table.rows for entry in flattened(row))
         if any(type(number) is not fmpq for number in (*misses, *entries)):
             raise Undecided("no table in rational numbers was found to meet the givens")
-        largest = max(map(abs, misses)).ceil()
+        # The miss of a conditional equation is weighted by the chance of its condition.
+        share = min(self.table.weights) if self.space.world.model.reads(last.residual) else ONE
+        largest = (max(map(abs, misses)) / share).ceil()
         return fmpq(2 * (largest.isqrt() + 1) if last.inner else largest + 1)

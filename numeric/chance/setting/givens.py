@@ -178,7 +178,9 @@ class Givens:
         is_conditional = any(self.model.reads(equation.residual) for equation in own)
         kind = tape.choice(("refitted", block), 4)
         candidates = pools(fit.table, fit.reach(), spare, is_conditional, alike=kind == 3)
-        return setting.with_table(block, fit.solved(candidates, keeping=kind % 3))
+        # The thinnest table that meets a conditional equation makes its condition a constant.
+        keeping = max(kind % 3, int(is_conditional))
+        return setting.with_table(block, fit.solved(candidates, keeping))
 
 
 def _holds(setting: Setting, equation: Equation) -> bool:
