@@ -5,6 +5,7 @@ refutation never rests on one engine alone.
 """
 
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
 from typing import TypeAlias
@@ -14,6 +15,7 @@ from derive.judge.no_value import has_divergent_side
 from derive.judge.ties import proved_tie
 from derive.prove.context import OutOfBudget
 from derive.prove.prover import Prover
+from derive.prove.session import BUDGET, Session
 from derive.terms import build
 from derive.terms.givens import Givens, Problem
 from derive.terms.latex import to_latex
@@ -107,18 +109,29 @@ def _replaced(statement: Term, forms: Mapping[Term, Term]) -> Term:
     )
 
 
+def closed_forms(problem: Problem, budget: int = BUDGET) -> dict[Term, Term]:
+    """For each side that numbers can only estimate, one that they give exactly, if it is found."""
+    forms = {}
+    for side in _sides(problem.statement):
+        with suppress(OutOfBudget):
+            form = Prover(problem.givens, Session(budget)).simplify(side)
+            if not any(map(_needs_estimate, subterms(form))):
+                forms[side] = form
+    return forms
+
+
+def with_forms(problem: Problem, forms: Mapping[Term, Term]) -> Problem:
+    closed, givens = _replaced(problem.statement, forms), problem.givens
+    is_random = not givens.random_symbols.isdisjoint(closed.free)
+    return Problem(closed, givens if is_random else _without_chance(givens))
+
+
 def _by_closed_forms(problem: Problem) -> Witness | None:
-    try:
-        forms = {side: Prover(problem.givens).simplify(side) for side in _sides(problem.statement)}
-    except OutOfBudget:
+    forms = closed_forms(problem)
+    closed = with_forms(problem, forms)
+    if any(map(_needs_estimate, subterms(closed.statement))):
         return None
-    closed = _replaced(problem.statement, forms)
-    if any(map(_needs_estimate, subterms(closed))):
-        return None
-    givens = problem.givens
-    if not givens.randomness(closed):
-        givens = _without_chance(givens)
-    measurement = Measurement(Problem(closed, givens))
+    measurement = Measurement(closed)
     finding = measurement.finding(Effort.THOROUGH)
     if finding.outcome != Outcome.FAILS or not finding.witness:
         return None

@@ -8,6 +8,8 @@ from derive.judge.lower import Lowering
 from derive.terms.givens import Problem
 from derive.terms.ops import AVERAGES, Op
 from derive.terms.term import Symbol
+from numeric import ops
+from numeric.graph import parts
 from numeric.matrices import as_matrix
 from numeric.scalars import Scalar
 from numeric.search.examine import examine
@@ -16,13 +18,15 @@ from numeric.search.finding import Effort, Finding, Witness
 Rows = list[list[Fraction | float]]  # a float where the value is not exactly known
 
 CHANCE = AVERAGES | {Op.MEDIAN, Op.RANDOM, Op.HAS_LAW, Op.INDEPENDENT, Op.IID}
+_NUMERIC_CHANCE = frozenset(ops.Op[op.name] for op in CHANCE)
 
 
 class Measurement:
     def __init__(self, problem: Problem, lowering: Lowering | None = None) -> None:
         self.lowering = lowering or Lowering()
         self.question = self.lowering.question(problem)
-        self.is_random = not CHANCE.isdisjoint(self.lowering.operations)
+        claim, facts = self.question.claim, self.question.facts
+        self.is_random = any(part.op in _NUMERIC_CHANCE for part in parts(claim, *facts))
 
     def finding(self, effort: Effort) -> Finding:
         if self.is_random:

@@ -1,0 +1,98 @@
+"""Carries an edit of a document's text over to its file, in which no other byte changes."""
+
+import json
+import os
+import re
+import shutil
+import tempfile
+from collections.abc import Iterator
+from difflib import unified_diff
+from itertools import chain, repeat
+from pathlib import Path
+
+from derive.read.source import Source, sources_of
+
+_BOM = "\ufeff"
+_NEWLINE = re.compile(r"\r\n?|\n")
+_TEXT_UNIT = re.compile(r"\r\n|.", re.DOTALL)  # what one character of the text is in the file
+_JSON_UNIT = re.compile(r"\\r\\n|\\u[dD][89abAB]..\\u....|\\u....|\\.|.")
+_JSON_TOKEN = re.compile(r'"(?:[^"\\]++|\\.)*+"')
+_LINE = re.compile(r"[^\n]*\n|[^\n]+")
+
+
+class Unpatchable(Exception):
+    """The message says why the file is left as it is."""
+
+
+def as_read(path: str, raw: str) -> tuple[Source, ...]:
+    return sources_of(path, _NEWLINE.sub("\n", raw.removeprefix(_BOM)))
+
+
+def patched(raw: str, source: Source, text: str) -> str:
+    """The file's content once `source`, which is the file or a cell of it, has become `text`."""
+    start = _shared(source.text, text)
+    kept = _shared(source.text[start:][::-1], text[start:][::-1])
+    end, new = len(source.text) - kept, text[start : len(text) - kept]
+    if source.cell is None:
+        first, last = _offsets(_TEXT_UNIT, raw, raw.startswith(_BOM), start, end)
+        newlines = chain(_NEWLINE.findall(raw, first, last), repeat("\n"))
+        return raw[:first] + re.sub("\n", lambda _: next(newlines), new) + raw[last:]
+    for content in _in_strings(raw, source, start, end, new):
+        if Source(source.path, text, source.cell) in as_read(source.path, content):
+            return content
+    raise Unpatchable("in a notebook, only an edit within one line is made")
+
+
+def _shared(one: str, other: str) -> int:
+    """How many characters the two start with alike."""
+    unlike = (at for at, (a, b) in enumerate(zip(one, other, strict=False)) if a != b)
+    return next(unlike, min(len(one), len(other)))
+
+
+def _in_strings(raw: str, source: Source, start: int, end: int, new: str) -> Iterator[str]:
+    """The edit, at each place in the notebook's JSON where its line stands."""
+    number = source.line_of(start) - 1
+    line, origin = source.lines[number], source.line_starts[number]
+    if end > origin + len(line):
+        return
+    for string in _JSON_TOKEN.finditer(raw):
+        for found in re.finditer(re.escape(line), json.loads(string[0]).replace("\r\n", "\n")):
+            ends = (found.start() + place - origin for place in (start, end))
+            first, last = _offsets(_JSON_UNIT, raw, string.start() + 1, *ends)
+            yield raw[:first] + json.dumps(new, ensure_ascii=raw.isascii())[1:-1] + raw[last:]
+
+
+def _offsets(unit: re.Pattern[str], raw: str, origin: int, *places: int) -> list[int]:
+    """Where the characters with these numbers, counted from `origin`, start in the file."""
+    starts = chain((each.start() for each in unit.finditer(raw, origin)), [len(raw)])
+    wanted = zip(range(max(places) + 1), starts, strict=False)
+    found = {number: start for number, start in wanted if number in places}
+    return [found[place] for place in places]
+
+
+def as_patch(path: Path, before: str, after: str) -> str:
+    """A unified diff for `git apply` or `patch -p1`."""
+    name = Path(os.path.relpath(path)).as_posix()
+    lines = unified_diff(_LINE.findall(before), _LINE.findall(after), f"a/{name}", f"b/{name}")
+    unended = "\n\\ No newline at end of file\n"
+    return "".join(line if line.endswith("\n") else line + unended for line in lines)
+
+
+def overwrite(path: Path, before: str, after: str) -> None:
+    """Whole or not at all. A link stays a link, and the file keeps its permissions."""
+    target = path.resolve()
+    try:
+        if not os.access(target, os.W_OK):
+            raise Unpatchable("it is read-only")
+        with tempfile.TemporaryDirectory(dir=target.parent, prefix=".derive-") as scratch:
+            draft = Path(scratch, target.name)
+            with draft.open("wb") as file:
+                file.write(after.encode())
+                file.flush()
+                os.fsync(file.fileno())
+            shutil.copymode(target, draft)
+            if target.read_bytes() != before.encode():
+                raise Unpatchable("it has changed since it was read")
+            draft.replace(target)
+    except OSError as error:
+        raise Unpatchable(error.strerror or "it cannot be written") from error

@@ -1,0 +1,198 @@
+"""Tries small edits of a false step, the likeliest first, and keeps those that are judged true."""
+
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from itertools import chain
+from math import inf
+
+from derive.interpret.readings import Reading
+from derive.judge.judge import relevant, screen
+from derive.judge.sieve import Sieve
+from derive.judge.verdict import Counterexample, Judgement, Verdict
+from derive.prove.context import TimedOut
+from derive.prove.proof import prove
+from derive.read.chains import Link
+from derive.read.rows import Tokens
+from derive.repair.draft import Draft, Edit
+from derive.repair.proposals import Proposals
+from derive.terms import build
+from derive.terms.givens import Problem
+from derive.terms.ops import Op
+from derive.terms.term import Apply, Bind, Named, Term
+from derive.terms.walk import subterms
+
+Judge = Callable[[Problem], Judgement]
+
+# The search of one step ends when any of these is spent.
+_READING = 7_000  # tokens, in all the edited steps together
+_EVALUATION = 100_000  # nodes
+_SEARCHES = 20  # for a new counterexample
+_DOUBTS = 3  # edits that get as far as the judge, and are no repair
+_THOROUGH = 10  # times all of that, before a file is changed
+
+_SHORT_PROOF = 5_000  # in the prover's units
+_LAST = 2  # edits of each kind that are still tried once the work is spent
+_BOUNDS = ("<", ">", r"\le", r"\ge")
+
+
+@dataclass(frozen=True)
+class Repair:
+    edit: Edit
+    statement: Term
+
+
+@dataclass(frozen=True)
+class Failure:
+    """A false step. It has no reading if its shapes clash or its brackets do not balance."""
+
+    draft: Draft
+    reading: Reading | None = None
+    counterexample: Counterexample | None = None
+    hint: Edit | None = None  # what has repaired the step before, which shares a side with it
+
+
+class OutOfWork(Exception):
+    """Edits are left that have not been tried."""
+
+
+@dataclass(frozen=True)
+class _Candidate:
+    edit: Edit
+    link: Link
+    problem: Problem
+
+
+def likeliest(failure: Failure, judge: Judge) -> Repair | None:
+    search = _Search(failure, judge, effort=1)
+    with suppress(OutOfWork):
+        if repair := next(search.repairs(), None):
+            return repair
+    return search.last_resort()
+
+
+def rivals(failure: Failure, judge: Judge, repair: Repair) -> list[Repair]:
+    """The other repairs that are no larger. Raises `OutOfWork` if some may have been missed."""
+    search = _Search(failure, judge, _THOROUGH, repair.edit.size)
+    found = [*search.repairs(), *filter(None, map(search.judged, search.slack))]
+    return [each for each in found if each.statement != repair.statement]
+
+
+def has_short_proof(problem: Problem) -> bool:
+    with suppress(TimedOut):
+        return prove(relevant(problem), _SHORT_PROOF) is not None
+    return False
+
+
+class _Search:
+    def __init__(self, failure: Failure, judge: Judge, effort: int, largest: float = inf) -> None:
+        self._failure, self._judge, self._effort, self._largest = failure, judge, effort, largest
+        link = failure.draft.link
+        self._proposals = Proposals(failure.draft, failure.reading, failure.counterexample)
+        self._sieve = Sieve(failure.reading.problem if failure.reading else None)
+        self._seen: set[object] = set() if link.stray else {_said(link.tokens)}
+        self._read = self._doubted = 0
+        self.slack: list[_Candidate] = []  # true, perhaps, as any bound is that is loose enough
+
+    def repairs(self) -> Iterator[Repair]:
+        hints = [self._failure.hint] if self._failure.hint else []
+        for edit in chain(hints, self._proposals):
+            for candidate in self._survivors(edit):
+                if self._is_slack(candidate):
+                    self.slack += [candidate] * self._keeps_signs(candidate)
+                elif repair := self.judged(candidate):
+                    yield repair
+            if self._share_spent() >= self._effort:
+                raise OutOfWork
+
+    def last_resort(self) -> Repair | None:
+        """What has been solved for is likely true, though smaller edits are left untried."""
+        solved = (each for edit in self._proposals.solved[:_LAST] for each in self._survivors(edit))
+        return next(filter(None, map(self.judged, chain(solved, self.slack[:_LAST]))), None)
+
+    def judged(self, candidate: _Candidate) -> Repair | None:
+        problem = candidate.problem
+        if has_short_proof(problem) or self._sieve.passes_closely(problem):
+            verdict = self._judge(problem).verdict
+            if verdict in (Verdict.PROVED, Verdict.TESTED):
+                return Repair(candidate.edit, problem.statement)
+            if verdict == Verdict.REFUTED:
+                self._sieve.learn(problem)
+            self._doubted += 1
+        return None
+
+    def _survivors(self, edit: Edit) -> Iterator[_Candidate]:
+        draft = self._failure.draft
+        link = _edited(draft, edit) if edit.size <= self._largest else None
+        if link is None or not self._is_new(_said(link.tokens)):
+            return
+        self._read += len(link.tokens)
+        for reading in draft.readings(link):
+            problem = reading.problem
+            if self._is_new(problem.statement) and self._sieve.passes(problem):
+                yield from [_Candidate(edit, link, problem)] * self._is_fair(reading)
+
+    def _is_new(self, thing: object) -> bool:
+        count = len(self._seen)
+        self._seen.add(thing)
+        return len(self._seen) > count
+
+    def _share_spent(self) -> float:
+        numeric = (self._sieve.work / _EVALUATION, self._sieve.searches / _SEARCHES)
+        return max(self._read / _READING, self._doubted / _DOUBTS, *numeric)
+
+    def _is_fair(self, reading: Reading) -> bool:
+        """It guesses nothing new, and is not true merely by cancelling a part against itself."""
+        original = self._failure.reading
+        if original and not set(reading.guesses) <= set(original.guesses):
+            return False
+        before = _idle_parts(original.problem.statement) if original else 0
+        return _idle_parts(reading.problem.statement) <= before
+
+    def _is_slack(self, candidate: _Candidate) -> bool:
+        """Whether a side of an inequality has been changed, and the sides are not seen to meet."""
+        link, problem = self._failure.draft.link, candidate.problem
+        if candidate.link.sign != link.sign or link.sign.text not in _BOUNDS or link.stray:
+            return False
+        return screen(replace(problem, statement=_strict(problem.statement)))
+
+    def _keeps_signs(self, candidate: _Candidate) -> bool:
+        """Nearly any bound is made true by negating or inverting a part of it."""
+        link, edited = self._failure.draft.link, candidate.link
+        has_as_many = _said(link.right).count("-") == _said(edited.right).count("-")
+        return edited.left == link.left and has_as_many
+
+
+def _strict(statement: Term) -> Term:
+    match statement:
+        case Apply(Op.LE):
+            return replace(statement, op=Op.LT)
+        case Bind(Op.FOR_ALL) | Named():
+            return replace(statement, body=_strict(statement.body))
+    return statement
+
+
+def _edited(draft: Draft, edit: Edit) -> Link | None:
+    link = draft.edited(edit)
+    return link if link and _said(link.left) != _said(link.right) else None
+
+
+def _said(tokens: Tokens) -> tuple[str, ...]:
+    return tuple(token.text for token in tokens)
+
+
+def _idle_parts(statement: Term) -> int:
+    """Such as `a = a`, `a - a`, `a / a` and `0 a`."""
+    count = 0
+    for part in subterms(statement):
+        match part:
+            case Apply(Op.EQ | Op.LE | Op.IFF | Op.IMPLIES, (left, right)):
+                count += left == right
+            case Apply(Op.ADD, terms):
+                count += any(build.neg(term) in terms for term in terms)
+            case Apply(Op.MUL, factors):
+                count += build.ZERO in factors
+                count += any(build.power(f, build.MINUS_ONE) in factors for f in factors)
+            case Apply(Op.POWER, (base, exponent)):
+                count += exponent == build.ZERO or base == build.ONE
+    return count

@@ -1,0 +1,326 @@
+"""The slips that people make, each as the edits that would undo it on one side of a step."""
+
+import re
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from itertools import combinations, pairwise
+
+from derive.read.alphabet import TRANSPOSES
+from derive.read.spelling import canonical
+from derive.read.syntax import (
+    Chain,
+    Command,
+    Group,
+    Level,
+    Name,
+    Node,
+    Numeral,
+    Scripted,
+    joined,
+    text_of,
+    written,
+)
+from derive.read.tokens import Token, tokenize
+from derive.repair.draft import Edit, Span
+from derive.repair.side import Kind, Side, Summand
+
+_TRANSPOSE = re.compile(r"\^\{?(\\top|\\intercal|\\math(?:rm|sf)\{T\}|T)")
+_RELATIONS = {
+    "<": (r"\le", ">", r"\ge"),
+    ">": (r"\ge", "<", r"\le"),
+    r"\le": (r"\ge", "<"),
+    r"\ge": (r"\le", ">"),
+    r"\succ": (r"\succeq", r"\prec", r"\preceq"),
+    r"\prec": (r"\preceq", r"\succ", r"\succeq"),
+    r"\succeq": (r"\preceq",),
+    r"\preceq": (r"\succeq",),
+    r"\iff": (r"\Rightarrow", r"\Leftarrow"),
+    r"\Rightarrow": (r"\Leftarrow",),
+    r"\Leftarrow": (r"\Rightarrow",),
+}
+_PAIRS = (
+    *((r"\sum", r"\prod"), ("min", "max"), ("inf", "sup"), ("argmin", "argmax")),
+    *(("sin", "cos"), ("sinh", "cosh"), ("exp", "log"), ("det", "tr")),
+)
+_HALVES = {"2": "", "-2": "-1"}
+_CONFUSED = {**dict(_PAIRS), **{second: first for first, second in _PAIRS}}
+
+
+@dataclass(frozen=True)
+class Vocabulary:
+    """What the author has written in the step, and may have meant at another place of it."""
+
+    symbols: Mapping[str, Kind]
+    transpose: str
+
+    @staticmethod
+    def of(symbols: Mapping[str, Kind], step: str) -> "Vocabulary":
+        found = _TRANSPOSE.search(step)
+        return Vocabulary(symbols, found[1] if found else "T")
+
+    def of_kind(self, kind: Kind) -> list[str]:
+        return [text for text, own in self.symbols.items() if own == kind]
+
+
+Slip = Callable[[Side, Vocabulary], Iterator[Edit]]
+
+
+def other_relations(sign: Token) -> Iterator[Edit]:
+    """Its direction or strictness."""
+    return (Edit(Span(sign.start, sign.end), other, 1) for other in _RELATIONS.get(sign.text, ()))
+
+
+def _signs(side: Side, _: Vocabulary) -> Iterator[Edit]:
+    for first, *rest in side.sums:
+        if first.sign and first.is_negative:
+            yield Edit(Span(first.sign.start, side.span(first.body).start), "", 1)
+        elif first.body not in side.labels:
+            yield side.put(first.body, "-" + side.typed(first.body), 1)
+        for summand in rest:
+            assert summand.sign
+            yield Edit(summand.sign, "+" if summand.is_negative else "-", 1)
+        if len(rest) == 1 and rest[0].is_negative != first.is_negative:
+            yield _swapped(side, first.body, rest[0].body, 1.5)
+
+
+def _numbers(side: Side, words: Vocabulary) -> Iterator[Edit]:
+    for node in side.nodes:
+        if isinstance(node, Numeral) and node.text.isdecimal():
+            value = int(node.text)
+            others = {value + 1, abs(value - 1), value * 2, value // (2 - value % 2)} - {value}
+            yield from (side.put(node, str(other), 1) for other in sorted(others))
+            yield from (side.put(node, name, 2) for name in words.of_kind(Kind.SCALAR))
+
+
+def _exponents(side: Side, words: Vocabulary) -> Iterator[Edit]:
+    """A square, a transpose or an inverse that is lost, stray, or another one."""
+    transpose = words.transpose
+    for factor in _quantities(side):
+        is_array = side.has_array(factor)
+        for exponent in (transpose, "-1", "2") if is_array else ("2", "-1"):
+            size = 1 if exponent == transpose or is_array != (exponent == "2") else 2
+            is_group = isinstance(factor, Group | Command) and not is_array
+            yield side.put(factor, _raised(side, factor, exponent), size + is_group / 2)
+        if isinstance(factor, Scripted) and factor.upper:
+            yield side.put(factor, _raised(side, factor, ""), 1)
+            if is_array:
+                yield side.put(factor, _raised(side, factor, joined(("-", transpose))), 1.5)
+
+
+def _moved_transposes(side: Side, words: Vocabulary) -> Iterator[Edit]:
+    for summand in side.summands:
+        plain = [f for f in summand.factors if side.has_array(f) and not side.is_operator(f)]
+        toggled = {
+            factor: _raised(side, factor, "" if _exponent(factor) else words.transpose)
+            for factor in plain
+            if _exponent(factor) in ("", *TRANSPOSES)
+        }
+        for pair in combinations(toggled.items(), 2):
+            yield side.put_all(dict(pair), 2)
+
+
+def _order(side: Side, _: Vocabulary) -> Iterator[Edit]:
+    for summand in side.summands:
+        arrays = [factor for factor in summand.factors if side.has_array(factor)]
+        for first, second in combinations(arrays, 2):
+            yield _swapped(side, first, second, 1.5)
+        for first, second in combinations(summand.factors, 2) if len(arrays) > 1 else ():
+            if first is summand.factors[0] and second is summand.factors[-1]:
+                yield from _rotations(side, summand.factors)
+    for node in side.nodes:
+        match node:
+            case Command(name=r"\frac" | r"\binom", args=(above, below)):
+                yield _swapped(side, above, below, 2)
+            case Chain(level=Level.COMMA | Level.CONDITION):
+                yield from (_swapped(side, *pair, 1.5) for pair in pairwise(node.parts))
+
+
+def _rotations(side: Side, factors: list[Node]) -> Iterator[Edit]:
+    for cut in range(1, len(factors)):
+        front, back = (
+            side.typed(factors[0], factors[cut - 1]),
+            side.typed(factors[cut], factors[-1]),
+        )
+        yield side.put(factors[0], f"{back} {front}", 2.5, factors[-1])
+
+
+def _merged_powers(side: Side, _: Vocabulary) -> Iterator[Edit]:
+    """`A^{-2} B` for `A^{-1} B A^{-1}`, as if they were numbers."""
+    for summand in side.summands:
+        for first, second in pairwise(summand.factors):
+            for square, middle in ((first, second), (second, first)):
+                if side.has_array(square) and _exponent(square) in _HALVES:
+                    half = _raised(side, square, _HALVES[_exponent(square)])
+                    yield side.put(first, f"{half} {side.typed(middle)} {half}", 2.5, second)
+
+
+def _symbols(side: Side, words: Vocabulary) -> Iterator[Edit]:
+    """One symbol or index for another: at one place, at all, or two for each other."""
+    places: dict[str, list[Node]] = {}
+    for node in side.symbols:
+        places.setdefault(side.typed(node), []).append(node)
+    for own, nodes in places.items():
+        kind = side.symbols[nodes[0]]
+        for other in (each for each in words.of_kind(kind) if each != own):
+            yield from (side.put(node, other, 1.5) for node in nodes)
+            everywhere = dict.fromkeys(nodes, other)
+            yield side.put_all(everywhere, 2.5)
+            yield side.put_all(everywhere | dict.fromkeys(places.get(other, ()), own), 2.5)
+        if kind == Kind.SCALAR:
+            yield from (side.put(node, number, 2.5) for node in nodes for number in "12")
+
+
+def _off_by_one(side: Side, _: Vocabulary) -> Iterator[Edit]:
+    """In a bound, an index, an exponent or a count."""
+    for summands in side.sums:
+        last = summands[-1].body
+        if side.symbols.get(last) in (Kind.SCALAR, Kind.INDEX):
+            yield from (side.put(last, side.typed(last) + step, 2) for step in ("-1", "+1"))
+    for node, kind in side.symbols.items():
+        if kind == Kind.SCALAR:
+            name = side.typed(node)
+            for text in (f"({name}-1)", f"({name}+1)", f"(1-{name})"):
+                yield side.put(node, text, 3)
+
+
+def _brackets(side: Side, _: Vocabulary) -> Iterator[Edit]:
+    for summands in side.sums:
+        for first, last in combinations(summands, 2):
+            starts = first.factors[0 if first.is_negative else 1 :]
+            yield from (_bracketed(side, start, last.body) for start in starts)
+            yield from (_bracketed(side, first.body, end) for end in last.factors[:-1])
+    for summand in side.summands:
+        for first, last in combinations(summand.factors, 2):
+            if isinstance(last, Scripted) and last.upper:
+                inside = side.typed(first, last).removesuffix(side.typed(last))
+                whole = f"({inside}{_raised(side, last, '')})" + _script(side.typed(last.upper))
+                yield side.put(first, whole, 2, last)
+    for node in side.nodes:
+        if isinstance(node, Group) and node.opening == "(" and isinstance(node.body, Chain):
+            yield side.put(node, side.typed(node.body), 2)
+
+
+def _powers_across_brackets(side: Side, _: Vocabulary) -> Iterator[Edit]:
+    """`E[X]^2` for `E[X^2]`, and the reverse."""
+    for node in side.nodes:
+        match node:
+            case Scripted(base=Group(body=Name() as inner) as group, upper=upper) if upper:
+                edit = side.put(inner, side.typed(inner) + _script(side.typed(upper)), 0)
+                yield side.put(node, edit.applied(side.draft.text, side.span(group)), 2)
+            case Group(body=Scripted(upper=upper) as inner) if upper:
+                edit = side.put(inner, _raised(side, inner, ""), 0)
+                plain = edit.applied(side.draft.text, side.span(node))
+                yield side.put(node, plain + _script(side.typed(upper)), 2)
+
+
+def _stray_parts(side: Side, _: Vocabulary) -> Iterator[Edit]:
+    for summand in side.summands:
+        for first, second in pairwise(summand.factors):
+            for stray, kept in ((first, second), (second, first)):
+                size = 1 if isinstance(stray, Numeral) else 2
+                yield side.put(first, side.typed(kept), size, second)
+    for summands in side.sums:
+        for before, summand in pairwise(summands):
+            yield Edit(Span(side.span(before.body).end, side.span(summand.body).end), "", 2)
+        if len(summands) > 1:
+            yield _without_first(side, *summands[:2])
+    for node in side.nodes:
+        match node:
+            case Command(name=r"\sqrt", args=(inner,)) | Command(name=r"\frac", args=(inner, _)):
+                yield side.put(node, side.typed(inner), 2)
+            case Group(opening=r"\left|", body=inner) | Scripted(base=inner, upper=None):
+                yield side.put(node, side.typed(inner), 2)
+
+
+def _without_first(side: Side, first: Summand, second: Summand) -> Edit:
+    start = first.sign.start if first.sign else side.span(first.body).start
+    return Edit(Span(start, side.span(second.body).start), "-" * second.is_negative, 2)
+
+
+def _lost_factors(side: Side, words: Vocabulary) -> Iterator[Edit]:
+    scalars, arrays = words.of_kind(Kind.SCALAR), words.of_kind(Kind.ARRAY)
+    for summand in side.summands:
+        body, text = summand.body, side.typed(summand.body)
+        if not isinstance(summand.factors[0], Numeral):
+            yield side.put(body, f"2{text}", 1.5)
+            yield side.put(body, rf"\frac{{1}}{{2}} {text}", 2.5)
+            for name in scalars:
+                yield side.put(body, f"{name} {text}", 2.5)
+                yield side.put(body, rf"\frac{{1}}{{{name}}} {text}", 3.5)
+                yield side.put(body, f"{name}^2 {text}", 3.5)
+        places = [factor for factor in summand.factors if side.has_array(factor)]
+        for name in (each + script for each in arrays for script in ("", _script(words.transpose))):
+            yield from (side.put(place, f"{name} {side.typed(place)}", 3) for place in places)
+            yield from (side.put(place, f"{side.typed(place)} {name}", 3) for place in places[-1:])
+
+
+def _functions(side: Side, _: Vocabulary) -> Iterator[Edit]:
+    """One for its twin, or a root, an absolute value or a trace that is lost."""
+    for node in side.nodes:
+        if isinstance(node, Name) and (twin := _CONFUSED.get(node.text)):
+            name = r"\operatorname{tr}" if twin == "tr" else "\\" + twin.lstrip("\\")
+            yield side.put(node, name.replace("arg", "arg\\"), 1.5)
+    for summand in side.summands:
+        forms = [r"\operatorname{tr}(#)"] if side.has_array(summand.body) else []
+        for form in (r"\sqrt{#}", "|#|", *forms):
+            yield side.put(summand.body, form.replace("#", side.typed(summand.body)), 2.5)
+
+
+def _inner_relations(side: Side, _: Vocabulary) -> Iterator[Edit]:
+    """As in the event of a probability."""
+    for token in side.tokens:
+        yield from other_relations(token)
+
+
+def _quantities(side: Side) -> Iterator[Node]:
+    for summand in side.summands:
+        for factor in summand.factors:
+            if not isinstance(factor, Numeral) and not side.is_operator(factor):
+                yield factor
+
+
+def _exponent(node: Node) -> str:
+    upper = node.upper if isinstance(node, Scripted) else None
+    return "" if upper is None else text_of(upper) or written(upper)
+
+
+def _script(exponent: str) -> str:
+    if not exponent:
+        return ""
+    is_one_sign = len(canonical(tokenize(exponent))) == 1
+    return f"^{exponent}" if is_one_sign else f"^{{{exponent}}}"
+
+
+def _raised(side: Side, factor: Node, exponent: str) -> str:
+    """The factor with this exponent in place of its own."""
+    if not isinstance(factor, Scripted) or factor.upper is None:
+        is_fraction = isinstance(factor, Command) and factor.name == r"\frac"
+        text = rf"\left({side.typed(factor)}\right)" if is_fraction else side.typed(factor)
+        return text + _script(exponent)
+    lower = f"_{{{side.typed(factor.lower)}}}" if factor.lower else ""
+    is_short = len(tokenize(lower)) == 4
+    lower = f"_{lower[2:-1]}" if is_short else lower
+    return side.typed(factor.base) + "'" * factor.primes + lower + _script(exponent)
+
+
+def _swapped(side: Side, first: Node, second: Node, size: float) -> Edit:
+    return side.put_all({first: side.typed(second), second: side.typed(first)}, size)
+
+
+def _bracketed(side: Side, first: Node, last: Node) -> Edit:
+    return side.put(first, f"({side.typed(first, last)})", 2, last)
+
+
+# Among edits of one size, the earlier is offered.
+SLIPS: tuple[Slip, ...] = (
+    *(_exponents, _signs, _stray_parts, _numbers, _inner_relations, _order, _moved_transposes),
+    *(
+        _symbols,
+        _brackets,
+        _powers_across_brackets,
+        _off_by_one,
+        _lost_factors,
+        _functions,
+        _merged_powers,
+    ),
+)
