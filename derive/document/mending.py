@@ -13,6 +13,7 @@ from derive.repair.draft import Span
 from derive.repair.patching import Unpatchable, as_read, patched
 from derive.repair.search import OutOfWork, Repair, rivals
 
+_SLIP = 2  # the size of an edit; a larger one can make nearly any equation true
 _FALSE = (Verdict.REFUTED, Verdict.SUSPECT)
 _TRUE = (Verdict.PROVED, Verdict.TESTED)
 
@@ -67,6 +68,8 @@ class _Mender:
 
     def vet(self, content: str, entries: list[Entry], number: int, repair: Repair) -> None:
         """Raises `Unpatchable` unless the repair is proved, harms nothing, and has no rival."""
+        if repair.edit.size > _SLIP:
+            raise Unpatchable("the repair is too large to be sure that it was meant")
         after = self.applied(content, entries, number, repair)[1]
         if after[number].step.verdict != Verdict.PROVED:
             raise Unpatchable("the repair is tested, but not proved")

@@ -121,19 +121,22 @@ class Draft:
     def written(self, edit: Edit) -> str:
         """The whole step with the edit, without the rows and remarks that stood between."""
         link = self.link
-        conditions = [(link.sign._replace(text="if"), *tokens) for tokens in link.qualifiers]
         parts = [link.premise[:-1], link.premise[-1:], link.left, (link.sign,), link.right]
-        parts = [part for part in (*parts, link.range, *conditions) if part]
-        spans = list(map(self.span_of, parts))
+        parts = [part for part in parts if part]
+        spans = [self.sign if part == (link.sign,) else self.span_of(part) for part in parts]
         texts = [self._part(part, span, edit) for part, span in zip(parts, spans, strict=True)]
         gaps = [self._gap(*pair) for pair in pairwise(spans)]
-        return joined(piece for pair in zip(("", *gaps), texts, strict=True) for piece in pair)
+        pieces = [piece for pair in zip(("", *gaps), texts, strict=True) for piece in pair]
+        asides = [(", ", link.range[1:]), *((r" \text{ if } ", each) for each in link.qualifiers)]
+        for joint, tokens in asides:
+            pieces += [joint, self._part(tokens, self.span_of(tokens), edit)] if tokens else []
+        return joined(pieces)
 
     def _part(self, tokens: Tokens, span: Span | None, edit: Edit) -> str:
         if span is None:
-            return joined(r"\text{ if }" if t.text == "if" else t.text for t in tokens)
+            return joined(token.text for token in tokens)
         text = edit.applied(self.text, span) if span.holds(edit.span) else self.typed(span)
-        return " ".join(text.split("\n"))
+        return text.replace("\n", " ")
 
     def _gap(self, first: Span | None, second: Span | None) -> str:
         if first and second and first.end <= second.start:

@@ -20,7 +20,8 @@ from derive.terms import build
 from derive.terms.givens import Problem
 from derive.terms.ops import Op
 from derive.terms.term import Apply, Bind, Named, Term
-from derive.terms.walk import subterms
+from derive.terms.textbook import length
+from derive.terms.walk import subterms, unfold
 
 Judge = Callable[[Problem], Judgement]
 
@@ -98,10 +99,10 @@ class _Search:
         hints = [self._failure.hint] if self._failure.hint else []
         for edit in chain(hints, self._proposals):
             for candidate in self._survivors(edit):
-                if self._is_slack(candidate):
-                    self.slack += [candidate] * self._keeps_signs(candidate)
-                elif repair := self.judged(candidate):
-                    yield repair
+                if not self._is_slack(candidate):
+                    yield from filter(None, [self.judged(candidate)])
+                elif self._keeps_signs(candidate):
+                    self.slack.append(candidate)
             if self._share_spent() >= self._effort:
                 raise OutOfWork
 
@@ -129,8 +130,9 @@ class _Search:
         self._read += len(link.tokens)
         for reading in draft.readings(link):
             problem = reading.problem
-            if self._is_new(problem.statement) and self._sieve.passes(problem):
-                yield from [_Candidate(edit, link, problem)] * self._is_fair(reading)
+            is_out = not self._is_new(problem.statement) or not self._sieve.passes(problem)
+            if not is_out and self._is_fair(reading):
+                yield _Candidate(edit, link, problem)
 
     def _is_new(self, thing: object) -> bool:
         count = len(self._seen)
@@ -182,14 +184,14 @@ def _said(tokens: Tokens) -> tuple[str, ...]:
 
 
 def _idle_parts(statement: Term) -> int:
-    """Such as `a = a`, `a - a`, `a / a` and `0 a`."""
+    """Such as `a - a`, `a / a`, `0 a`, or one side written out again within the other."""
     count = 0
-    for part in subterms(statement):
+    for part in subterms(unfold(statement)):
         match part:
             case Apply(Op.EQ | Op.LE | Op.IFF | Op.IMPLIES, (left, right)):
-                count += left == right
-            case Apply(Op.ADD, terms):
-                count += any(build.neg(term) in terms for term in terms)
+                count += left == right or (length(left) > 1 and left in subterms(right))
+            case Apply(Op.ADD, (first, second)):
+                count += build.neg(first) == second or first == build.neg(second)
             case Apply(Op.MUL, factors):
                 count += build.ZERO in factors
                 count += any(build.power(f, build.MINUS_ONE) in factors for f in factors)

@@ -242,7 +242,7 @@ def _lost_factors(side: Side, words: Vocabulary) -> Iterator[Edit]:
     for summand in side.summands:
         body, text = summand.body, side.typed(summand.body)
         if not isinstance(summand.factors[0], Numeral):
-            yield side.put(body, f"2{text}", 1.5)
+            yield side.put(body, f"2{text}", 1.25)
             yield side.put(body, rf"\frac{{1}}{{2}} {text}", 2.5)
             for name in scalars:
                 yield side.put(body, f"{name} {text}", 2.5)

@@ -29,7 +29,7 @@ from derive.repair.side import Side, Summand
 from derive.repair.slips import Vocabulary
 from derive.terms import build
 from derive.terms.latex import to_latex
-from derive.terms.ops import Op
+from derive.terms.ops import AVERAGES, Op
 from derive.terms.size import SCALAR
 from derive.terms.term import Apply, Symbol, Term
 from derive.terms.textbook import length, textbook_form
@@ -41,6 +41,7 @@ _MOST_PLACES = 12
 _LONGEST = 14  # letters and numbers in what is written
 _MOST_CHANGES = 24  # tokens
 _BESIDE = 0.3  # what is set beside a term reads worse than what is worked into it
+_NOT_WORKED_OUT = AVERAGES | {Op.DERIVATIVE, Op.INTEGRAL, Op.INFINITY}
 _NUMBER = re.compile(r"-?\d+(?:/\d+|(?:\.\d+)?(?:e[-+]?\d{1,3})?)")
 
 
@@ -167,10 +168,10 @@ def _inner(left: Term, right: Term) -> Term:
 
 def _written(term: Term | None, prover: Prover) -> str:
     """As a sum or as a product, whichever is shorter; nothing if both are long."""
-    if term is None or length(term) > 6 * _LONGEST:
+    if term is None or length(term) > 6 * _LONGEST or operations(term) & _NOT_WORKED_OUT:
         return ""
     forms = [term]
-    if term.shape == SCALAR and Op.INFINITY not in operations(term):
+    if term.shape == SCALAR:
         with suppress(Undefined):
             powers = prover.factors(term)
             forms.append(build.mul(*(build.power(base, build.number(n)) for base, n in powers)))
