@@ -117,7 +117,8 @@ def is_loose(case: Case) -> bool:
 
 @_condition("the text introduces it as one")
 def is_imposed(case: Case) -> bool:
-    return case.link.is_last and Cue.CONDITION in case.claim.cues and case.link.position < 2
+    is_end = case.link.stands_alone or (case.link.is_last and _is_lone(case.sides[1]))
+    return is_end and Cue.CONDITION in case.claim.cues and not case.link.premise
 
 
 @_condition("the rows after it solve it")
@@ -179,7 +180,8 @@ def substitutes(case: Case) -> bool:
         right = case.unknowns(case.relation)
     givens = case.problem.givens
     averaged = givens.random_symbols - givens.randomness(case.sides[0])
-    may_vanish = left if _DIFFERENTIAL & operations(case.sides[0]) else averaged
+    drops_constants = (_DIFFERENTIAL | {Op.COVARIANCE}) & operations(case.sides[0])
+    may_vanish = left if drops_constants else averaged
     changed = (right - left) | (left - right - may_vanish)
     return not changed.isdisjoint(case.unexplained) and not case.constrains_nothing
 

@@ -119,7 +119,10 @@ class Narrative:
 
     def reaching(self, formula: Formula) -> Narrative:
         *finished, lead = _SENTENCE_END.split(plain(formula.before[-_REACH:]))
-        sentence = (lead if finished or self.is_over else self.sentence + lead)[-_REACH:]
+        is_apart = self.is_display and "\n\n" in lead and not lead.strip()
+        sentence = (lead if finished or self.is_over or is_apart else self.sentence + lead)[
+            -_REACH:
+        ]
         found = _cues(formula, sentence)
         is_short = len(formula.text) < 40 and "$" not in formula.text
         goes_on = self.in_theorem and not found & (Cue.PROOF | Cue.THEOREM | Cue.SECTION)
