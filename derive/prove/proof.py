@@ -1,6 +1,6 @@
 """The proof of a whole step: its domain, then the claim, then the claim with earlier steps."""
 
-from contextlib import nullcontext, suppress
+from contextlib import suppress
 from dataclasses import dataclass
 
 from derive.prove.context import BY_SYMPY, OutOfBudget
@@ -57,5 +57,4 @@ def _is_evident(fact: Term, prover: Prover) -> bool:
     is_worth_it = Op.INVERTIBLE in operations(fact) and any(
         not operations(given).isdisjoint(_MAY_MAKE_INVERTIBLE) for given in prover.givens.facts
     )
-    with nullcontext() if is_worth_it else prover.session.aside():
-        return prover.shows_aside(fact)
+    return prover.shows_aside(fact, search=is_worth_it)

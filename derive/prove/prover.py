@@ -23,11 +23,10 @@ from derive.terms.givens import Givens
 from derive.terms.ops import INDEX_BINDERS, Op
 from derive.terms.size import SCALAR, Shape
 from derive.terms.term import Apply, Bind, Symbol, Term
-from derive.terms.walk import apply, children, instance, operations, subterms
+from derive.terms.walk import apply, children, instance, subterms
 
 _DEEPEST_ATTEMPT = 24
 _CONNECTIVES = (Op.IMPLIES, Op.IFF, Op.OR, Op.NOT)
-_DEFINITENESS = frozenset({Op.POSITIVE_DEFINITE, Op.POSITIVE_SEMIDEFINITE})
 _ENDLESS = frozenset({build.INFINITY, build.neg(build.INFINITY)})
 _STRICT = (Sign.POSITIVE, Sign.NEGATIVE, Sign.ZERO)
 Entry = TypeVar("Entry", Rule, Strategy)
@@ -156,7 +155,7 @@ class Prover:
 
     def holds(self, statement: Term) -> bool:
         memory, depth = self._memory, self.session.open_attempts
-        handicap = depth + _DEEPEST_ATTEMPT * self.session.open_asides
+        handicap = depth + _DEEPEST_ATTEMPT * self.session.restrictions
         goal = (statement, self._indices - statement.free)
         if goal in memory.shown or statement in self.givens.facts:
             return True
@@ -188,11 +187,8 @@ class Prover:
                     return True
         return False
 
-    def shows_aside(self, statement: Term) -> bool:
-        """A bare symbol is definite only if so given: the question comes up at every turn."""
-        is_bare = all(isinstance(part, Symbol) for part in children(statement))
-        is_bare &= not _DEFINITENESS.isdisjoint(operations(statement))
-        with self.session.aside(), self.session.aside() if is_bare else nullcontext():
+    def shows_aside(self, statement: Term, *, search: bool) -> bool:
+        with self.session.aside(search=search):
             return self.holds(statement)
 
     def equal(self, left: Term, right: Term) -> bool:

@@ -23,7 +23,7 @@ class Session:
         self.open_attempts = 0
         self.open_asides = 0
         self._left = budget
-        self._aside_ends_at = 0
+        self._search_ends_at = -1
         self._serials = count(_FIRST_FRESH_SERIAL, _SERIAL_GAP)
 
     def fresh(self, name: str, shape: Shape = SCALAR) -> Symbol:
@@ -43,17 +43,24 @@ class Session:
             self.open_attempts -= 1
 
     @contextmanager
-    def aside(self) -> Iterator[None]:
-        """A question in passing. It gets a little work, and one asked inside it gets none."""
-        if not self.open_asides:
-            self._aside_ends_at = self._left - _ASIDE_BUDGET
+    def aside(self, *, search: bool) -> Iterator[None]:
+        """A question in passing. With all those asked inside it, it gets a little work or none."""
+        outer = self._search_ends_at
+        own = self._left - _ASIDE_BUDGET if search and self.open_asides < 2 else self._left
+        self._search_ends_at = max(outer, own)
         self.open_asides += 1
         try:
             with self.attempt():
                 yield
         finally:
             self.open_asides -= 1
+            self._search_ends_at = outer
 
     @property
     def may_search(self) -> bool:
-        return self.open_asides == 0 or (self.open_asides == 1 and self._left > self._aside_ends_at)
+        return self._left > self._search_ends_at
+
+    @property
+    def restrictions(self) -> int:
+        """How little a failure now says of what a freer attempt could show."""
+        return self.open_asides + 2 * (not self.may_search)

@@ -23,11 +23,12 @@ from derive.terms.size import SCALAR
 from derive.terms.term import Apply, Number, Symbol, Term
 from derive.terms.walk import apply, operations
 
+_DEFINITENESS = (Op.POSITIVE_DEFINITE, Op.POSITIVE_SEMIDEFINITE)
 _MARGINS = {Op.LT: Sign.POSITIVE, Op.LE: Sign.NONNEGATIVE, Op.NE: Sign.NONZERO}
 
 
 class Oracle(Host, Protocol):
-    def shows_aside(self, statement: Term) -> bool:
+    def shows_aside(self, statement: Term, *, search: bool) -> bool:
         """Like `holds`, for a question that the normal form has in passing."""
 
 
@@ -46,7 +47,7 @@ class NormalForm:
         self.reader = Reader(self.algebra, symbols)
         self.translator = Translator(self.algebra, symbols, self.reader)
         self.relations = Relations(self.algebra)
-        self._statements: dict[tuple[Op, Atom], Term] = {}
+        self._statements: dict[tuple[Op, Atom], Apply] = {}
 
     def load(self) -> None:
         """Plain bounds first, since the normal forms of the others depend on signs."""
@@ -134,7 +135,10 @@ class NormalForm:
     def has_property(self, op: Op, table: Atom) -> bool:
         if (op, table) not in self._statements:
             self._statements[op, table] = apply(op, self.reader.matrix(matrices.of_table(table)))
-        return self._host.shows_aside(self._statements[op, table])
+        statement = self._statements[op, table]
+        # Whether a bare symbol is definite comes up at every turn, so only a given settles it.
+        is_routine = op in _DEFINITENESS and isinstance(statement.args[0], Symbol)
+        return self._host.shows_aside(statement, search=not is_routine)
 
 
 def _is_equation(fact: Fact) -> bool:
