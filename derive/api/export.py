@@ -32,7 +32,7 @@ class Dialect:
 
 
 def _for_markdown(text: str) -> str:
-    return re.sub(r"[\\`*_\[\]<>$#]", r"\\\g<0>", text)
+    return re.sub(r"[\\`*_\[\]<>$#]", lambda sign: f"&#{ord(sign[0])};", text)
 
 
 def _for_latex(text: str) -> str:
@@ -76,7 +76,8 @@ def _chains(steps: Sequence[Step]) -> list[list[str]]:
     """The rows of each display. A step goes on with the last if it starts where that ended."""
     chains: list[list[str]] = []
     end = None
-    for step in steps:
+    # The premise of an implication is a step of its own, but is printed with its conclusion.
+    for step in (each for each in steps if each.reason != "condition"):
         if not step.problem or not is_a(step.problem.statement, Op.EQ):
             chains.append([f"& {step.read_as}" + _margin(str(step.verdict))])
             end = None

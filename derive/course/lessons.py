@@ -67,7 +67,7 @@ LESSONS = (
             Picture(
                 "$H$ drops $y$ straight onto the column space. The residual is at right angles to "
                 "it, however far the noise moves $y$.",
-                Size("noise", (0.5, 1, 1.5, 2)),
+                Size("noise", (1, 1.3, 1.6, 2)),
                 projection,
             ),
             Curves(

@@ -68,7 +68,8 @@ def _proof(derivation: Derivation, cards: Cards) -> Iterator[tuple[str, list[str
         if kind is Remark:
             yield "remarks", texts
         elif kind is not Assumption:
-            yield "steps", [cards.of(each) for each in entries if isinstance(each, Step)]
+            steps = (each for each in entries if isinstance(each, Step))
+            yield "steps", [cards.of(step) for step in steps if step.verdict != Verdict.GIVEN]
         elif givens := [text for text in texts if text != Directive.RESET.value]:
             yield "givens", givens
 

@@ -6,7 +6,7 @@ from functools import lru_cache
 from hashlib import blake2b
 from math import prod
 
-from derive.explain.view import REMEMBERED, letters, parts
+from derive.explain.view import REMEMBERED, letters, parts, summands, unscaled
 from derive.terms.ops import Op
 from derive.terms.size import SCALAR
 from derive.terms.term import Apply, Bind, Named, Number, Symbol, Term
@@ -41,7 +41,14 @@ def worth(term: Term) -> int:
             return prod(map(worth, args)) % _PRIME
         case Apply(Op.POWER, (base, Number(power))) if power.denominator == 1 and worth(base):
             return pow(worth(base), int(power), _PRIME)
+        case Apply(Op.EXP, (exponent,)):
+            return prod(map(_exponential, summands(exponent))) % _PRIME
     return _opaque(term, worth)
+
+
+def _exponential(exponent: Term) -> int:
+    coefficient, rest = unscaled(exponent)
+    return pow(_digest("e", coefficient.denominator, worth(rest)), coefficient.numerator, _PRIME)
 
 
 def _residue(value: Fraction) -> int:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import pairwise
@@ -11,7 +11,7 @@ from derive.explain.rewrite import Known, Rewrite
 from derive.explain.search import chains
 from derive.explain.view import is_a
 from derive.judge.answer import NoClosedForm, answer
-from derive.judge.judge import judge
+from derive.judge.judge import judge, relevant
 from derive.judge.verdict import Verdict
 from derive.prove.context import TimedOut
 from derive.prove.proof import Proof, prove
@@ -21,10 +21,12 @@ from derive.terms.givens import Givens, Problem
 from derive.terms.latex import to_latex
 from derive.terms.ops import Op
 from derive.terms.term import Apply, Bind, Named, Term
-from derive.terms.walk import apply, children, size_letters, subterms, unfold
+from derive.terms.walk import apply, children, operations, size_letters, subterms, unfold
 
 _CHAINS_TRIED = 3
 _SHORT_PROOF = 3_000  # in the prover's units of work, for each given that is left out on trial
+_ORDER = frozenset({Op.LT, Op.LE, Op.NE})
+_BY_SIGN = "the sign of the difference"  # in an equation, it only settles a side condition
 _IN_PLAIN_WORDS = {"both sides have one normal form": "both sides multiply out to the same terms"}
 
 
@@ -46,7 +48,7 @@ class Chain:
 
 @dataclass(frozen=True)
 class Outline:
-    """What a proof used, for the step and for its side conditions. The last rule comes first."""
+    """What a proof used. The rule that it used last comes first."""
 
     rules: tuple[str, ...]
     givens: tuple[str, ...]  # enough for the proof, beside shapes and definitions
@@ -91,31 +93,53 @@ def _lettered(value: Term, statement: Term) -> tuple[Term, str]:
 
 
 def _is_proved(start: Term, chain: list[Rewrite], problem: Problem) -> bool:
-    terms = [start, *(rewrite.term for rewrite in chain)]
-    links = (replace(problem, statement=build.eq(a, b)) for a, b in pairwise(terms))
-    return all(judge(link).verdict == Verdict.PROVED for link in links)
+    """The rules and the prover share no algebra, so a false line would take a fault in each."""
+    for last, line in pairwise([Rewrite(start, ""), *chain]):
+        cited = tuple(fact for fact in line.givens if fact in problem.lemmas)
+        link = Problem(build.eq(last.term, line.term), problem.givens, cited)
+        proof = _proof(link, BUDGET)
+        if proof is None or (proof.rests_on_sympy and judge(link).verdict != Verdict.PROVED):
+            return False
+    return True
 
 
 def outline_for(problem: Problem) -> Outline | None:
-    """Leaves out one given after another, as long as a proof is found without it."""
+    alone = relevant(replace(problem, lemmas=()))
     facts = problem.givens.bearing_on(problem.statement).facts
+    sizes = frozenset[str]().union(*map(size_letters, (problem.statement, *facts)))
+    stated = [fact for fact in facts if not _goes_without_saying(fact, sizes)]
+    if proof := _proof(alone, _SHORT_PROOF):
+        proof, stated = _with_fewer_givens(alone, proof, stated)
+    proof = proof or _proof(alone, BUDGET)
+    rules = () if proof else ("steps shown above",)
+    if (proof := proof or _proof(problem, BUDGET)) is None:
+        return None
+    is_about_order = not _ORDER.isdisjoint(operations(problem.statement))
+    used = (name for name in reversed(proof.rules) if is_about_order or name != _BY_SIGN)
+    return Outline((*rules, *(_IN_PLAIN_WORDS.get(name, name) for name in used)), _printed(stated))
+
+
+def _with_fewer_givens(
+    problem: Problem, proof: Proof, stated: list[Term]
+) -> tuple[Proof, list[Term]]:
+    """Leaves out one given after another, as long as a proof is found without it."""
+    kept = []
+    for fact in stated:
+        fewer = replace(
+            problem, givens=Givens(tuple(f for f in problem.givens.facts if f != unfold(fact)))
+        )
+        shorter = _proof(fewer, _SHORT_PROOF)
+        if shorter and set(shorter.conditions) <= set(proof.conditions):
+            problem, proof = fewer, shorter
+        else:
+            kept.append(fact)
+    return proof, kept
+
+
+def _proof(problem: Problem, budget: int) -> Proof | None:
     with suppress(TimedOut):
-        if (proof := _proof(problem, facts)) is None:
-            return None
-        sizes = frozenset[str]().union(*map(size_letters, (problem.statement, *facts)))
-        stated = [fact for fact in facts if not _goes_without_saying(fact, sizes)]
-        for fact in stated:
-            fewer = tuple(each for each in facts if each != fact)
-            shorter = _proof(problem, fewer, _SHORT_PROOF)
-            if shorter and set(shorter.conditions) <= set(proof.conditions):
-                facts, proof = fewer, shorter
-        rules = tuple(_IN_PLAIN_WORDS.get(name, name) for name in reversed(proof.rules))
-        return Outline(rules, _printed(tuple(fact for fact in stated if fact in facts)))
+        return prove(relevant(problem), budget)
     return None
-
-
-def _proof(problem: Problem, facts: tuple[Term, ...], budget: int = BUDGET) -> Proof | None:
-    return prove(replace(problem, givens=Givens(facts)).unfolded(), budget)
 
 
 def _goes_without_saying(fact: Term, sizes: frozenset[str]) -> bool:
@@ -125,5 +149,5 @@ def _goes_without_saying(fact: Term, sizes: frozenset[str]) -> bool:
     return is_a(fact, Op.RANDOM) or (is_of_a_size and (is_bound or is_a(fact, Op.INTEGER)))
 
 
-def _printed(facts: tuple[Term, ...]) -> tuple[str, ...]:
+def _printed(facts: Iterable[Term]) -> tuple[str, ...]:
     return tuple(map(to_latex, facts))

@@ -9,10 +9,12 @@ from functools import cached_property
 from derive.explain.likeness import look
 from derive.explain.view import is_a, tidy
 from derive.prove.prover import Prover
-from derive.terms.givens import Problem
+from derive.terms.givens import Givens, Problem
 from derive.terms.ops import Op
 from derive.terms.term import Apply, Bind, Term
 from derive.terms.walk import children, unfold
+
+_LATEST_LEMMAS = 6  # a reader remembers no more
 
 
 @dataclass(frozen=True)
@@ -27,11 +29,12 @@ class Known:
 
     def __init__(self, problem: Problem) -> None:
         self.givens = problem.givens.bearing_on(problem.statement)
-        self._lemmas = problem.lemmas
+        bearing = [lemma for lemma in problem.lemmas if lemma.free <= problem.statement.free]
+        self._lemmas = tuple(bearing[-_LATEST_LEMMAS:])
 
     @cached_property
     def prover(self) -> Prover:
-        return Prover(Problem(self.givens.facts[0], self.givens).unfolded().givens)
+        return Prover(Givens(tuple(map(unfold, self.givens.facts))))
 
     @cached_property
     def equations(self) -> list[tuple[Term, Rewrite]]:

@@ -19,7 +19,7 @@ from derive.terms.ops import AVERAGES, BINDERS, Op
 from derive.terms.shapes import ShapeError
 from derive.terms.term import Named, Term
 
-_WORK = 9_000  # parts of the terms that are made, in all
+_WORK = 6_000  # parts of the terms that are made, in all
 _PATIENCE = 3  # terms still tried once a chain is found, in case one gives a better chain
 _LONGEST_LINE = 160  # in visible parts
 _LINE_COST = 1.5  # beside one for each part that the other end lacks
@@ -112,7 +112,9 @@ def _advanced(end: _End, moves: _Moves) -> Iterator[_Reached]:
 
 
 def _cost(forward: _Reached, backward: _Reached) -> float:
+    """Lines that run backwards read less well; "simplify" alone explains least of all."""
     gap = _ALGEBRA_COST * (look(forward.term) != look(backward.term))
+    gap *= 1 if forward.depth or backward.depth else 3
     return forward.depth + 1.1 * backward.depth + gap
 
 

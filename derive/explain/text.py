@@ -38,7 +38,10 @@ def _chain(chain: Chain) -> Iterator[str]:
 
 def _outline(outline: Outline) -> Iterator[str]:
     yield from ("", NO_CHAIN)
-    for heading, items in (("The proof used:", outline.rules), ("It needs:", outline.givens)):
+    for heading, items in (
+        ("The proof used:", outline.rules),
+        ("These givens are enough:", outline.givens),
+    ):
         if items:
             yield from (heading, *(f"  - {item}" for item in items))
 

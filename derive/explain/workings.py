@@ -9,9 +9,10 @@ from flint import ctx
 from derive.explain.rewrite import head
 from derive.explain.view import parts
 from derive.judge.answer import NoClosedForm, answer
+from derive.judge.judge import relevant
 from derive.judge.measure import Measurement
 from derive.judge.verdict import Counterexample
-from derive.terms.givens import Givens, Problem
+from derive.terms.givens import Problem
 from derive.terms.latex import to_latex
 from derive.terms.ops import AVERAGES, Op
 from derive.terms.term import Bind, Named, Term, is_statement
@@ -54,14 +55,13 @@ def workings(problem: Problem, case: Counterexample) -> tuple[Working, ...]:
 
 class _Calculator:
     def __init__(self, problem: Problem, case: Counterexample) -> None:
-        unfolded = problem.unfolded()
-        self._givens: Givens = unfolded.givens.bearing_on(unfolded.statement)
-        self._measurement = Measurement(Problem(unfolded.statement, self._givens))
+        problem = relevant(problem)
+        self._givens, self._measurement = problem.givens, Measurement(problem)
         self._scope = self._at(case)
 
     def _at(self, case: Counterexample) -> Scope | None:
         """A verdict keeps its counterexample as text. The same search gives its values again."""
-        for effort in Effort:
+        for effort in (Effort.CONFIRM, Effort.THOROUGH):
             witness = self._measurement.finding(effort).witness
             if witness and (witness.sizes, witness.values) == (case.sizes, case.values):
                 return evaluator(witness.point)

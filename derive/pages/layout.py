@@ -13,6 +13,7 @@ from derive.explain.text import typeset
 from derive.judge.verdict import Verdict
 from derive.pages.mathml import maths, worded
 from derive.pages.values import condition, phrase, value
+from derive.report.excerpt import excerpt
 from derive.report.tally import counted
 
 _SIGNS = {
@@ -46,4 +47,5 @@ def _environment() -> Environment:
     environment.globals.update(
         style=style, script=script, script_digest=digest, SIGNS=_SIGNS, NO_CHAIN=NO_CHAIN
     )
+    environment.globals["excerpt"] = excerpt
     return environment

@@ -33,6 +33,7 @@ _ROWS = re.compile(
 # The converter would expand these without bound, and a document's macros are expanded already.
 _DEFINING = re.compile(r"\\(?:(?:re)?new(?:command|environment)|def|DeclareMathOperator)\b")
 _BRACKETS = frozenset("()[]{}|‖⟨⟩")
+_RELATIONS = frozenset("≔⟺⟹∼")  # which the converter takes for letters
 _OPENING, _CLOSING = ("{", r"\begin", r"\left"), ("}", r"\end", r"\right")
 
 
@@ -50,10 +51,14 @@ def maths(latex: str, display: bool = False) -> Markup:
     return Markup(f"<math{style}>{_laid_out(cells)}</math>")
 
 
-def worded(sentence: str, mark: str = "$") -> Markup:
-    """A sentence of the product's own, with LaTeX between two marks."""
-    pieces = enumerate(sentence.split(mark))
-    return Markup().join(maths(piece) if place % 2 else piece for place, piece in pieces)
+def worded(sentence: str) -> Markup:
+    """A sentence of the product's own, with LaTeX between dollars."""
+    return alternating(sentence.split("$"))
+
+
+def alternating(pieces: Sequence[str]) -> Markup:
+    """Words, then LaTeX, then words, and so on."""
+    return Markup().join(maths(piece) if place % 2 else piece for place, piece in enumerate(pieces))
 
 
 def spelt(tokens: Sequence[Token]) -> str:
@@ -69,7 +74,7 @@ def spelt(tokens: Sequence[Token]) -> str:
 
 def _cleaned(latex: str) -> str:
     latex = _REFERENCE.sub(r"\\text{ (\1)}", _UNSEEN.sub("", _DEFINING.sub("", latex)))
-    return _ROWS.sub("", latex)
+    return _ROWS.sub("", latex).replace(":=", "≔").replace(r"{\atop", r"{{}\atop")
 
 
 def _rows(latex: str) -> Iterator[list[str]]:
@@ -100,21 +105,38 @@ def _converted(latex: str, display: bool) -> str:
     return _written(convert_to_element(latex, display="block" if display else "inline")[0])
 
 
-def _written(element: Element) -> str:
+def _written(element: Element, is_beside_a_table: bool = False) -> str:
     """Only known elements and attributes pass. The converter's own output escapes nothing."""
-    is_token = element.tag in _TOKENS
-    tag = element.tag if is_token or _LAYOUTS.fullmatch(element.tag) else "mrow"
-    text = html.unescape(element.text or "") if is_token else ""
     kept = {
         name: value
         for name, value in element.attrib.items()
         if name in _ATTRIBUTES and _PLAIN_VALUE.fullmatch(value)
     }
-    if re.fullmatch(r"\\[A-Za-z]+", text):  # a command that it does not know
+    if element.tag in _TOKENS:
+        return _token(element.tag, html.unescape(element.text or ""), kept, is_beside_a_table)
+    if element.tag == "mover" and html.unescape(element[-1].text or "") == "―":
+        return f'<mrow class="overline">{_written(element[0])}</mrow>'  # no browser stretches it
+    tables = [place for place, child in enumerate(element) if child.tag == "mtable"]
+    inside = (
+        _written(e, place + 1 in tables or place - 1 in tables) for place, e in enumerate(element)
+    )
+    return _tagged(
+        element.tag if _LAYOUTS.fullmatch(element.tag) else "mrow", kept, "".join(inside)
+    )
+
+
+def _token(tag: str, text: str, kept: dict[str, str], is_beside_a_table: bool) -> str:
+    if re.fullmatch(r"\\[A-Za-z]+", text):  # a command that the converter does not know
         text = text[1:]
-    if text in _BRACKETS and not {"fence", "minsize"} & kept.keys():
+    if text in _BRACKETS and not is_beside_a_table and not {"fence", "minsize"} & kept.keys():
         tag, kept = "mo", {"stretchy": "false", "lspace": "0", "rspace": "0"}
+    elif text in _RELATIONS:
+        tag = "mo"
     elif tag == "mo" and text.isalpha():
-        kept |= {"lspace": "0.1em", "rspace": "0.1em"}
-    attributes = "".join(f' {name}="{value}"' for name, value in kept.items())
-    return f"<{tag}{attributes}>{escape(text)}{''.join(map(_written, element))}</{tag}>"
+        kept = kept | {"lspace": "0.1em", "rspace": "0.1em"}
+    return _tagged(tag, kept, escape(text))
+
+
+def _tagged(tag: str, attributes: dict[str, str], inside: str) -> str:
+    listed = "".join(f' {name}="{value}"' for name, value in attributes.items())
+    return f"<{tag}{listed}>{inside}</{tag}>"

@@ -8,10 +8,13 @@ from markdown_it import MarkdownIt
 from markdown_it.token import Token
 from markupsafe import escape
 
+from derive.pages.mathml import alternating
 from derive.read.latex import visible_text
 
 _FRONT_MATTER = re.compile(r"\A---[ \t]*\n[\w-]+ ?:(?s:.*?)\n(?:---|\.\.\.)[ \t]*$", re.MULTILINE)
 _COMMENT = re.compile(r"<!--(?s:.{0,20000}?)-->")
+_BULLET = re.compile(r"^( *)• ", re.MULTILINE)
+_STRAY_MATHS = re.compile(r"(\\[A-Za-z]+(?:\{[^{}\ue000]*\})+)")
 _ARGUMENT = r"\*?(?:\[[^\]\n]*\])?\{([^{}]*)\}"
 _FROM_LATEX = (
     (r"\A(?s:.*?)\\begin\{document\}", ""),
@@ -37,7 +40,8 @@ def as_html(text: str, is_latex: bool) -> str:
         text = visible_text(text)
         for pattern, replacement in _FROM_LATEX:
             text = re.sub(pattern, replacement, text)
-    page: str = _markdown().render(_COMMENT.sub("", _FRONT_MATTER.sub("", text)))
+    text = _BULLET.sub(r"\1- ", _COMMENT.sub("", _FRONT_MATTER.sub("", text)))
+    page: str = _markdown().render(text)
     return page
 
 
@@ -45,7 +49,13 @@ def as_html(text: str, is_latex: bool) -> str:
 def _markdown() -> MarkdownIt:
     markdown = MarkdownIt("commonmark", {"html": False}).enable("table")
     markdown.add_render_rule("image", _description)
+    markdown.add_render_rule("text", _text)
     return markdown
+
+
+def _text(_: object, tokens: Sequence[Token], index: int, *__: object) -> str:
+    """A lost dollar leaves commands in the prose."""
+    return str(alternating(_STRAY_MATHS.split(tokens[index].content)))
 
 
 def _description(_: object, tokens: Sequence[Token], index: int, *__: object) -> str:

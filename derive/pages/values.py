@@ -5,7 +5,7 @@ import re
 from markupsafe import Markup, escape
 
 from derive.explain.text import typeset
-from derive.pages.mathml import maths, worded
+from derive.pages.mathml import alternating, maths
 
 _NUMBER = r"-?\d[\d./]*(?:e[+-]?\d+)?"
 _ARRAY = re.compile(rf"[(\[]{_NUMBER}(?:[,;] {_NUMBER})+[)\]]")
@@ -29,7 +29,7 @@ def phrase(text: str) -> Markup:
     """A message, in which LaTeX stands between backticks or as a bare symbol."""
     pieces = enumerate(text.split("`"))
     return Markup().join(
-        _quoted(piece) if place % 2 else worded(_SYMBOL.sub("\0\\1\0", piece), "\0")
+        _quoted(piece) if place % 2 else alternating(_SYMBOL.split(piece))
         for place, piece in pieces
     )
 

@@ -69,12 +69,20 @@ def quadratic(term: Term, known: Known) -> Rewrites:
                 moment = expectation(times(last, transpose(last)), *conditions)
                 reason = "a scalar is its own transpose, and known factors come out"
                 yield Rewrite(times(fixed, moment, flipped(fixed)), reason)
+        case Apply(Op.POWER, (Named(template, (Apply(Op.MATMUL) as vector,)), power)):
+            if template in NORMS and power == TWO:
+                outer = expectation(times(vector, flipped(vector)), *conditions)
+                yield Rewrite(trace(outer), "a squared length is the trace of an outer product")
         case Apply(Op.MATMUL) if body.shape == SCALAR:
             first, *middle, last = letters(body)
             if known.is_random(first) and known.is_random(last):
                 turned = trace(times(*middle, times(last, first)))
                 reason = "a scalar is its own trace, and the trace is cyclic"
                 yield Rewrite(expectation(turned, *conditions), reason)
+                if not any(map(known.is_random, middle)):
+                    moment = expectation(times(last, first), *conditions)
+                    reason = "a scalar is its own trace; the trace is cyclic and linear"
+                    yield Rewrite(trace(times(*middle, moment)), reason)
 
 
 @rule(Op.EXPECTATION)

@@ -1,5 +1,7 @@
 """Transposes, inverses, lengths, traces and determinants."""
 
+from itertools import pairwise
+
 from derive.explain.likeness import look
 from derive.explain.rewrite import Known, Rewrite, Rewrites, rule
 from derive.explain.view import (
@@ -19,8 +21,7 @@ from derive.terms.latex import to_latex
 from derive.terms.ops import Op
 from derive.terms.size import SCALAR, UNIT
 from derive.terms.term import Apply, Named, Term
-from derive.terms.textbook import length
-from derive.terms.walk import children
+from derive.terms.walk import children, unfold
 
 _SYMMETRIES = (Op.SYMMETRIC, Op.POSITIVE_DEFINITE, Op.POSITIVE_SEMIDEFINITE, Op.DIAGONAL)
 
@@ -74,6 +75,18 @@ def cancelling(term: Term, known: Known) -> Rewrites:
             yield Rewrite(times(*rest), f"${to_latex(factor)}$ is idempotent", givens)
 
 
+@rule(Op.MATMUL)
+def projections(term: Term, known: Known) -> Rewrites:
+    factors = letters(term)
+    for place, pair in enumerate(pairwise(factors)):
+        matrix = pair[is_a(pair[0], Op.TRANSPOSE)]
+        is_built = isinstance(matrix, Named) or is_a(matrix, Op.ADD)
+        is_gram = matrix.shape.is_square and set(pair) == {matrix, transpose(matrix)}
+        if is_built and is_gram and known.prover.equal(unfold(times(*pair)), unfold(matrix)):
+            rest = times(*factors[:place], matrix, *factors[place + 2 :])
+            yield Rewrite(rest, f"${to_latex(matrix)}$ is symmetric and idempotent")
+
+
 @rule(Op.INVERSE, Op.PSEUDO_INVERSE, Op.MATRIX_POWER)
 def inverses(term: Term, known: Known) -> Rewrites:
     match term:
@@ -123,8 +136,7 @@ def traces(term: Term, _: Known) -> Rewrites:
             for cut in range(1, len(factors)):
                 yield Rewrite(trace(times(*factors[cut:], *factors[:cut])), "the trace is cyclic")
     if is_a(inner, Op.TRANSPOSE) or is_a(inner, Op.MATMUL):
-        if length(other := tidy(flipped(inner))) <= length(inner):
-            yield Rewrite(trace(other), "a transpose has the same trace")
+        yield Rewrite(trace(flipped(inner)), "a transpose has the same trace")
 
 
 @rule(Op.DETERMINANT)
@@ -145,4 +157,13 @@ def determinants(term: Term, _: Known) -> Rewrites:
             yield Rewrite(scaled, "a factor scales each row")
 
 
-RULES = (transposes, scalar_transpose, cancelling, inverses, inner_products, traces, determinants)
+RULES = (
+    transposes,
+    scalar_transpose,
+    cancelling,
+    projections,
+    inverses,
+    inner_products,
+    traces,
+    determinants,
+)
