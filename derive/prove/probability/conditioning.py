@@ -16,7 +16,7 @@ from derive.prove.probability.model import (
     model_of,
     ordered,
 )
-from derive.prove.probability.products import Factors, product_of, replaced, split
+from derive.prove.probability.products import Factors, product_of, replaced, split, statistics_of
 from derive.terms.build import ZERO, all_of, div, expectation, indicator, mul
 from derive.terms.ops import Op
 from derive.terms.size import SCALAR
@@ -40,6 +40,24 @@ def condition_on_events(term: Apply, context: Context) -> Term | None:
         return value
     chance = context.simplify(expectation(event, *terms))
     return None if chance == ZERO else div(expectation(mul(body, event), *terms), chance)
+
+
+@rule("a strictly monotone function tells as much as its argument", Op.EXPECTATION)
+def condition_on_argument(term: Apply, context: Context) -> Term | None:
+    body, *conditions = term.args
+    draws = model_of(context.givens).draws.values()
+    parents = {parent for own in draws for draw in own for parent in draw.parents}
+    plain = [part if part in parents else _argument(part, context) for part in conditions]
+    return None if plain == conditions else expectation(body, *plain)
+
+
+def _argument(condition: Term, context: Context) -> Term:
+    if isinstance(condition, Symbol) or is_statement(condition) or condition.shape != SCALAR:
+        return condition
+    for part, variable, function in statistics_of(condition, (), context):
+        if isinstance(part, Symbol) and part.shape == SCALAR:
+            return part if Solver(variable, context).direction(function) else condition
+    return condition
 
 
 def _conjuncts(events: Iterable[Term]) -> list[Term]:

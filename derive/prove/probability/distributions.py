@@ -60,15 +60,18 @@ class _Claim:
     conditions: tuple[Term, ...]
     context: Context
 
+    @property
+    def is_on_event(self) -> bool:
+        return any(map(is_statement, self.conditions))
+
 
 def _on_claim(shows: Callable[[_Claim], bool]) -> Callable[[Apply, Context], bool]:
     """A claim is only about parameters for which its law is one."""
 
     def on_statement(statement: Apply, context: Context) -> bool:
         subject, law, *conditions = statement.args
-        if not isinstance(law, Apply) or any(map(is_statement, conditions)):
-            return False
-        if model_of(context.givens).unknown(law, conditions):
+        terms = [part for part in conditions if not is_statement(part)]
+        if not isinstance(law, Apply) or model_of(context.givens).unknown(law, terms):
             return False
         missing = [need for need in requirements(law) if not context.holds(need)]
         if any(
@@ -104,6 +107,8 @@ def _same_law(left: Apply, right: Apply, context: Context) -> bool:
 @_on_claim
 def by_named_law(claim: _Claim) -> bool:
     context = claim.context
+    if claim.is_on_event:
+        return False
     for subject in dict.fromkeys((claim.subject, context.simplify(claim.subject))):
         if law := named_law(subject, claim.conditions, context):
             return _same_law(law, claim.law, context)
@@ -113,7 +118,7 @@ def by_named_law(claim: _Claim) -> bool:
 @strategy("the posterior is proportional to the prior times the likelihood", Op.HAS_LAW)
 @_on_claim
 def by_bayes(claim: _Claim) -> bool:
-    if not isinstance(claim.subject, Symbol):
+    if not isinstance(claim.subject, Symbol) or claim.is_on_event:
         return False
     found = posterior(claim.subject, claim.conditions, claim.context)
     if found is None:
@@ -172,7 +177,8 @@ def by_distribution_function(claim: _Claim) -> bool:
 def by_masses(claim: _Claim) -> bool:
     """A condition that is a whole number is taken at each of its values."""
     context, law = claim.context, claim.law
-    counts = [part for part in claim.conditions if context.holds(apply(Op.INTEGER, part))]
+    terms = (part for part in claim.conditions if not is_statement(part))
+    counts = [part for part in terms if context.holds(apply(Op.INTEGER, part))]
     values = {part: context.fresh("n") for part in counts}
     conditions = [eq(part, values[part]) if part in values else part for part in claim.conditions]
     law = Apply(law.op, tuple(replaced(part, dict(values.items())) for part in law.args), law.shape)

@@ -2,9 +2,12 @@
 
 from derive.prove.context import Context, rule
 from derive.prove.probability.extremes import as_order_statistic
+from derive.prove.probability.families import given_law
 from derive.prove.probability.inversion import Solver
+from derive.prove.probability.model import as_member, member, member_range
 from derive.prove.probability.products import has_operation, replaced, statistics_of
-from derive.terms.build import ONE, all_of, expectation, indicator, power
+from derive.prove.probability.univariate import is_continuous
+from derive.terms.build import ONE, all_of, div, expectation, indicator, power
 from derive.terms.ops import Op
 from derive.terms.size import SCALAR
 from derive.terms.term import Apply, Term
@@ -35,6 +38,24 @@ def all_of_a_sample(term: Apply, context: Context) -> Term | None:
         return None
     ((_, count),) = samples
     return power(apply(Op.PROBABILITY, all_of(*events), *conditions), count)
+
+
+@rule("without ties, each member of a sample is as likely to have a rank", Op.PROBABILITY)
+def rank_of_a_member(term: Apply, context: Context) -> Term | None:
+    event, *conditions = term.args
+    if conditions or not (isinstance(event, Apply) and event.op == Op.EQ):
+        return None
+    for one, ranked in (event.args, event.args[::-1]):
+        found, statistic = as_member(one), as_order_statistic(ranked, (), context)
+        if not (found and statistic) or context.givens.randomness(found[1]):
+            continue
+        family, law = found[0], given_law(one, (), context)
+        first, last = member_range(family)
+        is_whole = first == ONE and context.equal(statistic.count, last)
+        is_of_family = context.equal(statistic.sample, member(family, first))
+        if law and is_continuous(law, context) and is_whole and is_of_family:
+            return div(ONE, statistic.count)
+    return None
 
 
 @rule("a monotone function keeps an inequality", Op.PROBABILITY)

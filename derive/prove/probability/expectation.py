@@ -27,14 +27,13 @@ def covariance(term: Apply, context: Context) -> Term:
 
 @rule("the mean over the law of one statistic", Op.EXPECTATION)
 def mean_as_written(term: Apply, context: Context) -> Term | None:
-    """Multiplying out would scatter an event, and hide the statistic that it is about."""
+    """Multiplying out would scatter an event or a sum that is given, and hide the statistic."""
     body, *conditions = term.args
-    if (
-        body.shape != SCALAR
-        or any(map(is_statement, conditions))
-        or not has_operation(body, *KINKS)
-    ):
+    if body.shape != SCALAR or any(map(is_statement, conditions)):
         return None
+    if not has_operation(body, *KINKS):
+        is_scattered = any(map(_is_compound, conditions)) and has_operation(body, Op.EXP)
+        return mean_by_statistic(body, conditions, context) if is_scattered else None
     if value := mean_by_statistic(body, conditions, context):
         return value
     sources = model_of(context.givens).unknown(body, conditions)

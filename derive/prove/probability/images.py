@@ -10,7 +10,7 @@ from typing import NamedTuple
 from derive.prove.context import Context
 from derive.prove.probability.addends import convolution, independent_addends
 from derive.prove.probability.extremes import OrderStatistic, as_order_statistic
-from derive.prove.probability.families import are_independent_terms
+from derive.prove.probability.families import are_independent_terms, given_law
 from derive.prove.probability.gaussian import as_chi_squared, gaussian_law, is_independent_of_form
 from derive.prove.probability.inversion import polynomial_coefficients
 from derive.prove.probability.laws.affine import affine_law
@@ -218,6 +218,18 @@ def _order_statistic(term: Term, conditions: Sequence[Term], context: Context) -
     return Image(apply(Op.BETA_LAW, below, above), level, value)
 
 
+def _first_success(term: Term, conditions: Sequence[Term], context: Context) -> Image | None:
+    """The least of geometric waits is the wait for a success in any of them."""
+    statistic = as_order_statistic(term, conditions, context)
+    if statistic is None or statistic.rank != ONE:
+        return None
+    match given_law(statistic.sample, conditions, context):
+        case Apply(Op.GEOMETRIC_LAW, (chance,)):
+            any_success = complement(power(complement(chance), statistic.count))
+            return plain_image(apply(Op.GEOMETRIC_LAW, any_success), context)
+    return None
+
+
 class Spacing(NamedTuple):
     """Two order statistics of one sample, as functions of their uniform levels."""
 
@@ -278,6 +290,7 @@ _RECOGNISERS: tuple[Callable[[Term, Sequence[Term], Context], Image | None], ...
     given_or_gaussian,
     radius_in_ball,
     _order_statistic,
+    _first_success,
     _gap,
     quadratic_form,
     wishart_form,

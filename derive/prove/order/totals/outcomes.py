@@ -139,3 +139,7 @@ def _tail_bounds(event: Term, goal: Goal) -> Iterator[Term]:
     if squarable and goal.shows(sub(level, mean), strict=True):
         variance = expectation(power(sub(quantity, mean), TWO))
         yield div(variance, add(variance, power(sub(level, mean), TWO)))
+    square = expectation(power(quantity, TWO))
+    is_between = squarable and goal.shows(neg(level)) and goal.shows(sub(level, mean))
+    if is_between and goal.shows(square, strict=True):  # Paley and Zygmund's bound, for -quantity
+        yield sub(ONE, div(power(sub(level, mean), TWO), square))
