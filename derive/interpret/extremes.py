@@ -33,8 +33,8 @@ from derive.terms import build, notation
 from derive.terms.build import TRUE
 from derive.terms.ops import AVERAGES, Op
 from derive.terms.size import SCALAR
-from derive.terms.term import Symbol, Term
-from derive.terms.walk import operations
+from derive.terms.term import Named, Symbol, Term
+from derive.terms.walk import apply, bind, children, operations
 
 _COUNTING = (r"1\le i\le", r"1\le j\le", r"1\le k\le")
 EXTREMES = ("min", "max", "inf", "sup", "argmin", "argmax")
@@ -52,8 +52,6 @@ def extreme(reader: Reader, name: Scripted, cursor: Cursor) -> Term:
         if word.startswith("arg"):
             raise ReadError(f"`{word}` over an index is not understood", name)
         return over_indices(reader, Op.LARGEST if largest else Op.SMALLEST, name, operand)
-    if word in ("sup", "inf"):
-        reader.doubt(f"the `{word}` is attained", opaque=True)
     op = Op.ARGMIN if word.startswith("arg") else Op.MINIMISE
     with reader.binding({}):
         variables, domain = _domain(reader, name.lower)
@@ -63,7 +61,12 @@ def extreme(reader: Reader, name: Scripted, cursor: Cursor) -> Term:
     if len(variables) > 1 and (op == Op.ARGMIN or domain != TRUE):
         raise ReadError("an optimum in several variables at once is not understood", name)
     for variable in reversed(variables):
-        body = notation.optimum(op, variable, body, domain, largest)
+        optimum = notation.optimum(op, variable, body, domain, largest)
+        if word in ("sup", "inf"):  # neither engine takes it that a least value is attained
+            shown = bind(op, variable, apply(Op.WHERE, body, domain))
+            template = rf"\{word}" + ("_{#0} #1" if domain == TRUE else "_{#0 : #2} #1")
+            optimum = Named(template, (shown.variable, *children(shown.body)), optimum)
+        body = optimum
     return body
 
 

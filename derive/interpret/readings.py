@@ -15,6 +15,7 @@ from derive.interpret.sizes import with_equal_sizes
 from derive.read.errors import Fault, ReadError
 from derive.read.tokens import Token
 from derive.terms.givens import Problem
+from derive.terms.latex import to_latex
 from derive.terms.term import Term
 
 MAX_READINGS = 6
@@ -79,7 +80,8 @@ def _reading(reader: Reader, statement: Term) -> Reading:
     symbols = free_in((statement, *givens.facts))
     of_symbols = {**reader.scope.doubts, **guessed_doubts(reader)}
     doubts = [*reader.doubts, *(doubt for symbol, doubt in of_symbols.items() if symbol in symbols)]
-    doubts += [Doubt(choice) for choice in sorted(reader.alternatives - {Choice.NUMERATOR_LAYOUT})]
+    if unusual := sorted(reader.alternatives - {Choice.NUMERATOR_LAYOUT}):
+        doubts.append(Doubt(f"{' and '.join(unusual)}, so that it says `{to_latex(statement)}`"))
     layout = None
     if Choice.NUMERATOR_LAYOUT in reader.choices:
         is_numerator = Choice.NUMERATOR_LAYOUT in reader.alternatives

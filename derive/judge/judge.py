@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from derive.judge.closed_forms import certified
 from derive.judge.measure import Measurement
-from derive.judge.no_value import is_defined_nowhere, sizes_forced_equal
+from derive.judge.no_value import doubtful_total, is_defined_nowhere, sizes_forced_equal
 from derive.judge.verdict import Counterexample, Judgement, Verdict
 from derive.prove.context import TimedOut
 from derive.prove.proof import Proof, prove
@@ -70,6 +70,9 @@ def _judged(problem: Problem, measurement: Measurement) -> Judgement:
         finding = measurement.finding(Effort.THOROUGH)
     if finding.outcome == Outcome.UNDEFINED and is_defined_nowhere(problem):
         return Judgement(Verdict.REFUTED, "undefined", f"it is defined nowhere: {finding.cause}")
+    if proof is not None and finding.outcome in CANNOT_RUN and (total := doubtful_total(problem)):
+        message = f"it follows only if `{to_latex(total)}` converges, which was not shown"
+        return Judgement(Verdict.UNCHECKED, "undecided", message)
     if proof is not None:
         return _cross_checked(proof, measurement, finding)
     if finding.outcome == Outcome.FAILS and finding.witness:

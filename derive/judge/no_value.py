@@ -1,17 +1,22 @@
 """Proofs that a side has no value. Nothing holds for want of cases."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 
 from derive.judge.measure import Measurement
+from derive.prove.calculus.convergence import converges_absolutely, is_concrete
+from derive.prove.calculus.dependence import pointwise_parts
 from derive.prove.calculus.divergence import diverges
+from derive.prove.calculus.limits import SIDES
 from derive.prove.context import OutOfBudget
+from derive.prove.domain import domain
 from derive.prove.proof import prove
 from derive.prove.prover import Prover
 from derive.terms import build
-from derive.terms.givens import Problem
+from derive.terms.givens import Givens, Problem
 from derive.terms.ops import Op
 from derive.terms.term import Apply, Bind, Number, Term, is_statement
-from derive.terms.walk import instance, subterms
+from derive.terms.walk import children, instance, operations, subterms
 from numeric.search.finding import Effort, Outcome
 
 
@@ -103,6 +108,30 @@ def has_divergent_side(problem: Problem) -> bool:
         return any(diverges(part, Prover(problem.givens)) for part in _outer_binders(statement))
     except OutOfBudget:
         return False
+
+
+def doubtful_total(problem: Problem) -> Bind | None:
+    """A sum, integral or limit of a formula, which neither engine shows to have a value."""
+    sides = children(problem.statement)
+    if {build.INFINITY, build.neg(build.INFINITY)} & set(sides):
+        return None
+    parts = (part for part in pointwise_parts(problem.statement) if isinstance(part, Bind))
+    return next((part for part in parts if _is_doubtful(part, problem.givens)), None)
+
+
+def _is_doubtful(total: Bind, givens: Givens) -> bool:
+    is_series = total.op == Op.SUM and build.INFINITY in total.args
+    is_total = is_series or total.op == Op.INTEGRAL
+    if not (is_total or total.op in SIDES) or not is_concrete(total) or givens.randomness(total):
+        return False
+    with suppress(OutOfBudget):
+        prover = Prover(givens.plus(*domain(total)))
+        if total.op not in operations(prover.simplify(total)):
+            return False
+        if is_total and converges_absolutely(total, prover):
+            return False
+    alone = Measurement(Problem(build.eq(total, total), givens.bearing_on(total)))
+    return alone.finding(Effort.CONFIRM).outcome not in (Outcome.HOLDS, Outcome.TOO_LARGE)
 
 
 def _outer_binders(term: Term) -> Iterator[Bind]:

@@ -318,11 +318,7 @@ class _Parser:
         sign = self.scripts(Name(token.start, token.end, token.text))
         self.unbrace_integrand()
         is_fraction = (self.peek(), self.peek(1)) == (r"\frac", "{")
-        if (
-            is_fraction
-            and self.peek(2) in DIFFERENTIALS
-            and not self.differentials_from(self.position)
-        ):
+        if is_fraction and not self.differentials_from(self.position):
             return self.integral_of_fraction(sign)
         self.open_integrals += 1
         body = None if self.at_differential() else self.expression(Level.SUM)
@@ -332,6 +328,10 @@ class _Parser:
             raise ReadError("this integral has no differential such as `dx`", token)
         self.take()
         variable = self.scripts(self.atom())
+        if body is None and self.peek() == "/":
+            self.take()
+            below, one = self.run(), Numeral(token.start, token.end, "1")
+            body = Command(below.start, below.end, r"\frac", (one, below))
         if body is None:
             follows = self.peek() not in _LEVELS and nesting(self.peek()) >= 0
             has_body = follows and self.peek() != _END and not self.at_differential()
@@ -351,14 +351,15 @@ class _Parser:
             self.position = first
 
     def integral_of_fraction(self, sign: Node) -> Node:
-        r"""`\int \frac{dx}{f}`."""
+        r"""`\int \frac{g dx}{f}`."""
         fraction = self.atom()
         assert isinstance(fraction, Command)
-        mark, *variable = factors_of(fraction.args[0])
-        if len(variable) != 1:
+        *rest, variable = factors_of(fraction.args[0])
+        if not rest or text_of(mark := rest.pop()) not in DIFFERENTIALS:
             raise ReadError("this integral has no differential such as `dx`", sign)
-        body = replace(fraction, args=(Numeral(mark.start, mark.end, "1"), fraction.args[1]))
-        return Integral(sign.start, fraction.end, sign, body, variable[0])
+        above = run_of(tuple(rest)) if rest else Numeral(mark.start, mark.end, "1")
+        body = replace(fraction, args=(above, fraction.args[1]))
+        return Integral(sign.start, fraction.end, sign, body, variable)
 
     def grid(self) -> Node:
         begin = self.take()

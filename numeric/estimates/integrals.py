@@ -1,7 +1,7 @@
 """Integrals by double-exponential quadrature, which bears singular ends and infinite ranges."""
 
 from collections.abc import Callable
-from functools import reduce
+from functools import partial, reduce
 from itertools import count, pairwise
 from math import cosh, inf, isnan, pi, sinh
 
@@ -9,12 +9,13 @@ from flint import arb, fmpq
 
 from numeric.estimates.extrapolation import common_sign, distance, plus, scaled
 from numeric.estimates.landmarks import landmarks, switches
-from numeric.graph import Node, parts
+from numeric.graph import Node
 from numeric.infinities import endpoint
+from numeric.matrices import entries_of
 from numeric.ops import Op
-from numeric.scalars import Dual, Scalar, as_float, rational
+from numeric.scalars import Dual, Scalar, as_float, known_sign, plain, rational
 from numeric.scope import Scope
-from numeric.truth import Divergent, NoValue, TooMuchWork, Undecided
+from numeric.truth import Divergent, NoValue, TooMuchWork, Undecided, Undefined
 from numeric.values import Value, size_of, within
 
 Stretched = Callable[[float], Value]  # the integrand in t, where it dies off doubly exponentially
@@ -24,6 +25,7 @@ _FIRST_STEP = 0.5
 _HALVINGS = 7
 _FURTHEST = 7.5
 _SETTLED = 1e-6
+_NUDGE = fmpq(1, 10**11)  # past the error in the place of a cut
 _NEGLIGIBLE = 1e-13
 
 
@@ -36,6 +38,7 @@ def integral(scope: Scope, node: Node) -> Value:
     orientation = 1 if places[0] <= places[1] else -1
     low, high = ends[::orientation]
     cuts = [rational(cut, 10**13) for cut in landmarks(scope, node, *sorted(places))]
+    cuts = [_following(scope, node, cut) for cut in cuts]
     pieces, divergences = [], set()
     for start, stop in pairwise([low, *cuts, high]):
         try:
@@ -44,18 +47,25 @@ def integral(scope: Scope, node: Node) -> Value:
             divergences.add(divergence.sign * orientation)
     if divergences:
         raise Divergent(divergences.pop() if len(divergences) == 1 else 0)
-    if cuts:
-        _refuse_moving_jumps(scope, node, cuts[0] + fmpq(1, 1009))
     return scaled(reduce(plus, pieces), orientation)
 
 
-def _refuse_moving_jumps(scope: Scope, node: Node, place: fmpq) -> None:
-    """A jump that moves with the variable of a derivative adds a term that quadrature misses."""
-    if not any(part.op in (Op.CASES, Op.SIGN, Op.FLOOR) for part in parts(node)):
-        return
+def _following(scope: Scope, node: Node, cut: fmpq) -> Scalar:
+    """The cut with its own derivatives, since a jump that moves adds a term to a derivative."""
     for switch in switches(node):
-        if type(scope.body(Node(Op.INTEGRAL, switch, variable=node.variable), place)) is Dual:
-            raise Undecided("a derivative moves a jump of an integrand")
+        at = partial(scope.body, Node(Op.INTEGRAL, switch, variable=node.variable))
+        try:
+            below, above = (entries_of(at(cut + side * _NUDGE)) for side in (-1, 1))
+        except Undefined:
+            continue
+        for entry, (before, after) in enumerate(zip(below, above, strict=True)):
+            if type(before) is Dual and known_sign(before) != known_sign(after):
+                rate, place = plain(after - before) / (2 * _NUDGE), cut
+                for _ in range(scope.depth):  # each of Newton's steps gains one order
+                    gap = entries_of(at(place))[entry]
+                    place -= (gap - plain(gap)) * (1 / rate)
+                return place
+    return cut
 
 
 def _stretched(scope: Scope, node: Node, low: Scalar, high: Scalar) -> Stretched:

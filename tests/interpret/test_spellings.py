@@ -24,6 +24,8 @@ SPELLINGS = [
     (r"\|x\|^2", "||x||^2", r"\lVert x \rVert_2^2", r"\big\|\vec x\big\|^{2}", "‖x‖²"),
     (r"x^\top y", r"x \cdot y", "x'y", r"\boldsymbol{x}^{\!\top}\mathbf y"),
     (r"A \odot B", r"A \circ B", "A ⊙ B"),
+    (r"\int_1^a \frac{1}{t} dt", r"\int_1^a dt/t", r"\int_1^a \frac{dt}{t}"),
+    (r"\int_1^a \frac{b t}{1 + t} dt", r"\int_1^a \frac{b t \, dt}{1 + t}"),
     ("A_{1,2}", "A_{12}", "[A]_{1, 2}"),
     ("(A^{-1})_{1,2}", "A^{-1}_{12}"),
     ("A_{k,:}", r"A_{k\cdot}", r"A_{k, \bullet}", "A_{k:}"),

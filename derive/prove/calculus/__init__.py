@@ -2,6 +2,7 @@
 
 from derive.prove.calculus import (
     derivatives,
+    differentiation,
     divergence,
     harmonics,
     induction,
@@ -17,7 +18,7 @@ from derive.prove.calculus import (
 from derive.prove.context import Rule, Strategy
 
 RULES: tuple[Rule, ...] = (
-    derivatives.differentiate_at_point,
+    differentiation.differentiate_at_point,
     integrals.integrate,
     summations.closed_sum,
     summations.closed_product,
@@ -29,6 +30,7 @@ STRATEGIES: tuple[Strategy, ...] = (
     limits.asymptotic,
     proportion.proportional,
     derivatives.symmetric_hessians,
+    differentiation.other_branch,
     limits.infinite_limit,
     divergence.infinite_total,
     objectives.same_minimiser,

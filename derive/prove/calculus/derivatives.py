@@ -1,17 +1,17 @@
 """Derivatives, gradients and Jacobians, put together from the tangents in basis directions."""
 
-from derive.prove.calculus.conditions import Declined, take_as_nonzero
-from derive.prove.calculus.dependence import is_a_size, made_explicit, near
+from derive.prove.calculus.conditions import Declined
+from derive.prove.calculus.dependence import is_a_size
 from derive.prove.calculus.entries import basis, from_entries, from_rows
 from derive.prove.calculus.partials import Partial
 from derive.prove.calculus.tangents import Motion
-from derive.prove.context import Context, rule, strategy
+from derive.prove.context import Context, strategy
 from derive.terms.build import times, transpose
 from derive.terms.ops import Op
 from derive.terms.shapes import ShapeError
 from derive.terms.size import SCALAR
-from derive.terms.term import Apply, Bind, Symbol, Term
-from derive.terms.walk import apply, substitute, subterms
+from derive.terms.term import Apply, Symbol, Term
+from derive.terms.walk import apply, subterms
 
 
 def slope(body: Term, variable: Symbol, context: Context) -> Term:
@@ -20,13 +20,13 @@ def slope(body: Term, variable: Symbol, context: Context) -> Term:
     It is right wherever the body is smooth: kinks and jumps are for the caller to rule out.
     """
     try:
-        return _derivative(body, variable, context)[0]
+        return derived(body, variable, context)[0]
     except ShapeError:
         raise Declined from None
 
 
-def _derivative(body: Term, variable: Symbol, context: Context) -> tuple[Term, dict[Term, str]]:
-    """The derivative, and the terms that must not be zero for it to hold."""
+def derived(body: Term, variable: Symbol, context: Context) -> tuple[Term, Motion]:
+    """The derivative, and the record of what it takes for granted."""
     if variable.ranges or variable.parameters or is_a_size(variable, body):
         raise Declined
     rows, columns = variable.shape
@@ -37,23 +37,7 @@ def _derivative(body: Term, variable: Symbol, context: Context) -> tuple[Term, d
         result = from_entries(i, j, variable.shape, tangent)
     else:
         result = transpose(from_rows(i, rows, transpose(tangent)))
-    return result, motion.exceptions
-
-
-@rule("differentiate", Op.DERIVATIVE)
-def differentiate_at_point(term: Bind, context: Context) -> Term | None:
-    """Differentiates in the bound variable, of which nothing is given, then puts in the point."""
-    if partial := Partial.of(term):
-        return None if partial == partial.ordered() else partial.ordered().term()
-    variable, (point,) = term.variable, term.args
-    try:
-        body = made_explicit(term.body, variable, context)
-        result, exceptions = _derivative(body, variable, near(variable, point, context))
-        for exception, condition in exceptions.items():
-            take_as_nonzero(substitute(exception, {variable: point}), condition, context)
-    except (Declined, ShapeError):
-        return None
-    return substitute(result, {variable: point})
+    return result, motion
 
 
 @strategy("a Hessian is symmetric", Op.EQ, Op.SYMMETRIC)

@@ -10,6 +10,7 @@ from derive.prove.calculus.conditions import Declined, is_integer, need
 from derive.prove.calculus.entries import from_entries
 from derive.prove.calculus.partials import Partial
 from derive.prove.calculus.slopes import SLOPES
+from derive.prove.calculus.smoothness import is_continuous
 from derive.prove.context import Context
 from derive.terms.build import (
     INFINITY,
@@ -39,6 +40,7 @@ from derive.terms.term import Apply, Bind, Number, Symbol, Term
 from derive.terms.walk import apply, instance, subterms
 
 _KINK = "the derivative is not taken at a kink or a jump"
+CONTINUOUS_KINKS = (Op.ABS, Op.MAXIMUM, Op.MINIMUM)
 
 
 @dataclass
@@ -49,11 +51,16 @@ class Motion:
     direction: Term
     context: Context
     exceptions: dict[Term, str] = field(default_factory=dict)  # with the condition in words
-    jumps: int = 0  # how many discontinuous operations have been met
+    kinks: list[tuple[Apply, Term]] = field(default_factory=list)  # and what is zero at each
+    exchanges: list[tuple[Bind, Bind]] = field(default_factory=list)  # a total and its tangent
     _done: dict[Term, Term] = field(default_factory=dict)
 
     def moves(self, term: Term) -> bool:
         return self.variable in term.free
+
+    def passes(self, operation: Apply, switch: Term) -> None:
+        self.exceptions[switch] = _KINK
+        self.kinks.append((operation, switch))
 
     def __call__(self, term: Term) -> Term:
         if not self.moves(term):
@@ -114,14 +121,13 @@ def _power(term: Apply, motion: Motion) -> Term:
 
 def _absolute(term: Apply, motion: Motion) -> Term:
     (inner,) = term.args
-    motion.exceptions[inner] = _KINK
+    motion.passes(term, inner)
     return mul(apply(Op.SIGN, inner), motion(inner))
 
 
 def _step(term: Apply, motion: Motion) -> Term:
     (inner,) = term.args
-    motion.exceptions[inner if term.op == Op.SIGN else sub(inner, term)] = _KINK
-    motion.jumps += 1
+    motion.passes(term, inner if term.op == Op.SIGN else sub(inner, term))
     return zeros(term.shape)
 
 
@@ -132,7 +138,7 @@ def _extreme(term: Apply, motion: Motion) -> Term:
         return from_entries(i, j, term.shape, motion(scalar))
     first, *rest = term.args
     second = rest[0] if len(rest) == 1 else apply(term.op, *rest)
-    motion.exceptions[sub(first, second)] = _KINK
+    motion.passes(term, sub(first, second))
     order = le(second, first) if term.op == Op.MAXIMUM else le(first, second)
     return apply(Op.CASES, motion(first), order, motion(second), TRUE)
 
@@ -140,21 +146,22 @@ def _extreme(term: Apply, motion: Motion) -> Term:
 def _cases(term: Apply, motion: Motion) -> Term:
     values, conditions = term.args[::2], term.args[1::2]
     for condition in conditions:
-        _note_boundaries(condition, motion)
+        _note_boundaries(term, condition, motion)
     pairs = zip(map(motion, values), conditions, strict=True)
     return replace(term, args=tuple(part for pair in pairs for part in pair))
 
 
-def _note_boundaries(condition: Term, motion: Motion) -> None:
+def _note_boundaries(term: Apply, condition: Term, motion: Motion) -> None:
     match condition:
         case _ if not motion.moves(condition):
             pass
         case Apply(Op.AND | Op.OR | Op.NOT, parts):
             for part in parts:
-                _note_boundaries(part, motion)
-        case Apply(Op.LT | Op.LE | Op.EQ | Op.NE, (left, right)):
-            motion.exceptions[sub(left, right)] = _KINK
-            motion.jumps += 1
+                _note_boundaries(term, part, motion)
+        case Apply(Op.LT | Op.LE, (left, right)):
+            motion.passes(term, sub(left, right))
+        case Apply(Op.EQ | Op.NE, (left, right)):
+            motion.passes(condition, sub(left, right))
         case _:
             raise Declined
 
@@ -221,7 +228,7 @@ def _under(term: Bind, motion: Motion) -> Bind:
     if any(map(motion.moves, term.args)):
         raise Declined
     if any(INFINITY in subterms(bound) for bound in term.args):
-        return replace(term, body=_exchanged(term.body, "the infinite sum", motion))
+        return _inside_total(term, "the infinite sum", motion)
     return replace(term, body=motion(term.body))
 
 
@@ -236,7 +243,7 @@ def _integral(term: Bind, motion: Motion) -> Term:
     low, high = term.args
     parts: list[Term] = []
     if motion.moves(term.body):
-        parts.append(replace(term, body=_exchanged(term.body, "the integral", motion)))
+        parts.append(_inside_total(term, "the integral", motion))
     if motion.moves(high):
         parts.append(mul(instance(term, high), motion(high)))
     if motion.moves(low):
@@ -257,12 +264,18 @@ def _average(term: Apply, motion: Motion) -> Term:
     return add(*parts)
 
 
+def _inside_total(term: Bind, operator: str, motion: Motion) -> Bind:
+    moved = replace(term, body=_exchanged(term.body, operator, motion))
+    motion.exchanges.append((term, moved))
+    return moved
+
+
 def _exchanged(body: Term, operator: str, motion: Motion) -> Term:
     """The tangent under an averaging operator. A moving jump would add a term of its own."""
     inner = Motion(motion.variable, motion.direction, motion.context)
     tangent = inner(body)
-    if inner.jumps:
-        raise Declined
+    need(all(operation.op in CONTINUOUS_KINKS for operation, _ in inner.kinks))
+    need(not inner.kinks or is_continuous(body, motion.variable, motion.context))
     motion.context.require(f"the derivative may be taken under {operator}")
     return tangent
 

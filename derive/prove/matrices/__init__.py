@@ -1,7 +1,7 @@
 """Rules and strategies for blocks, Kronecker products, ranks and powers of matrices."""
 
 from derive.prove.context import Rule, Strategy
-from derive.prove.matrices import blocks, kronecker, powers, pseudo_inverses, ranks
+from derive.prove.matrices import blocks, kronecker, powers, pseudo_inverses, ranks, rotations
 
 RULES: tuple[Rule, ...] = (
     blocks.multiply_out,
@@ -15,6 +15,7 @@ RULES: tuple[Rule, ...] = (
     powers.adjacent_powers,
     powers.determinant_of_power,
     pseudo_inverses.of_product,
+    rotations.rotated_determinant,
 )
 STRATEGIES: tuple[Strategy, ...] = (
     blocks.blockwise,

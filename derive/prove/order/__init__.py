@@ -21,4 +21,5 @@ STRATEGIES: tuple[Strategy, ...] = (
     equations.by_cases,
     equations.by_solving,
     equations.by_two_bounds,
+    equations.by_constancy,
 )

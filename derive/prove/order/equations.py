@@ -148,6 +148,13 @@ def _linear_solution(equation: Term, vector: Symbol, context: Context) -> Iterat
         yield neg(times(inverse(matrix), offset))
 
 
+@strategy("the difference of two angles has no slope, and is 0 at one point", Op.EQ)
+def by_constancy(statement: Apply, context: Context) -> bool:
+    gap = sub(*statement.args)
+    is_angle = gap.shape == SCALAR and not operations(gap).isdisjoint({Op.ARCTAN, Op.ARCSIN})
+    return is_angle and not context.depth and _is_squeezed(gap, context)
+
+
 @strategy("the difference is bounded by 0 on both sides", Op.EQ)
 def by_two_bounds(statement: Apply, context: Context) -> bool:
     """Only under a given that ties the symbols: otherwise the normal form has decided."""
