@@ -2,7 +2,7 @@
 
 from derive.document import conventions, support
 from derive.document.claims import Claim
-from derive.document.excuses import Case, excuse_for
+from derive.document.excuses import Case, excuse_for, names_a_size
 from derive.document.knowledge import spelt, transposed_in
 from derive.document.prose import Cue
 from derive.document.weighing import Outcome
@@ -30,7 +30,13 @@ def accusing(claim: Claim, outcome: Outcome) -> Outcome:
         return outcome.saying(Verdict.UNCHECKED, "undefined", outcome.judgement.message)
     if lost := _lost_function(claim, outcome):
         return outcome.saying(Verdict.UNCHECKED, "opaque", f"it rests on what `{lost}` is")
-    if excuse := excuse_for(case):
+    excuse = excuse_for(case)
+    if excuse is names_a_size and outcome.scope.meanings and not claim.is_prepared:
+        # Read afresh, the step itself may say which size that is.
+        afresh = accusing(claim, claim.weighed(Scope()))
+        if afresh.has_counterexample:
+            return afresh
+    if excuse:
         return outcome.saying(excuse.verdict, excuse.reason, excuse.message)
     if hint := support.doubt(claim, outcome) or _missing_givens(case) or _as_scalars(case):
         return outcome.saying(Verdict.UNCHECKED, "missing-given", hint)

@@ -87,7 +87,9 @@ def doubt(claim: Claim, alone: Outcome) -> str | None:
     for equation in within[-2 * MAX_PREMISES :]:
         with suppress(ReadError):
             scope = assuming(alone.scope, [equation.link.relation + equation.link.range])
-            if not equation.is_a_value and not claim.weighed(scope).fails:
+            outcome = claim.weighed(scope)
+            is_open = not outcome.fails and equation.link.sign.text == "="
+            if not equation.is_a_value and (outcome.holds or is_open):
                 return f"it is false by itself, but may follow from {equation.where}"
     return None
 
