@@ -68,6 +68,15 @@ def main(folder):
         "derive, 50 steps": checking(50),
         "derive, 500 steps": checking(500),
         "derive results": ["-m", "derive", "results"],
+        "a report, 100 steps": [
+            "-m",
+            "derive",
+            "report",
+            checking(100)[-1],
+            "-o",
+            f"{folder}/a.html",
+        ],
+        "the course": ["-m", "derive", "results", "--html", folder],
     }
     seconds = {}
     for name, arguments in commands.items():

@@ -5,6 +5,7 @@ from argparse import Namespace
 from derive.commands import Status, complain
 from derive.commands.documents import checked, settings_of, status_of
 from derive.document.folders import SUFFIXES, documents_in
+from derive.document.options import Options
 from derive.pages.report import report_page
 from derive.read.source import UnreadableFile
 from derive.report.excerpt import escaped
@@ -27,7 +28,7 @@ def run(call: Namespace) -> Status:
     except (BadSettings, UnreadableFile) as error:
         complain(str(error))
         return Status.BAD_CALL
-    page = report_page(documents, settings.strict)
+    page = report_page(documents, Options(settings.strict, jobs=settings.jobs))
     try:
         call.output.write_text(page, "utf-8", errors="replace")
     except OSError as error:

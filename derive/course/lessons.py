@@ -115,7 +115,7 @@ LESSONS = (
                 "edge of the cube",
                 {"edge": "edge length"},
                 _DIMENSIONS,
-                Size("share", (0.01, 0.03, 0.1, 0.3)),
+                Size("share", (0.001, 0.003, 0.01, 0.1, 0.3)),
             ),
         ),
         Mistake(

@@ -54,7 +54,7 @@ def projection(_: Laboratory, noise: float) -> Drawing:
 
     def draw(axes: Axes) -> None:
         axes.fill(*floor.T, color=COLOURS[0], alpha=0.13)
-        axes.text(*(floor[1] + [-1.1, -0.25]), "the column space of X")
+        axes.annotate("the column space of X", floor[1] + [-1.1, -0.25])
         for start, end, colour, line, label, shift in arrows:
             style = {"arrowstyle": "->", "color": colour, "linestyle": line, "linewidth": 1.8}
             axes.annotate("", end @ _VIEW, start @ _VIEW, arrowprops=style)

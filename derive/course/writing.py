@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import count, groupby
 
 from markupsafe import Markup
 
@@ -11,7 +11,7 @@ from derive.api.derivation import Assumption, Remark
 from derive.course.figures import Figure, Laboratory
 from derive.course.lessons import Lesson
 from derive.document.directives import Directive
-from derive.pages.cards import Card, Cards
+from derive.pages.cards import Card, card_of
 from derive.pages.charts import inline
 from derive.pages.layout import rendered
 from derive.pages.mathml import worded
@@ -43,16 +43,16 @@ def index_page(lessons: Sequence[Lesson]) -> str:
 
 def lesson_page(lesson: Lesson, following: Lesson | None, seed: int) -> Written:
     """Raises `CheckFailed` if the proof fails, since then there are no formulas to draw."""
-    own, cards = result(lesson.name), Cards(plots_left=0)
+    own = result(lesson.name)
     own.derivation.verify()
     laboratory = Laboratory(own, seed)
     figures = [_slides(figure, laboratory) for figure in lesson.figures]
-    mistake = cards.of(check(lesson.mistake.claim, lesson.mistake.given).steps[-1])
+    mistake = card_of("mistake", check(lesson.mistake.claim, lesson.mistake.given).steps[-1])
     page = rendered(
         "lesson.html",
         lesson=lesson,
         following=following,
-        proof=list(_proof(own.derivation, cards)),
+        proof=list(_proof(own.derivation)),
         figures=figures,
         agreement=laboratory.agreement,
         mistake=mistake,
@@ -61,7 +61,8 @@ def lesson_page(lesson: Lesson, following: Lesson | None, seed: int) -> Written:
     return Written(page, is_refuted and not laboratory.agreement["rejected"])
 
 
-def _proof(derivation: Derivation, cards: Cards) -> Iterator[tuple[str, list[str] | list[Card]]]:
+def _proof(derivation: Derivation) -> Iterator[tuple[str, list[str] | list[Card]]]:
+    anchors = (f"step-{number}" for number in count(1))
     for kind, group in groupby(derivation.entries, key=type):
         entries = list(group)
         texts = [each.text for each in entries if isinstance(each, Remark | Assumption)]
@@ -69,7 +70,8 @@ def _proof(derivation: Derivation, cards: Cards) -> Iterator[tuple[str, list[str
             yield "remarks", texts
         elif kind is not Assumption:
             steps = (each for each in entries if isinstance(each, Step))
-            yield "steps", [cards.of(step) for step in steps if step.verdict != Verdict.GIVEN]
+            claims = (step for step in steps if step.verdict != Verdict.GIVEN)
+            yield "steps", [card_of(next(anchors), step) for step in claims]
         elif givens := [text for text in texts if text != Directive.RESET.value]:
             yield "givens", givens
 

@@ -17,6 +17,12 @@ class Explanation:
     outline: Outline | None = None  # of a proof that has no chain
     workings: tuple[Working, ...] = ()
 
+    @property
+    def further_conditions(self) -> list[str]:
+        """Those that the lines of the chain need, and the step itself does not."""
+        own = self.chain.conditions if self.chain else ()
+        return [each for each in own if each not in self.step.conditions]
+
 
 def explain(step: Step) -> Explanation:
     if step.problem and step.counterexample:

@@ -20,8 +20,8 @@ from derive.terms import build
 from derive.terms.givens import Givens, Problem
 from derive.terms.latex import to_latex
 from derive.terms.ops import Op
-from derive.terms.term import Apply, Bind, Named, Term
-from derive.terms.walk import apply, children, operations, size_letters, subterms, unfold
+from derive.terms.term import Apply, Bind, Named, Symbol, Term
+from derive.terms.walk import apply, operations, subterms
 
 _CHAINS_TRIED = 3
 _SHORT_PROOF = 3_000  # in the prover's units of work, for each given that is left out on trial
@@ -44,6 +44,7 @@ class Chain:
     start: str
     lines: tuple[Line, ...]
     preface: str = ""  # what the chain shows, where that is not the step itself
+    conditions: tuple[str, ...] = ()  # under which its lines are defined
 
 
 @dataclass(frozen=True)
@@ -51,7 +52,7 @@ class Outline:
     """What a proof used. The rule that it used last comes first."""
 
     rules: tuple[str, ...]
-    givens: tuple[str, ...]  # enough for the proof, beside shapes and definitions
+    givens: tuple[str, ...]  # enough for the proof, beside shapes, kinds of number and definitions
 
 
 def chain_for(problem: Problem) -> Chain | None:
@@ -59,9 +60,10 @@ def chain_for(problem: Problem) -> Chain | None:
     for preface, left, right in _equations(problem.statement, problem.givens):
         for chain in chains(left, right, known)[:_CHAINS_TRIED]:
             is_the_step = len(chain) == 1 and not preface
-            if is_the_step or _is_proved(left, chain, problem):
+            conditions = () if is_the_step else _conditions(left, chain, problem)
+            if conditions is not None:
                 lines = (Line(to_latex(e.term), e.reason, _printed(e.givens)) for e in chain)
-                return Chain(to_latex(left), tuple(lines), preface)
+                return Chain(to_latex(left), tuple(lines), preface, conditions)
     return None
 
 
@@ -92,43 +94,51 @@ def _lettered(value: Term, statement: Term) -> tuple[Term, str]:
     return Named(letter, (), value), f"{letter} = {to_latex(value)}"
 
 
-def _is_proved(start: Term, chain: list[Rewrite], problem: Problem) -> bool:
-    """The rules and the prover share no algebra, so a false line would take a fault in each."""
+def _conditions(start: Term, chain: list[Rewrite], problem: Problem) -> tuple[str, ...] | None:
+    """What the proofs of the lines rest on; None if one of them is not proved.
+
+    The rules are not the prover's, so a false line would take a fault in both.
+    """
+    conditions: list[str] = []
     for last, line in pairwise([Rewrite(start, ""), *chain]):
         cited = tuple(fact for fact in line.givens if fact in problem.lemmas)
         link = Problem(build.eq(last.term, line.term), problem.givens, cited)
-        proof = _proof(link, BUDGET)
+        proof = _proof(_narrowed(link), _SHORT_PROOF)
+        if proof is None or proof.conditions:
+            proof = _proof(link, BUDGET)
         if proof is None or (proof.rests_on_sympy and judge(link).verdict != Verdict.PROVED):
-            return False
-    return True
+            return None
+        conditions += proof.conditions
+    return tuple(dict.fromkeys(conditions))
 
 
 def outline_for(problem: Problem) -> Outline | None:
-    alone = relevant(replace(problem, lemmas=()))
-    facts = problem.givens.bearing_on(problem.statement).facts
-    sizes = frozenset[str]().union(*map(size_letters, (problem.statement, *facts)))
-    stated = [fact for fact in facts if not _goes_without_saying(fact, sizes)]
-    if proof := _proof(alone, _SHORT_PROOF):
-        proof, stated = _with_fewer_givens(alone, proof, stated)
-    proof = proof or _proof(alone, BUDGET)
-    rules = () if proof else ("steps shown above",)
-    if (proof := proof or _proof(problem, BUDGET)) is None:
-        return None
-    is_about_order = not _ORDER.isdisjoint(operations(problem.statement))
-    used = (name for name in reversed(proof.rules) if is_about_order or name != _BY_SIGN)
-    return Outline((*rules, *(_IN_PLAIN_WORDS.get(name, name) for name in used)), _printed(stated))
+    """From the least that gives a proof: the nearest givens, all givens, or earlier steps too."""
+    alone = replace(problem, givens=problem.givens.bearing_on(problem.statement), lemmas=())
+    for used in (_narrowed(alone), alone, replace(alone, lemmas=problem.lemmas)):
+        if proof := _proof(used, BUDGET):
+            proof, givens = _with_fewer_givens(used, proof)
+            is_about_order = not _ORDER.isdisjoint(operations(problem.statement))
+            names = (name for name in reversed(proof.rules) if is_about_order or name != _BY_SIGN)
+            rules = [_IN_PLAIN_WORDS.get(name, name) for name in names]
+            return Outline((*rules, *["steps shown above"] * bool(used.lemmas)), _printed(givens))
+    return None
 
 
-def _with_fewer_givens(
-    problem: Problem, proof: Proof, stated: list[Term]
-) -> tuple[Proof, list[Term]]:
-    """Leaves out one given after another, as long as a proof is found without it."""
-    kept = []
-    for fact in stated:
-        fewer = replace(
-            problem, givens=Givens(tuple(f for f in problem.givens.facts if f != unfold(fact)))
-        )
-        shorter = _proof(fewer, _SHORT_PROOF)
+def _narrowed(problem: Problem) -> Problem:
+    """With only the givens about its own symbols, and about the laws of those that are random."""
+    own, facts = problem.statement.free, problem.givens.facts
+    random = own & problem.givens.random_symbols
+    near = own.union(*(fact.free for fact in facts if fact.free & random))
+    return replace(problem, givens=Givens(tuple(fact for fact in facts if fact.free <= near)))
+
+
+def _with_fewer_givens(problem: Problem, proof: Proof) -> tuple[Proof, list[Term]]:
+    """Leaves out one given after another, as long as a short proof is found without it."""
+    facts, kept = problem.givens.facts, []
+    for fact in (each for each in facts if not _goes_without_saying(each, facts)):
+        others = tuple(each for each in problem.givens.facts if each != fact)
+        shorter = _proof(fewer := replace(problem, givens=Givens(others)), _SHORT_PROOF)
         if shorter and set(shorter.conditions) <= set(proof.conditions):
             problem, proof = fewer, shorter
         else:
@@ -142,11 +152,12 @@ def _proof(problem: Problem, budget: int) -> Proof | None:
     return None
 
 
-def _goes_without_saying(fact: Term, sizes: frozenset[str]) -> bool:
-    """That a symbol is random, or that a size is a positive whole number."""
-    is_bound = is_a(fact, Op.LE) and children(unfold(fact))[0] == build.ONE
-    is_of_a_size = all(symbol.name in sizes for symbol in fact.free)
-    return is_a(fact, Op.RANDOM) or (is_of_a_size and (is_bound or is_a(fact, Op.INTEGER)))
+def _goes_without_saying(fact: Term, facts: tuple[Term, ...]) -> bool:
+    """That a symbol is random, or a whole number, or one that counts from 1."""
+    match fact:
+        case Apply(Op.LE, (least, Symbol() as count)) if least == build.ONE:
+            return apply(Op.INTEGER, count) in facts
+    return is_a(fact, Op.RANDOM) or is_a(fact, Op.INTEGER)
 
 
 def _printed(facts: Iterable[Term]) -> tuple[str, ...]:

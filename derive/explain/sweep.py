@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from derive.explain.view import is_a, visible
+from derive.judge.judge import relevant
 from derive.judge.lower import Lowering
 from derive.terms import build
 from derive.terms.givens import Givens, Problem
@@ -28,15 +29,20 @@ class Sweep:
     points: tuple[Point, ...]
 
 
+def is_about_an_average(problem: Problem) -> bool:
+    """Whether it equates numbers, of which one is an average and the other holds none."""
+    statement = problem.statement
+    if not is_a(statement, Op.EQ) or problem.givens.randomness(statement):
+        return False
+    left, right = children(statement)
+    return left.shape == SCALAR and _is_formula(left) != _is_formula(right)
+
+
 def sweep_for(problem: Problem) -> Sweep | None:
-    """For an equation between numbers, where one side is an average and the other holds none."""
-    statement, givens = problem.statement, problem.unfolded().givens.bearing_on(problem.statement)
-    if not is_a(statement, Op.EQ):
+    if not is_about_an_average(problem):
         return None
-    average, formula = sorted(children(statement), key=_is_formula)
-    is_number = average.shape == SCALAR and not givens.randomness(unfold(statement))
-    if not is_number or _is_formula(average) or not _is_formula(formula):
-        return None
+    average, formula = sorted(children(problem.statement), key=_is_formula)
+    givens = relevant(problem).givens
     for size in list(_sizes(formula, givens))[:_SIZES_TRIED]:
         lowering, claim = Lowering(), unfold(build.eq(average, formula))
         questions = {

@@ -22,6 +22,7 @@ def typeset(given: str) -> str:
 def _lines(explanation: Explanation) -> Iterator[str]:
     if explanation.chain:
         yield from _chain(explanation.chain)
+    yield from (f"These lines also need: {each}" for each in explanation.further_conditions)
     if explanation.outline:
         yield from _outline(explanation.outline)
     for working in explanation.workings:

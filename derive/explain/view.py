@@ -19,8 +19,10 @@ VARIANCES = (r"\operatorname{Var}(#0)", r"\operatorname{Cov}(#0)")
 INNER_PRODUCT = r"\langle #0, #1 \rangle"
 # The notation that rules may look into, and how it is built again. All other is a closed name.
 NOTATION: Mapping[str, Callable[..., Term]] = {
-    **dict.fromkeys(NORMS, notation.norm),
-    **dict.fromkeys(VARIANCES, notation.variance),
+    NORMS[0]: notation.norm,
+    NORMS[1]: notation.norm,
+    VARIANCES[0]: notation.variance,
+    VARIANCES[1]: notation.variance,
     INNER_PRODUCT: notation.inner_product,
     "#0 > #1": notation.greater,
     r"#0 \ge #1": notation.at_least,

@@ -1,17 +1,20 @@
 """A step as a page shows it: its verdict, opening to the explanation."""
 
 import unicodedata
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 from markupsafe import Markup
 
 from derive.document.step import Step
+from derive.document.workers import available_cores, in_workers
 from derive.explain.explanation import Explanation, explain
-from derive.explain.sweep import Sweep, sweep_for
+from derive.explain.sweep import Sweep, is_about_an_average, sweep_for
 from derive.pages.charts import Interval, Plot, Series, inline
 from derive.pages.mathml import maths
 
-MOST_PLOTS = 6  # on one page; each takes some tenths of a second
+MOST_PLOTS = 8  # that are tried for one page; each takes some tenths of a second
+_WORTH_A_POOL = 20  # steps
 
 
 @dataclass(frozen=True)
@@ -19,31 +22,42 @@ class Card:
     anchor: str
     explanation: Explanation
     sweep: Sweep | None = None
+    plot: Markup | None = None  # of the sweep
 
     @property
     def step(self) -> Step:
         return self.explanation.step
 
-    @property
-    def plot(self) -> Markup:
-        assert self.sweep is not None
-        points = self.sweep.points
-        curve = [(each.size, each.formula) for each in points]
-        drawn = [Interval(e.size, (e.low + e.high) / 2, e.low, e.high) for e in points]
-        size = unicodedata.normalize("NFKC", maths(self.sweep.size).striptags())
-        plot = Plot(size, "", [Series("formula (line), simulation (bars)", curve, drawn)])
-        return inline(plot.draw, self.anchor, f"The formula and its simulation against {size}")
+
+_Order = tuple[str, Step, bool]  # the anchor, the step, and whether to try a plot
 
 
-@dataclass
-class Cards:
-    """Makes the cards of one page."""
+def card_of(anchor: str, step: Step, with_plot: bool = False) -> Card:
+    sweep = sweep_for(step.problem) if step.problem and with_plot else None
+    explanation = replace(explain(step), step=replace(step, problem=None))
+    return Card(anchor, explanation, sweep, _plot(sweep, anchor) if sweep else None)
 
-    plots_left: int = MOST_PLOTS
-    made: list[Card] = field(default_factory=list)
 
-    def of(self, step: Step) -> Card:
-        sweep = sweep_for(step.problem) if step.problem and self.plots_left else None
-        self.plots_left -= sweep is not None
-        self.made.append(Card(f"step-{len(self.made) + 1}", explain(step), sweep))
-        return self.made[-1]
+def cards_of(steps: Sequence[Step], jobs: int | None = None) -> list[Card]:
+    """In order. The steps of a process that dies keep their verdicts, and go unexplained."""
+    random = [
+        n for n, step in enumerate(steps) if step.problem and is_about_an_average(step.problem)
+    ]
+    orders = [(f"step-{n + 1}", step, n in random[:MOST_PLOTS]) for n, step in enumerate(steps)]
+    jobs = min(jobs or available_cores(), 1 + len(steps) // _WORTH_A_POOL)
+    # Steps share their givens and lemmas, so each process gets all of its own at once.
+    shares = [orders[first::jobs] for first in range(jobs)]
+    made = {card.anchor: card for own in in_workers(_cards, shares, jobs) for card in own or ()}
+    return [made.get(anchor) or Card(anchor, Explanation(step)) for anchor, step, _ in orders]
+
+
+def _cards(orders: Sequence[_Order]) -> list[Card]:
+    return [card_of(*order) for order in orders]
+
+
+def _plot(sweep: Sweep, name: str) -> Markup:
+    curve = [(each.size, each.formula) for each in sweep.points]
+    drawn = [Interval(e.size, (e.low + e.high) / 2, e.low, e.high) for e in sweep.points]
+    size = unicodedata.normalize("NFKC", maths(sweep.size).striptags())
+    plot = Plot(size, "", [Series("formula (line), simulation (bars)", curve, drawn)])
+    return inline(plot.draw, name, f"The formula and its simulation against {size}")

@@ -62,7 +62,7 @@ class Plot:
             points = axes.errorbar(
                 at, values, spans, fmt=marker, color=colour, markerfacecolor=PAPER, capsize=3, ms=5
             )
-            handles.append((curve, points))
+            handles.append((curve, points.lines[0]))
         axes.set(xlabel=self.across, ylabel=self.up, ylim=self.heights)
         axes.locator_params(axis="x", integer=True)
         labels = [series.label for series in self.series]

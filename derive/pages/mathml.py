@@ -2,8 +2,11 @@
 
 import html
 import re
+import unicodedata
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from functools import lru_cache
+from itertools import pairwise
 from xml.etree.ElementTree import Element
 
 from latex2mathml.converter import convert_to_element
@@ -63,7 +66,8 @@ def alternating(pieces: Sequence[str]) -> Markup:
 
 def spelt(tokens: Sequence[Token]) -> str:
     """Tokens as text again, with a space wherever the author had one or a command needs one."""
-    pieces, end = [], None
+    pieces: list[str] = []
+    end = None
     for token in tokens:
         follows_a_command = bool(pieces) and pieces[-1][1:].isalpha() and token.text.isalpha()
         pieces += [" "] * (follows_a_command or (end is not None and token.start > end))
@@ -116,6 +120,9 @@ def _written(element: Element, is_beside_a_table: bool = False) -> str:
         return _token(element.tag, html.unescape(element.text or ""), kept, is_beside_a_table)
     if element.tag == "mover" and html.unescape(element[-1].text or "") == "―":
         return f'<mrow class="overline">{_written(element[0])}</mrow>'  # no browser stretches it
+    for last, child in pairwise(element):
+        if html.unescape(f"{last.text}{child.text}") in ("(−", "[−"):
+            child.set("form", "prefix")
     tables = [place for place, child in enumerate(element) if child.tag == "mtable"]
     inside = (
         _written(e, place + 1 in tables or place - 1 in tables) for place, e in enumerate(element)
@@ -128,6 +135,7 @@ def _written(element: Element, is_beside_a_table: bool = False) -> str:
 def _token(tag: str, text: str, kept: dict[str, str], is_beside_a_table: bool) -> str:
     if re.fullmatch(r"\\[A-Za-z]+", text):  # a command that the converter does not know
         text = text[1:]
+    text = "".join(_in_font(each, kept.get("mathvariant", "")) for each in text.replace("~", "∼"))
     if text in _BRACKETS and not is_beside_a_table and not {"fence", "minsize"} & kept.keys():
         tag, kept = "mo", {"stretchy": "false", "lspace": "0", "rspace": "0"}
     elif text in _RELATIONS:
@@ -135,6 +143,15 @@ def _token(tag: str, text: str, kept: dict[str, str], is_beside_a_table: bool) -
     elif tag == "mo" and text.isalpha():
         kept = kept | {"lspace": "0.1em", "rspace": "0.1em"}
     return _tagged(tag, kept, escape(text))
+
+
+def _in_font(character: str, variant: str) -> str:
+    """Browsers ignore `mathvariant`, but Unicode has the letters and digits of each font."""
+    name = unicodedata.name(character, "").removeprefix("LATIN ").removeprefix("GREEK ")
+    with suppress(KeyError):
+        font = variant.upper().replace("BOLD-", "BOLD ")
+        return unicodedata.lookup(f"MATHEMATICAL {font} {name.replace(' LETTER', '')}")
+    return character
 
 
 def _tagged(tag: str, attributes: dict[str, str], inside: str) -> str:

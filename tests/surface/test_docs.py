@@ -16,7 +16,10 @@ from derive.cli import main
 ROOT = Path(__file__).parents[2]
 PAGES = [
     "README.md",
-    *(f"docs/{name}.md" for name in ("command", "scripts", "testing", "batches", "results")),
+    *(
+        f"docs/{name}.md"
+        for name in ("command", "scripts", "testing", "batches", "results", "teaching")
+    ),
 ]
 BLOCK = re.compile(r"^(?:<!-- file: (\S+) -->\n)?```(\w+)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
 LOOSELY = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
