@@ -37,6 +37,11 @@ class Occasion:
             scope = assuming(scope, link.qualifiers)
         return Draft(link, self.source.text, scope, self._expanded, self.outcome.layouts)
 
+    @cached_property
+    def shown(self) -> Draft:
+        """Of the link as it stands in the document."""
+        return replace(self.draft, link=self.link)
+
     @property
     def failure(self) -> Failure:
         return Failure(self.draft, self.outcome.reading, self.outcome.judgement.counterexample)
@@ -60,7 +65,7 @@ class Adviser:
         if not occasion.outcome.fails:
             return step
         repair = self.repair(occasion)
-        written = repair and replace(occasion.draft, link=occasion.link).written(repair.edit)
+        written = occasion.shown.written(repair.edit) if repair else None
         return replace(step, repair=written, nearly=self._nearly(occasion))
 
     def repair(self, occasion: Occasion) -> Repair | None:
@@ -68,14 +73,14 @@ class Adviser:
         if self._latest and are_neighbours(self._latest[0], occasion):
             failure = replace(failure, hint=self._latest[1].edit)
         repair = likeliest(failure, self._judge)
-        if repair is None or not replace(occasion.draft, link=occasion.link).shows(repair.edit):
+        if repair is None or not occasion.shown.shows(repair.edit):
             return None
         self._latest = (occasion, repair)
         return repair
 
     def lacking(self, occasion: Occasion) -> str | None:
         reading = occasion.outcome.reading
-        return reading and lacking_given(occasion.draft, reading.problem, self._judge)
+        return lacking_given(occasion.draft, reading.problem, self._judge) if reading else None
 
     def _nearly(self, occasion: Occasion) -> tuple[str, ...]:
         if occasion.outcome.reading is None:

@@ -38,7 +38,7 @@ def mend(document: Document, content: str, options: Options, is_careful: bool) -
             if is_careful:
                 mender.vet(mended.content, entries, number, repair)
             mended.content, entries = mender.applied(mended.content, entries, number, repair)
-            written = replace(entry.occasion.draft, link=entry.occasion.link).written(repair.edit)
+            written = entry.occasion.shown.written(repair.edit)
             mended.made.append(replace(entry.step, repair=written))
         except Unpatchable as cause:
             mended.refused.append((entry.step, str(cause)))

@@ -18,7 +18,7 @@ from derive.repair.solving import rounded, solved
 MAX_TOKENS = 300  # in a step; the number of edits grows as its square
 _MOST_OTHERS = 6  # declared names that are not in the step, the latest ones
 _SMALLEST = 1  # edits of this size are tried before anything is solved for
-_LEFT = 1.75  # the left side is the question, or has been checked by the step before
+_LEFT = 1.1  # the left side is the question, or has been checked by the step before
 
 
 class Proposals:

@@ -27,7 +27,7 @@ Judge = Callable[[Problem], Judgement]
 
 # The search of one step ends when any of these is spent.
 _READING = 7_000  # tokens, in all the edited steps together
-_EVALUATION = 100_000  # nodes
+_EVALUATION = 250_000  # nodes
 _SEARCHES = 20  # for a new counterexample
 _DOUBTS = 3  # edits that get as far as the judge, and are no repair
 _THOROUGH = 10  # times all of that, before a file is changed
@@ -156,7 +156,8 @@ class _Search:
         link, problem = self._failure.draft.link, candidate.problem
         if candidate.link.sign != link.sign or link.sign.text not in _BOUNDS or link.stray:
             return False
-        return screen(replace(problem, statement=_strict(problem.statement)))
+        is_negated = candidate.link.right[0].text == "-" != link.right[0].text
+        return is_negated or screen(replace(problem, statement=_strict(problem.statement)))
 
     def _keeps_signs(self, candidate: _Candidate) -> bool:
         """Nearly any bound is made true by negating or inverting a part of it."""
@@ -191,6 +192,7 @@ def _idle_parts(statement: Term) -> int:
             case Apply(Op.EQ | Op.LE | Op.IFF | Op.IMPLIES, (left, right)):
                 count += left == right or (length(left) > 1 and left in subterms(right))
             case Apply(Op.ADD, (first, second)):
+                count += build.ZERO in (first, second)
                 count += build.neg(first) == second or first == build.neg(second)
             case Apply(Op.MUL, factors):
                 count += build.ZERO in factors

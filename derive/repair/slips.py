@@ -16,7 +16,9 @@ from derive.read.syntax import (
     Node,
     Numeral,
     Scripted,
+    descendants,
     joined,
+    scripted,
     text_of,
     written,
 )
@@ -70,12 +72,22 @@ def other_relations(sign: Token) -> Iterator[Edit]:
     return (Edit(Span(sign.start, sign.end), other, 1) for other in _RELATIONS.get(sign.text, ()))
 
 
+def _indices(side: Side, _: Vocabulary) -> Iterator[Edit]:
+    """`A_{ji}` for `A_{ij}`."""
+    for node in side.nodes:
+        if isinstance(node, Scripted) and node.lower:
+            indices = [each for each in descendants(node.lower) if each in side.symbols]
+            yield from [_swapped(side, indices[0], indices[1], 1)] if len(indices) == 2 else []
+
+
 def _signs(side: Side, _: Vocabulary) -> Iterator[Edit]:
+    # A minus that is lost before a fraction is looked for there, and only later within it.
+    inner = {part for node in side.nodes if isinstance(node, Command) for part in node.args}
     for first, *rest in side.sums:
         if first.sign and first.is_negative:
             yield Edit(Span(first.sign.start, side.span(first.body).start), "", 1)
         elif first.body not in side.labels:
-            yield side.put(first.body, "-" + side.typed(first.body), 1)
+            yield side.put(first.body, "-" + side.typed(first.body), 1 + (first.body in inner))
         for summand in rest:
             assert summand.sign
             yield Edit(summand.sign, "+" if summand.is_negative else "-", 1)
@@ -97,10 +109,10 @@ def _exponents(side: Side, words: Vocabulary) -> Iterator[Edit]:
     transpose = words.transpose
     for factor in _quantities(side):
         is_array = side.has_array(factor)
-        for exponent in (transpose, "-1", "2") if is_array else ("2", "-1"):
-            size = 1 if exponent == transpose or is_array != (exponent == "2") else 2
-            is_group = isinstance(factor, Group | Command) and not is_array
-            yield side.put(factor, _raised(side, factor, exponent), size + is_group / 2)
+        square = 1 if isinstance(factor, Name | Scripted) else 1.5
+        sizes = {transpose: 1, "-1": 1, "2": 2} if is_array else {"2": square, "-1": 3}
+        for exponent, size in sizes.items():
+            yield side.put(factor, _raised(side, factor, exponent), size)
         if isinstance(factor, Scripted) and factor.upper:
             yield side.put(factor, _raised(side, factor, ""), 1)
             if is_array:
@@ -124,6 +136,7 @@ def _order(side: Side, _: Vocabulary) -> Iterator[Edit]:
         arrays = [factor for factor in summand.factors if side.has_array(factor)]
         for first, second in combinations(arrays, 2):
             yield _swapped(side, first, second, 1.5)
+            yield _swapped(side, scripted(first).base, scripted(second).base, 1.75)
         for first, second in combinations(summand.factors, 2) if len(arrays) > 1 else ():
             if first is summand.factors[0] and second is summand.factors[-1]:
                 yield from _rotations(side, summand.factors)
@@ -166,6 +179,8 @@ def _symbols(side: Side, words: Vocabulary) -> Iterator[Edit]:
             everywhere = dict.fromkeys(nodes, other)
             yield side.put_all(everywhere, 2.5)
             yield side.put_all(everywhere | dict.fromkeys(places.get(other, ()), own), 2.5)
+        if kind == Kind.ARRAY:
+            yield from (side.put(n, name, 3) for n in nodes for name in words.of_kind(Kind.SCALAR))
         if kind == Kind.SCALAR:
             yield from (side.put(node, number, 2.5) for node in nodes for number in "12")
 
@@ -174,8 +189,10 @@ def _off_by_one(side: Side, _: Vocabulary) -> Iterator[Edit]:
     """In a bound, an index, an exponent or a count."""
     for summands in side.sums:
         last = summands[-1].body
-        if side.symbols.get(last) in (Kind.SCALAR, Kind.INDEX):
-            yield from (side.put(last, side.typed(last) + step, 2) for step in ("-1", "+1"))
+        is_inner_sum = len(summands) > 1 and summands is not side.sums[0]
+        is_count = last in side.symbols or (is_inner_sum and not isinstance(last, Numeral))
+        if is_count and not side.has_array(last):
+            yield from (side.put(last, side.typed(last) + step, 1.5) for step in ("-1", "+1"))
     for node, kind in side.symbols.items():
         if kind == Kind.SCALAR:
             name = side.typed(node)
@@ -189,15 +206,20 @@ def _brackets(side: Side, _: Vocabulary) -> Iterator[Edit]:
             starts = first.factors[0 if first.is_negative else 1 :]
             yield from (_bracketed(side, start, last.body) for start in starts)
             yield from (_bracketed(side, first.body, end) for end in last.factors[:-1])
+    yield from _under_one_exponent(side)
+    for node in side.nodes:
+        if isinstance(node, Group) and node.opening == "(" and isinstance(node.body, Chain):
+            yield side.put(node, side.typed(node.body), 2)
+
+
+def _under_one_exponent(side: Side) -> Iterator[Edit]:
+    """`X^T X^{-1}` for `(X^T X)^{-1}`."""
     for summand in side.summands:
         for first, last in combinations(summand.factors, 2):
             if isinstance(last, Scripted) and last.upper:
                 inside = side.typed(first, last).removesuffix(side.typed(last))
                 whole = f"({inside}{_raised(side, last, '')})" + _script(side.typed(last.upper))
                 yield side.put(first, whole, 2, last)
-    for node in side.nodes:
-        if isinstance(node, Group) and node.opening == "(" and isinstance(node.body, Chain):
-            yield side.put(node, side.typed(node.body), 2)
 
 
 def _powers_across_brackets(side: Side, _: Vocabulary) -> Iterator[Edit]:
@@ -217,7 +239,7 @@ def _stray_parts(side: Side, _: Vocabulary) -> Iterator[Edit]:
     for summand in side.summands:
         for first, second in pairwise(summand.factors):
             for stray, kept in ((first, second), (second, first)):
-                size = 1 if isinstance(stray, Numeral) else 2
+                size = 1 if _is_number(stray) else 2
                 yield side.put(first, side.typed(kept), size, second)
     for summands in side.sums:
         for before, summand in pairwise(summands):
@@ -226,7 +248,9 @@ def _stray_parts(side: Side, _: Vocabulary) -> Iterator[Edit]:
             yield _without_first(side, *summands[:2])
     for node in side.nodes:
         match node:
-            case Command(name=r"\sqrt", args=(inner,)) | Command(name=r"\frac", args=(inner, _)):
+            case Command(name=r"\sqrt", args=(inner,)):
+                yield side.put(node, side.typed(inner), 1.25)
+            case Command(name=r"\frac", args=(inner, _)):
                 yield side.put(node, side.typed(inner), 2)
             case Group(opening=r"\left|", body=inner) | Scripted(base=inner, upper=None):
                 yield side.put(node, side.typed(inner), 2)
@@ -239,9 +263,11 @@ def _without_first(side: Side, first: Summand, second: Summand) -> Edit:
 
 def _lost_factors(side: Side, words: Vocabulary) -> Iterator[Edit]:
     scalars, arrays = words.of_kind(Kind.SCALAR), words.of_kind(Kind.ARRAY)
+    for factor in ("-", "2", r"\frac{1}{2} ") if len(side.sums[0]) > 1 else ():
+        yield side.put(side.root, f"{factor}({side.typed(side.root)})", 2)
     for summand in side.summands:
         body, text = summand.body, side.typed(summand.body)
-        if not isinstance(summand.factors[0], Numeral):
+        if not _is_number(summand.factors[0]):
             yield side.put(body, f"2{text}", 1.25)
             yield side.put(body, rf"\frac{{1}}{{2}} {text}", 2.5)
             for name in scalars:
@@ -254,6 +280,18 @@ def _lost_factors(side: Side, words: Vocabulary) -> Iterator[Edit]:
             yield from (side.put(place, f"{side.typed(place)} {name}", 3) for place in places[-1:])
 
 
+def _quotients(side: Side, _: Vocabulary) -> Iterator[Edit]:
+    """A quotient where a product was meant."""
+    for token in side.tokens:
+        yield from [Edit(Span(token.start, token.end), " ", 1.5)] if token.text == "/" else []
+    for node in side.nodes:
+        if isinstance(node, Command) and node.name == r"\frac":
+            above, below = node.args
+            if not isinstance(above, Chain) and not isinstance(below, Chain | Numeral):
+                kept = [side.typed(part) for part in node.args if text_of(part) != "1"]
+                yield side.put(node, " ".join(kept), 2)
+
+
 def _functions(side: Side, _: Vocabulary) -> Iterator[Edit]:
     """One for its twin, or a root, an absolute value or a trace that is lost."""
     for node in side.nodes:
@@ -262,8 +300,9 @@ def _functions(side: Side, _: Vocabulary) -> Iterator[Edit]:
             yield side.put(node, name.replace("arg", "arg\\"), 1.5)
     for summand in side.summands:
         forms = [r"\operatorname{tr}(#)"] if side.has_array(summand.body) else []
+        size = 1.75 if summand in side.sums[0] else 2.5
         for form in (r"\sqrt{#}", "|#|", *forms):
-            yield side.put(summand.body, form.replace("#", side.typed(summand.body)), 2.5)
+            yield side.put(summand.body, form.replace("#", side.typed(summand.body)), size)
 
 
 def _inner_relations(side: Side, _: Vocabulary) -> Iterator[Edit]:
@@ -275,8 +314,13 @@ def _inner_relations(side: Side, _: Vocabulary) -> Iterator[Edit]:
 def _quantities(side: Side) -> Iterator[Node]:
     for summand in side.summands:
         for factor in summand.factors:
-            if not isinstance(factor, Numeral) and not side.is_operator(factor):
+            if not _is_number(factor) and not side.is_operator(factor):
                 yield factor
+
+
+def _is_number(node: Node) -> bool:
+    parts = node.args if isinstance(node, Command) else (node,)
+    return all(isinstance(part, Numeral) for part in parts)
 
 
 def _exponent(node: Node) -> str:
@@ -313,14 +357,20 @@ def _bracketed(side: Side, first: Node, last: Node) -> Edit:
 
 # Among edits of one size, the earlier is offered.
 SLIPS: tuple[Slip, ...] = (
-    *(_exponents, _signs, _stray_parts, _numbers, _inner_relations, _order, _moved_transposes),
-    *(
-        _symbols,
-        _brackets,
-        _powers_across_brackets,
-        _off_by_one,
-        _lost_factors,
-        _functions,
-        _merged_powers,
-    ),
+    _indices,
+    _exponents,
+    _signs,
+    _stray_parts,
+    _numbers,
+    _inner_relations,
+    _order,
+    _moved_transposes,
+    _symbols,
+    _brackets,
+    _powers_across_brackets,
+    _off_by_one,
+    _quotients,
+    _lost_factors,
+    _functions,
+    _merged_powers,
 )

@@ -22,7 +22,7 @@ from derive.prove.prover import Prover
 from derive.prove.session import Session
 from derive.read.signs import outer_positions
 from derive.read.spelling import canonical
-from derive.read.syntax import Command, Group, Node, Numeral, Scripted
+from derive.read.syntax import Chain, Command, Group, Node, Numeral, Scripted
 from derive.read.tokens import tokenize
 from derive.repair.draft import Edit, Span
 from derive.repair.side import Side, Summand
@@ -39,7 +39,7 @@ _UNKNOWN = Symbol(r"\jmath")  # a letter that nobody gives a quantity
 _WORK = 12_000  # in the prover's units, for all the places of a step
 _MOST_PLACES = 12
 _LONGEST = 14  # letters and numbers in what is written
-_MOST_CHANGES = 24  # tokens
+_MOST_CHANGES = 18  # tokens
 _BESIDE = 0.3  # what is set beside a term reads worse than what is worked into it
 _NOT_WORKED_OUT = AVERAGES | {Op.DERIVATIVE, Op.INTEGRAL, Op.INFINITY}
 _NUMBER = re.compile(r"-?\d+(?:/\d+|(?:\.\d+)?(?:e[-+]?\d{1,3})?)")
@@ -79,11 +79,11 @@ def _solved(side: Side, reading: Reading) -> Iterator[Edit]:
         yield from _appended(side, _written(lost, prover))
         for node, summand in list(_places(side))[:_MOST_PLACES]:
             summand = None if isinstance(node, Numeral) else summand
-            kept = f" {side.typed(node)}" if summand else ""
+            kept = f" {_as_factor(side, node)}" if summand else ""
             link = draft.edited(side.put(node, _UNKNOWN.name + kept, 0))
             for found in draft.readings(link, scope)[:1] if link else ():
                 text = _written(_solution(unfold(found.problem.statement), prover), prover)
-                if text:
+                if text and (text != "0" or node is side.root):
                     yield from _scaled(side, summand, text) if summand else _put(side, node, text)
 
 
@@ -92,6 +92,8 @@ def _places(side: Side) -> Iterator[tuple[Node, Summand | None]]:
     for summand in side.sums[0]:
         yield summand.body, summand
     yield side.root, None
+    if len(side.sums[0]) > 1:
+        yield side.root, Summand(None, False, side.root)
     for node in side.nodes:
         match node:
             case Command(name=r"\frac" | r"\sqrt"):
@@ -176,7 +178,11 @@ def _written(term: Term | None, prover: Prover) -> str:
             powers = prover.factors(term)
             forms.append(build.mul(*(build.power(base, build.number(n)) for base, n in powers)))
     shortest = min(map(textbook_form, forms), key=length)
-    return to_latex(shortest) if length(shortest) <= _LONGEST else ""
+    return _plain(to_latex(shortest)) if length(shortest) <= _LONGEST else ""
+
+
+def _plain(latex: str) -> str:
+    return re.sub(r"\\(?:left|right)(?=[()])", "", latex)
 
 
 def _appended(side: Side, text: str) -> Iterator[Edit]:
@@ -186,8 +192,12 @@ def _appended(side: Side, text: str) -> Iterator[Edit]:
         yield Edit(Span(end, end), addition, size + _BESIDE)
 
 
+def _as_factor(side: Side, node: Node) -> str:
+    return f"({side.typed(node)})" if isinstance(node, Chain) else side.typed(node)
+
+
 def _scaled(side: Side, summand: Summand, factor: str) -> Iterator[Edit]:
-    old = side.typed(summand.body)
+    old = _as_factor(side, summand.body)
     is_sum = bool(outer_positions(canonical(tokenize(factor))[summand.sign is None :], {"+", "-"}))
     factor = f"({factor})" if is_sum else factor
     gap = r" \cdot " if old[0].isdigit() else " "
