@@ -15,7 +15,7 @@ from derive.terms.givens import Problem
 from derive.terms.ops import AVERAGES, Op
 from derive.terms.size import SCALAR, UNIT
 from derive.terms.term import Apply, Bind, Number, Symbol, Term
-from derive.terms.walk import operations, substitute, unfold
+from derive.terms.walk import operations, substitute, subterms, unfold
 
 _DIFFERENTIAL = frozenset({Op.DERIVATIVE, Op.LIMIT, Op.SEQUENCE_LIMIT})
 
@@ -219,6 +219,12 @@ def rests_on_a_simplex(case: Case) -> bool:
     return has_entries and case.claim.may_rest_on(Cue.SIMPLEX)
 
 
+@_doubt("guessed-shape", "it is false as read, but a matrix was guessed where a scalar is likely")
+def exponentiates_a_guess(case: Case) -> bool:
+    powers = (p for p in subterms(case.relation) if isinstance(p, Apply) and p.op == Op.EXP)
+    return bool(case.undeclared) and any(UNIT not in power.shape for power in powers)
+
+
 @_condition("it says what kind of function this is")
 def describes_a_function(case: Case) -> bool:
     has_function = any(symbol.parameters for symbol in case.unexplained)
@@ -241,6 +247,7 @@ EXCUSES = (
     rests_on_independence,
     rests_on_structure,
     rests_on_a_simplex,
+    exponentiates_a_guess,
     describes_a_function,
 )
 

@@ -19,6 +19,7 @@ from derive.read.tokens import Token
 from derive.terms.term import Symbol
 
 MEMORY = 40  # earlier relations that are kept, so that a step's cost does not grow with the text
+_EXAMPLE_FUNCTIONS = ("f(", "g(", "h(")  # a new section means others by these names
 _TRANSPOSED = re.compile(r" (\S+) \^ (?:T|\\top)(?= )")
 
 
@@ -123,7 +124,11 @@ class Knowledge:
 
     def in_a_new_section(self) -> Knowledge:
         """Letters may be used afresh, so what was declared of them is from now on only inferred."""
-        return replace(self, stated=Scope(), results=())
+        inferred = self.inferred
+        for key, meaning in self.inferred.meanings.items():
+            if isinstance(meaning, Definition) and key.startswith(_EXAMPLE_FUNCTIONS):
+                inferred = inferred.forgetting(key)
+        return replace(self, stated=Scope(), inferred=inferred, results=())
 
     def superseding(self, name: Sequence[Token]) -> Knowledge:
         """Forgets what a name was set equal to, so that its new value is not proved by the old."""

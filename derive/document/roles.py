@@ -181,9 +181,10 @@ def _after(
 
 
 def _can_define(link: Link) -> bool:
-    """A value such as `n = 5` seldom lasts, and `p(x, y)` is another function than `p(y, x)`."""
+    """`n = 5` or `x = X` seldom lasts, and `p(x, y)` is another function than `p(y, x)`."""
     is_circular = _mentions(link.right, link.left)
-    return bool(names_in(link.right)) and not is_circular and not _is_density(link.left)
+    is_formula = len(link.right) > 1 and bool(names_in(link.right))
+    return is_formula and not is_circular and not _is_density(link.left)
 
 
 def _is_density(side: Tokens) -> bool:
