@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import starmap
 
@@ -11,6 +11,7 @@ from flint import fmpq
 from numeric.chance import limits, witness
 from numeric.chance.limits import Limits
 from numeric.chance.model import Model
+from numeric.chance.orthogonality import weighted_means
 from numeric.chance.setting.givens import Givens, Setting
 from numeric.chance.sources import without_defined_symbols
 from numeric.chance.statements import RULES, weakest_outcome
@@ -39,10 +40,21 @@ _BY_TABLES, _BY_MOMENTS = "on small probability tables", "by exact moments and c
 
 def examine(question: Question, effort: Effort, seed: int = 0) -> Finding:
     """`seed` varies the draws of a simulation; the points that are tried stay the same."""
-    quick, thorough = replace(limits.QUICK, seed=seed), replace(limits.THOROUGH, seed=seed)
     question = without_defined_symbols(question)
+    finding = _examined(_cases(question), effort, seed)
+    if finding.outcome == Outcome.UNDECIDED and (weighted := weighted_means(question)):
+        indirect = _examined(weighted.cases, effort, seed)
+        if indirect.outcome == Outcome.HOLDS and weighted.can_confirm:
+            return replace(indirect, cause=f"of three weighted means, {indirect.cause}")
+        if indirect.outcome == Outcome.FAILS:
+            return indirect
+    return finding
+
+
+def _examined(asked: Iterable[Case], effort: Effort, seed: int) -> Finding:
+    quick, thorough = replace(limits.QUICK, seed=seed), replace(limits.THOROUGH, seed=seed)
     try:
-        models = [(case, Model.of(Question(case.claim, case.facts))) for case in _cases(question)]
+        models = [(case, Model.of(Question(case.claim, case.facts))) for case in asked]
     except Undecided as refusal:
         return Finding(Outcome.UNDECIDED, cause=str(refusal))
     if effort != Effort.THOROUGH:
@@ -72,8 +84,9 @@ def _cases(question: Question) -> Iterator[Case]:
     if claim.op in (Op.IMPLIES, Op.IFF):
         model = Model.of(question)
         if all(model.reads(model.restated(side)) for side in claim.args):
-            return iter([whole])
-    return cases(whole)
+            yield whole
+            return
+    yield from cases(whole)
 
 
 class ChanceExperiment:

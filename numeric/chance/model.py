@@ -142,7 +142,9 @@ class Model:
             is_fixed = not any(map(self.reads, node.args[1:]))
             if is_fixed and family in self.seeds and self.seeds[family].indices:
                 return (node,)
-        operands = node.args[1:] if node.op == Op.EXPECTATION else node.args
+        operands = node.args
+        if node.op == Op.EXPECTATION:
+            operands = tuple(condition for condition in operands[1:] if not is_event(condition))
         found = (read for operand in operands for read in self.reads(operand))
         return tuple(
             dict.fromkeys(
@@ -180,9 +182,18 @@ class Model:
         terms = [condition for condition in conditions if not is_event(condition)]
         whole = frozenset(term for term in terms if isinstance(term, Symbol))
         terms = [revealed for term in terms for revealed in self._revealed(term, whole)]
+        if events and all(map(self._is_observation, events)):
+            return expectation(body, *events, *terms)
         if events:
             return given_event(body, scalar(Op.AND, *events), *terms)
         return expectation(body, *terms)
+
+    def _is_observation(self, event: Node) -> bool:
+        """Whether it gives a fixed value to something that may have a density."""
+        if event.op != Op.EQ or not any(side.free.isdisjoint(self.random) for side in event.args):
+            return False
+        laws = (self.random[symbol].law for symbol in event.free.intersection(self.random))
+        return any(law and law.op not in DISCRETE_LAWS for law in laws)
 
     def _revealed(self, condition: Node, known: frozenset[Symbol]) -> list[Node]:
         """To know a draw and all that its law depends on is to know its seeds."""

@@ -10,19 +10,20 @@ from typing import TYPE_CHECKING, Any
 
 from flint import arb, fmpq
 
-from numeric.chance.exact.conditioning import Knowledge, knowledge
+from numeric.chance.exact.conditioning import CannotCondition, Knowledge, knowledge
 from numeric.chance.exact.degrees import Degrees
 from numeric.chance.exact.moments import NotExact
 from numeric.chance.exact.outcomes import (
     Enumeration,
     Weighted,
+    at_generic_points,
     check_convergence,
     finite_median,
     for_polynomials,
 )
 from numeric.chance.formulas import scalar
 from numeric.chance.limits import Limits
-from numeric.chance.model import given_event
+from numeric.chance.model import given_event, is_event
 from numeric.chance.world import Outcome, Variable, World
 from numeric.graph import Node, Symbol
 from numeric.matrices import Matrix, dot, entrywise
@@ -79,7 +80,7 @@ class Space:
         return (self.nested or self).enter(scope, outcome)
 
     def average(self, scope: Scope, node: Node) -> Average:
-        conditions = node.args[1:]
+        conditions = [condition for condition in node.args[1:] if not is_event(condition)]
         key = (
             node,
             *(key_of(scope.value(part)) for part in (*node.free - self.fixed, *conditions)),
@@ -129,13 +130,22 @@ class Space:
         variables = self.needed(scope, body, *conditions)
         known = Knowledge({}, [])
         if conditions:
-            known = knowledge(self.world, scope, scope.value(_STATE)[1], conditions, variables)
+            try:
+                known = knowledge(self.world, scope, scope.value(_STATE)[1], conditions, variables)
+            except CannotCondition:
+                if not (events := list(filter(is_event, conditions))):
+                    raise
+                # The value may have a chance of its own, as 0 has for the positive part of a draw.
+                rest = [term for term in conditions if term not in events]
+                return Average(scope.value(given_event(body, scalar(Op.AND, *events), *rest)))
         if known.discrete:
             present = {Symbol("now", term.shape): scope.value(term) for term in known.discrete}
             pairs = zip(known.discrete, present, strict=True)
             event = scalar(Op.AND, *(scalar(Op.EQ, term, now) for term, now in pairs))
             rest = [term for term in conditions if term not in known.discrete]
             return Average(scope.bind(present).value(given_event(body, event, *rest)))
+        if any(map(is_event, conditions)):
+            scope = self.enter(scope, known.held)
         if not known.projection:
             variables = self.needed(scope, body)
         try:
@@ -157,9 +167,10 @@ class Space:
         loose = [variable for variable in variables if variable not in known.held]
         moving = frozenset(v.seed.symbol for v in loose if not self.world.is_finite(scope, v))
         degree = Degrees(self.world, scope, moving).averaged(body, loose) if moving else 0
-        if len(loose) == 1 and not known.projection:
+        if not known.projection:
+            enumeration = Enumeration(self.world, scope, at_generic_points, self.limits.outcomes)
             check_convergence(
-                scope, loose[0], degree, lambda at: self.at(scope, {**known.held, **at}).value(body)
+                enumeration, known.held, loose, degree, lambda at: self.at(scope, at).value(body)
             )
         outcomes = self.exact_outcomes(scope, known.held, variables, degree)
         move = known.projection.applied if known.projection else lambda outcome: outcome

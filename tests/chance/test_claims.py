@@ -143,6 +143,14 @@ def test_a_moment_that_diverges_has_no_finite_value(finding):
     assert finding(r"T \sim t_2", "E[T] = 0").outcome == Outcome.HOLDS
 
 
+def test_one_draw_with_heavy_tails_leaves_a_sum_or_a_product_without_a_mean(finding):
+    sample = r"z_i \overset{iid}{\sim} t_1, i = 1, \dots, 3"
+    assert finding(sample, "E[z_1 - z_2] = 0").outcome == Outcome.FAILS
+    pair = r"T \sim t_2; Z \sim \mathcal{N}(0, 1); T \perp Z"
+    assert finding(pair, "E[Z T^3] = 0").outcome == Outcome.FAILS
+    assert finding(pair, "E[Z^3 T] = 0").outcome != Outcome.FAILS
+
+
 def test_a_simulation_states_its_resolution_and_an_exact_trial_has_none(finding):
     assert 0.001 < finding(UNIFORMS + r"; n \ge 3", r"E[\min_i u_i] = 1/(n + 1)").resolution < 0.5
     assert finding(UNIFORMS, "E[u_1^2] = 1/3").resolution == 0

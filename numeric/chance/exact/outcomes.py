@@ -45,7 +45,7 @@ class Enumeration:
     def extended(self, held: Outcome, variables: Sequence[Variable]) -> Weighted:
         """The outcomes of the variables, parents first, beside those that are held."""
         groups = by_driver(variable for variable in variables if variable not in held)
-        late = [group for group in groups if self._waits(group, held)]
+        late = [group for group in groups if self.waits(group, held)]
         outcomes = self._joined([(ONE, held)], self.scope, [g for g in groups if g not in late])
         for group in late:
             outcomes = [
@@ -56,7 +56,7 @@ class Enumeration:
             self._check_room(len(outcomes))
         return outcomes
 
-    def _waits(self, group: Sequence[Variable], held: Outcome) -> bool:
+    def waits(self, group: Sequence[Variable], held: Outcome) -> bool:
         parents = (p for variable in group for p in self.world.parents(self.scope, variable))
         return any(parent not in held for parent in parents)
 
@@ -152,6 +152,12 @@ def at_points(number: Callable[[Variable], fmpq]) -> EndlessRule:
     ]
 
 
+def at_generic_points(
+    variables: list[Variable], marginals: list[Marginal]
+) -> list[tuple[Scalar, list[Scalar]]]:
+    return at_points(lambda v: fmpq(137 + 29 * variables.index(v) ** 2, 509))(variables, marginals)
+
+
 def _point(marginal: Marginal, number: fmpq) -> Scalar:
     size = abs(number) or ONE
     match marginal.op, marginal.parameters:
@@ -184,20 +190,40 @@ def finite_median(law: Rule) -> Scalar:
 
 
 def check_convergence(
-    scope: Scope, variable: Variable, degree: float, body: Callable[[Outcome], Value]
+    enumeration: Enumeration,
+    held: Outcome,
+    loose: Sequence[Variable],
+    degree: float,
+    body: Callable[[Outcome], Value],
 ) -> None:
-    """Raises `Divergent` for a polynomial in one Student draw that its tails cannot carry."""
-    if not variable.seed.law or variable.seed.law.op != Op.STUDENT_LAW or not 0 < degree < inf:
+    """Raises `Divergent` for a polynomial that the tails of a Student draw cannot carry.
+
+    It is enough that it has no mean along that draw, at a generic point of the others.
+    """
+    if not 0 < degree < inf:
         return
-    freedom = variable.marginal(scope).parameters[0]
-    if not degree >= freedom:
-        return
-    values = (entries_of(body({variable: fmpq(point)})) for point in range(int(degree) + 1))
-    for differences in map(list, zip(*values, strict=True)):
-        order, leading = 0, 0
-        for step in range(1, len(differences)):
-            differences = list(map(sub, differences[1:], differences))
-            if side := sign(differences[0]):
-                order, leading = step, side
-        if order >= freedom:
-            raise Divergent(0 if order % 2 else leading)
+    for variable, *followers in by_driver(loose):
+        if followers or not variable.seed.law or variable.seed.law.op != Op.STUDENT_LAW:
+            continue
+        if enumeration.waits(loose, held):
+            return
+        freedom = variable.marginal(enumeration.scope).parameters[0]
+        if not degree >= freedom:
+            continue
+        others = [other for other in loose if other is not variable]
+        _, rest = enumeration.extended(held, others)[0]
+        line = (entries_of(body({**rest, variable: fmpq(x)})) for x in range(int(degree) + 1))
+        for order, leading in map(_leading_term, zip(*line, strict=True)):
+            # At other points an even power may have the other sign.
+            if order >= freedom and (order % 2 or not others):
+                raise Divergent(0 if order % 2 else leading)
+
+
+def _leading_term(values: Sequence[Scalar]) -> tuple[int, int]:
+    """The degree and the leading sign of the polynomial with these values at 0, 1, 2 and so on."""
+    order, leading, differences = 0, 0, list(values)
+    for step in range(1, len(values)):
+        differences = list(map(sub, differences[1:], differences))
+        if side := sign(differences[0]):
+            order, leading = step, side
+    return order, leading
