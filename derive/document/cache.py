@@ -122,4 +122,5 @@ def _typed(record: dict[str, Any]) -> dict[str, Any]:
         pairs = {name: tuple(map(tuple, case[name])) for name in ("sizes", "values")}
         case = Counterexample(**case | pairs)
     verdict, conditions = Verdict(record["verdict"]), tuple(record["conditions"])
-    return record | {"verdict": verdict, "conditions": conditions, "counterexample": case}
+    nearly = {"nearly": tuple(record["nearly"])} if "nearly" in record else {}
+    return record | nearly | {"verdict": verdict, "conditions": conditions, "counterexample": case}

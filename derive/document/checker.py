@@ -89,10 +89,12 @@ def _checked(
 ) -> tuple[list[Step], Mapping[str, Judgement]]:
     """The steps, and the judgements to keep for next time."""
     # The engines take long to import, and a run that is served from the cache needs neither.
+    from derive.document.advice import Adviser
     from derive.document.judges import Memo
     from derive.document.session import Session
 
     memo = Memo(earlier)
-    session = Session(options.strict, judges=memo.judges())
+    judges = memo.judges()
+    session = Session(options.strict, judges=judges, listener=Adviser(judges.full))
     given = schedule(options.given) if options.given else []
     return session.read(document.pieces(), document.macros, given), memo.used

@@ -11,6 +11,7 @@ from dataclasses import replace
 from functools import partial
 
 from derive.document import findings, prose
+from derive.document.advice import Listener, Occasion
 from derive.document.claims import Claim
 from derive.document.descriptions import descriptions
 from derive.document.directives import Directive, Scheduled, directive_in
@@ -25,6 +26,7 @@ from derive.document.theorems import Theorem
 from derive.document.weighing import ANY_LAYOUT, Outcome, Scales
 from derive.interpret.givens import new_name, state
 from derive.interpret.scope import Scope
+from derive.judge.verdict import Judgement
 from derive.read.chains import Chains, Link, between_parameters
 from derive.read.errors import ReadError
 from derive.read.macros import Unexpandable
@@ -39,8 +41,13 @@ class Session:
     """With `sealed`, every relation is a claim, and a formula leaves nothing behind."""
 
     def __init__(
-        self, strict: bool = True, sealed: bool = False, judges: Judges | None = None
+        self,
+        strict: bool = True,
+        sealed: bool = False,
+        judges: Judges | None = None,
+        listener: Listener | None = None,  # hears of each link, and may add to its step
     ) -> None:
+        self._listener = listener
         self._strict, self._sealed, self._judges = strict or sealed, sealed, judges or Judges()
         self._knowledge = Knowledge()
         self._reader = FormulaReader(learns=not sealed)
@@ -204,17 +211,20 @@ class Session:
             if role is None:
                 yield from self._catch_up(source, link.place.start)
                 self._relations += 1
-            if link.stray:
-                is_first = link.stray in unreported
-                yield findings.spoilt(source, link, is_first)
-                unreported = [stray for stray in unreported if stray != link.stray]
-                continue
             try:
-                if asks(link) and not self._sealed:
+                if link.stray:
+                    step = findings.spoilt(source, link, link.stray in unreported)
+                    unreported = [stray for stray in unreported if stray != link.stray]
+                    judgement = Judgement(step.verdict, step.reason, step.message)
+                    outcome = Outcome(judgement, scope=self.scope)
+                elif asks(link) and not self._sealed:
                     yield answered(source, link, self.scope)
                     continue
-                outcome = self._outcome(link, source, chains, cues, role)
-                yield findings.of_link(source, link, outcome)
+                else:
+                    outcome = self._outcome(link, source, chains, cues, role)
+                    step = findings.of_link(source, link, outcome)
+                occasion = Occasion(source, link, outcome, self._knowledge, self._reader.macros)
+                yield self._listener(step, occasion) if self._listener else step
             except Exception as error:  # noqa: BLE001 - reported as a fault in the product
                 yield findings.internal(source, link.place.start, error)
         yield from (findings.stray_bracket(source, stray) for stray in unreported)

@@ -20,6 +20,7 @@ class Step:
     counterexample: Counterexample | None = None
     repair: str | None = None
     cell: int | None = None  # in a notebook, from 1
+    nearly: tuple[str, ...] = ()  # what has been proved in place of a false step
     problem: Problem | None = field(default=None, compare=False, repr=False)  # not kept for files
 
 

@@ -32,6 +32,7 @@ class Outcome:
     reading: Reading | None = None
     layouts: frozenset[Layout] = ANY_LAYOUT  # those that the rest of its chain may still use
     scope: Scope = field(default_factory=Scope)  # in which it was read
+    link: Link | None = None  # as it was weighed
 
     @property
     def guesses(self) -> tuple[str, ...]:
@@ -111,7 +112,7 @@ class Scales:
             if outcome.fails:
                 message = f"the condition beside it cannot be read: {error.message}"
                 outcome = outcome.saying(Verdict.UNCHECKED, error.reason.value, message)
-        return replace(outcome, scope=scope)
+        return replace(outcome, scope=scope, link=link)
 
     def _best(self, scope: Scope, tokens: Sequence[Token]) -> Outcome:
         """The best that can be said: a relation fails only if every reading of it does."""
