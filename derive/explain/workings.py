@@ -71,7 +71,9 @@ class _Calculator:
         inner = list(dict.fromkeys(self._pieces(side)))[:-1]
         values = [Value(to_latex(part), text) for part in inner if (text := self._value(part))]
         closed = self._closed(side)
-        whole = to_latex(side) + ("" if closed is side else f" = {to_latex(closed)}")
+        whole = to_latex(side) + (
+            f" = {to_latex(closed)}" if closed is not side and closed.free else ""
+        )
         return (*values[-_MOST_PARTS:], Value(whole, total))
 
     def _pieces(self, term: Term) -> Iterator[Term]:

@@ -11,7 +11,7 @@ from markupsafe import Markup
 from derive.explain.explanation import NO_CHAIN
 from derive.explain.text import typeset
 from derive.judge.verdict import Verdict
-from derive.pages.mathml import maths, worded
+from derive.pages.mathml import maths, relation, worded
 from derive.pages.values import condition, phrase, value
 from derive.report.excerpt import excerpt
 from derive.report.tally import counted
@@ -39,7 +39,7 @@ def _environment() -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    for each in (maths, worded, value, phrase, condition, typeset, counted):
+    for each in (maths, relation, worded, value, phrase, condition, typeset, counted):
         environment.filters[each.__name__] = each
     folder = files("derive.pages") / "templates"
     style, script = (Markup((folder / name).read_text("utf-8")) for name in ("page.css", "page.js"))

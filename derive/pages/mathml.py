@@ -13,6 +13,7 @@ from latex2mathml.converter import convert_to_element
 from markupsafe import Markup, escape
 
 from derive.read.scanner import DISPLAYS
+from derive.read.signs import outer_positions
 from derive.read.tokens import Token, tokenize
 
 _LONGEST = 20_000  # characters in a formula that is rendered
@@ -52,6 +53,15 @@ def maths(latex: str, display: bool = False) -> Markup:
         return Markup('<code class="source">{}</code>').format(latex.strip())
     style = ' displaystyle="true"' * display
     return Markup(f"<math{style}>{_laid_out(cells)}</math>")
+
+
+def relation(latex: str, display: bool = False) -> Markup:
+    """MathML never breaks a line, so the two sides of an equation are set apart."""
+    tokens = tokenize(latex)
+    if r"\begin" in latex or not (signs := outer_positions(tokens, {"="})):
+        return maths(latex, display)
+    cut = tokens[signs[0]].start
+    return Markup("<wbr>").join(maths(side, display) for side in (latex[:cut], "{}" + latex[cut:]))
 
 
 def worded(sentence: str) -> Markup:
