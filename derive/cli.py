@@ -92,6 +92,13 @@ def _check_arguments(parser: ArgumentParser) -> None:
     add("--format", choices=FORMATS, help="default: text")
     add("--jobs", type=_positive, metavar="N", help="processes to use (default: one for each core)")
     add("--cache", action=BooleanOptionalAction, help="reuse earlier verdicts (default: yes)")
+    revision = parser.add_mutually_exclusive_group()
+    for name, meaning in (
+        ("diff", "print the repairs as a patch, in place of the report"),
+        ("fix", "make each repair that is proved, harms no other step and has no rival"),
+        ("suggest", "print the givens that were guessed or are lacking, in place of the report"),
+    ):
+        revision.add_argument(f"--{name}", action="store_true", help=meaning)
     detail = parser.add_mutually_exclusive_group()
     for flags, level, meaning in (
         (("-v", "--verbose"), 1, "show every step, how it was read and what it rests on"),

@@ -26,12 +26,19 @@ def run(call: Namespace) -> Status:
     except (BadSettings, UnreadableFile) as error:
         complain(str(error))
         return Status.BAD_CALL
+    status = Status.PASSED
+    if call.diff or call.fix or call.suggest:
+        from derive.commands import revise  # imports the engines, which a cached run does without
+
+        if not call.fix:
+            return (revise.diff if call.diff else revise.suggest)(documents, options)
+        status = revise.fix(documents, options)
     formats: dict[str, Format] = {
         "text": Text(settings.strict, wants_colour(), call.verbosity),
         "json": Json(),
         "github": GitHub(settings.strict),
     }
-    return _report(documents, options, formats[settings.format])
+    return max(status, _report(documents, options, formats[settings.format]))
 
 
 def _report(documents: list[Path], options: Options, output: Format) -> Status:

@@ -94,6 +94,7 @@ def record(step: Step) -> dict[str, Any]:
         "conditions": list(step.conditions),
         "counterexample": step.counterexample and _case_record(step.counterexample),
         "repair": step.repair,
+        "nearly": list(step.nearly),
     }
 
 

@@ -53,7 +53,7 @@ def evidence(step: Step) -> list[str]:
     found += [f"rests on: {condition}" for condition in step.conditions]
     if step.repair is not None:
         found.append(f"repair (checked): {step.repair}")
-    return found
+    return found + [f"nearly true (proved): {statement}" for statement in step.nearly]
 
 
 def _counterexample(case: Counterexample) -> str:
