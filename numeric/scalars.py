@@ -45,10 +45,10 @@ class Dual:
         return Dual(self.level, -self.value, -self.slope)
 
     def __sub__(self, other: Scalar) -> Dual:
-        return self + -other
+        return self.__add__(-other)
 
     def __rsub__(self, other: Scalar) -> Dual:
-        return -self + other
+        return (-self).__add__(other)
 
     __radd__ = __add__
     __rmul__ = __mul__

@@ -103,7 +103,8 @@ def store(folder: Path, path: str, entry: Entry) -> None:
     kept = entry if complete else Entry(judgements=lasting)
     # A long line may hold many steps, so each line is written once.
     numbers = {line: n for n, line in enumerate(dict.fromkeys(s.source_line for s in kept.steps))}
-    record = asdict(kept) | {"lines": list(numbers)}
+    record = asdict(kept)
+    record["lines"] = list(numbers)
     for step in record["steps"]:
         step["source_line"] = numbers[step["source_line"]]
     body = json.dumps(record)

@@ -188,7 +188,8 @@ class _Parser:
         if lower or upper or primes:
             end = self.tokens[self.position - 1].end
             if isinstance(base, Scripted) and not (base.upper or base.primes or lower):
-                base, lower = base.base, base.lower
+                lower = base.lower
+                base = base.base
             base = Scripted(base.start, end, base, lower, upper, primes)
         if self.peek() == "!":
             marks = [self.take()]

@@ -108,9 +108,10 @@ def _above(*blocks: Matrix) -> Matrix:
 
 
 def _sorted(column: Matrix) -> Matrix:
-    return Matrix(
-        column.height, 1, sorted(column.entries, key=cmp_to_key(lambda a, b: sign(a - b)))
-    )
+    def compared(left: Scalar, right: Scalar) -> int:
+        return sign(left - right)
+
+    return Matrix(column.height, 1, sorted(column.entries, key=cmp_to_key(compared)))
 
 
 def _member(scope: Scope, node: Node) -> Value:

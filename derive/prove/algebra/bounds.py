@@ -15,6 +15,7 @@ from derive.prove.algebra.polynomial import (
     Monomial,
     Poly,
     Rational,
+    magnitude,
     quotient,
     ratio,
 )
@@ -226,5 +227,5 @@ def _of_term(coefficient: Rational, monomial: Monomial, atom_sign: Callable[[Ato
         if atom.kind == Kind.POWER and sign == Sign.ANY:  # it need not be real
             return sign
         has_poles = atom.kind == Kind.FUNCTION and atom.label == Op.GAMMA  # so 1 / Γ has zeros
-        signs.append(sign_of_power(sign, abs(exponent) if has_poles else exponent))
+        signs.append(sign_of_power(sign, magnitude(exponent) if has_poles else exponent))
     return sign_of_product(signs)

@@ -173,12 +173,12 @@ def intrinsic_bounds(algebra: Algebra, atom: Atom, exponent: Rational) -> list[t
     own = atom.poly
     match atom.kind, atom.label:
         case Kind.INDEX, _:
-            return _between(own, *atom.args, Sign.NONNEGATIVE)
+            return _between(Sign.NONNEGATIVE, own, *atom.args)
         case Kind.ABS, _:
             inner = algebra.settled(atom.args[0])
             return [(own - inner, Sign.NONNEGATIVE), (own + inner, Sign.NONNEGATIVE)]
         case (Kind.DELTA | Kind.SIGN, _) | (Kind.FUNCTION, Op.SIN | Op.COS):
-            return _between(own, -ONE, ONE, Sign.NONNEGATIVE)
+            return _between(Sign.NONNEGATIVE, own, -ONE, ONE)
         case Kind.FUNCTION, Op.NORMAL_CDF:
             return [(ONE - own, Sign.POSITIVE)]
         case Kind.FUNCTION, Op.FLOOR:
@@ -188,11 +188,11 @@ def intrinsic_bounds(algebra: Algebra, atom: Atom, exponent: Rational) -> list[t
             ]
         case Kind.FUNCTION, Op.ARCTAN:
             quarter = special.pi(algebra).scaled(Fraction(1, 2))
-            return _between(own, -quarter, quarter, Sign.POSITIVE)
+            return _between(Sign.POSITIVE, own, -quarter, quarter)
         case Kind.FUNCTION, Op.PI:
-            return _between(own, *map(Poly.of, _PI_BOUNDS), Sign.POSITIVE)
+            return _between(Sign.POSITIVE, own, *map(Poly.of, _PI_BOUNDS))
         case Kind.EXP, _ if atom.args[0] == ONE:
-            return _between(own, *map(Poly.of, _E_BOUNDS), Sign.POSITIVE)
+            return _between(Sign.POSITIVE, own, *map(Poly.of, _E_BOUNDS))
         case Kind.EXP, _:
             return _beside_one(algebra, atom, exponent, atom.args[0])
         case Kind.POWER, _ if ranges.is_nonnegative(algebra, *atom.args):
@@ -200,7 +200,7 @@ def intrinsic_bounds(algebra: Algebra, atom: Atom, exponent: Rational) -> list[t
     return []
 
 
-def _between(value: Poly, low: Poly, high: Poly, margin: Sign) -> list[tuple[Poly, Sign]]:
+def _between(margin: Sign, value: Poly, low: Poly, high: Poly) -> list[tuple[Poly, Sign]]:
     return [(value - low, margin), (high - value, margin)]
 
 

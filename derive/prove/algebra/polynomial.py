@@ -133,6 +133,10 @@ def plain(value: Rational) -> Rational:
     return value.numerator if value.denominator == 1 else value
 
 
+def magnitude(value: Rational) -> Rational:
+    return -value if value < 0 else value
+
+
 def ratio(numerator: Rational, denominator: Rational) -> Rational:
     if denominator in (1, -1):
         return numerator * denominator

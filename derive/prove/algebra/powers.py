@@ -17,6 +17,7 @@ from derive.prove.algebra.polynomial import (
     Poly,
     Rational,
     Undefined,
+    magnitude,
     merged,
     raised,
     ratio,
@@ -71,7 +72,7 @@ def absolute(algebra: Algebra, poly: Poly) -> Poly:
     if sign in Sign.NONNEGATIVE or sign in Sign.NONPOSITIVE:
         return poly if sign in Sign.NONNEGATIVE else -poly
     coefficient, factors = factor(algebra, poly)
-    return _magnitudes(algebra, factors, 1).scaled(abs(coefficient))
+    return _magnitudes(algebra, factors, 1).scaled(magnitude(coefficient))
 
 
 def _magnitudes(algebra: Algebra, factors: Monomial, exponent: Rational) -> Poly:
@@ -143,7 +144,7 @@ def power(algebra: Algebra, base: Poly, exponent: Poly) -> Poly:
     if coefficient == 0:
         return delta(algebra, exponent)
     is_negative = coefficient < 0
-    powers = [power(algebra, Poly.of(abs(coefficient)), exponent)]
+    powers = [power(algebra, Poly.of(magnitude(coefficient)), exponent)]
     for atom, own in factors:
         value = algebra.settled(atom.poly)
         if sign in Sign.NONNEGATIVE or algebra.sign(value) in Sign.NONPOSITIVE:

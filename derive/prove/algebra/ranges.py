@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from fractions import Fraction
 
 from derive.prove.algebra.core import Algebra
-from derive.prove.algebra.polynomial import ONE, Atom, Kind, Poly
+from derive.prove.algebra.polynomial import ONE, Atom, Kind, Poly, magnitude
 from derive.prove.algebra.powers import absolute
 from derive.prove.algebra.steps import within
 from derive.prove.context import Sign
@@ -89,7 +89,10 @@ def prefixes(algebra: Algebra, index: Atom) -> list[tuple[int, Atom]] | None:
     ends = ((1, high), (-1, low - ONE))
     if not is_nonnegative(algebra, high - low + ONE, *(e - Poly.of(e.offset) for _, e in ends)):
         return None
-    if any(abs(end.offset) > _MOST_ENTRIES for _, end in ends) or (high - low).constant is not None:
+    if (
+        any(magnitude(end.offset) > _MOST_ENTRIES for _, end in ends)
+        or (high - low).constant is not None
+    ):
         return None
     pieces = []
     for sign, end in ends:

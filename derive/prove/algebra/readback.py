@@ -184,9 +184,8 @@ class Reader:
                 )
             case Op.DIAGONAL_MATRIX:
                 return apply(Op.DIAGONAL_MATRIX, self._by_entries(matrices.operand(letter)))
-        operation = (
-            letter.label if isinstance(letter.label, Operation) else Operation(Op(letter.label))
-        )  # type: ignore[arg-type]
+        operation = Operation(letter.label) if isinstance(letter.label, Op) else letter.label
+        assert isinstance(operation, Operation)
         return self._operation(operation, letter.args, self._shape(letter.rows, letter.columns))
 
     def _shape(self, rows: Poly, columns: Poly) -> Shape:

@@ -16,6 +16,7 @@ from derive.prove.algebra.polynomial import (
     Poly,
     Rational,
     Undefined,
+    magnitude,
     merged,
     raised,
     ratio,
@@ -108,7 +109,7 @@ def _sine_and_cosine(algebra: Algebra, angle: Poly) -> tuple[Poly, Poly]:
     """By the addition formulas, down to the finest part of each angle that has been met."""
     sine, cosine = ZERO, ONE
     for monomial, coefficient in cancel(algebra, angle):
-        (step_sine, step_cosine), steps = _unit_angle(algebra, monomial, abs(coefficient))
+        (step_sine, step_cosine), steps = _unit_angle(algebra, monomial, magnitude(coefficient))
         step_sine = step_sine if coefficient > 0 else -step_sine
         for _ in range(steps):
             sine, cosine = (
