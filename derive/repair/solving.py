@@ -57,7 +57,7 @@ def rounded(side: Side, case: Counterexample | None) -> Iterator[Edit]:
 
 
 def solved(side: Side, words: Vocabulary, reading: Reading) -> Iterator[Edit]:
-    """In the author's own spelling of a logarithm and a transpose."""
+    """Edits of the right side, in the author's own spelling of a logarithm and a transpose."""
     has_ln = r"\ln" in "".join(map(side.draft.typed, side.draft.sides.values()))
     for edit in _solved(side, reading):
         text = edit.text.replace(r"^\top", "^" + words.transpose)
@@ -74,16 +74,16 @@ def _solved(side: Side, reading: Reading) -> Iterator[Edit]:
     with suppress(OutOfBudget, TimedOut, RecursionError):
         prover = Prover(problem.givens.plus(*domain(problem.statement)), Session(_WORK))
         left, right = equation
-        is_right = side.tokens is draft.link.right
-        lost = prover.simplify(build.sub(left, right) if is_right else build.sub(right, left))
-        yield from _appended(side, _written(lost, prover))
+        if whole := _written(prover.simplify(left), prover):
+            yield from _put(side, side.root, whole)
+        yield from _appended(side, _written(prover.simplify(build.sub(left, right)), prover))
         for node, summand in list(_places(side))[:_MOST_PLACES]:
             summand = None if isinstance(node, Numeral) else summand
             kept = f" {_as_factor(side, node)}" if summand else ""
             link = draft.edited(side.put(node, _UNKNOWN.name + kept, 0))
             for found in draft.readings(link, scope)[:1] if link else ():
                 text = _written(_solution(unfold(found.problem.statement), prover), prover)
-                if text and (text != "0" or node is side.root):
+                if text not in ("", "0"):
                     yield from _scaled(side, summand, text) if summand else _put(side, node, text)
 
 
@@ -91,7 +91,6 @@ def _places(side: Side) -> Iterator[tuple[Node, Summand | None]]:
     """Scalars that the unknown may replace, and summands that it may multiply."""
     for summand in side.sums[0]:
         yield summand.body, summand
-    yield side.root, None
     if len(side.sums[0]) > 1:
         yield side.root, Summand(None, False, side.root)
     for node in side.nodes:
