@@ -5,15 +5,13 @@ import re
 from markupsafe import Markup, escape
 
 from derive.explain.text import typeset
-from derive.pages.mathml import alternating, maths
+from derive.pages.mathml import maths
 
 _NUMBER = r"-?\d[\d./]*(?:e[+-]?\d+)?"
 _ARRAY = re.compile(rf"[(\[]{_NUMBER}(?:[,;] {_NUMBER})+[)\]]")
 _FRACTION = re.compile(r"(\d+)/(\d+)")
-# A run without spaces that holds a command or a script, such as `\sigma^2` or `x_{i}`.
-_SYMBOL = re.compile(
-    r"(?<![^\s(])([A-Za-z]?[\\_^][^\s,;:]*?(?:\{[^{}]*\}[^\s,;:]*?)*)(?=[,;:.)]*(?:\s|$))"
-)
+_NO_WORD = r"(?![A-Za-z][a-z'-]+[,:;.]?(?!\S))(?:\\text\{[^{}]*\}|\S)+"
+_BETWEEN_WORDS = re.compile(rf"(?<!\S)({_NO_WORD}(?: {_NO_WORD})*)")
 
 
 def value(text: str) -> Markup:
@@ -26,11 +24,10 @@ def value(text: str) -> Markup:
 
 
 def phrase(text: str) -> Markup:
-    """A message, in which LaTeX stands between backticks or as a bare symbol."""
+    """A message, in which LaTeX stands between backticks or between words."""
     pieces = enumerate(text.split("`"))
     return Markup().join(
-        _quoted(piece) if place % 2 else alternating(_SYMBOL.split(piece))
-        for place, piece in pieces
+        _quoted(piece) if place % 2 else _unquoted(piece) for place, piece in pieces
     )
 
 
@@ -43,3 +40,8 @@ def condition(text: str) -> Markup:
 def _quoted(text: str) -> Markup:
     is_maths = re.search(r"\\[A-Za-z]", text) is not None
     return maths(typeset(text)) if is_maths else Markup("<code>{}</code>").format(text)
+
+
+def _unquoted(text: str) -> Markup:
+    pieces = _BETWEEN_WORDS.split(text)
+    return Markup().join(maths(each) if re.search(r"[\\_^]", each) else each for each in pieces)

@@ -112,7 +112,9 @@ def test_a_sweep_tells_a_formula_from_its_false_twin(formula, agrees):
 @pytest.fixture
 def notes(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    text = "<!-- derive a, b \\in \\mathbb{R} -->\n$$(a + b)^2 = a^2 + 2ab + b^2 = a^2 + b^2$$\n"
+    text = (
+        "<!-- derive a, b \\in \\mathbb{R} -->\n$$(a + b)^2 = a^2 + 2ab + b^2 = a^2 - 2ab + b^2$$\n"
+    )
     (tmp_path / "notes.md").write_text(text)
 
 
@@ -120,6 +122,7 @@ def notes(tmp_path, monkeypatch):
     ("place", "status", "shown"),
     [
         ("notes.md:2", 1, "On the left:"),
+        ("notes.md:2", 1, "repair (checked)"),
         ("notes.md:2:13", 0, "[expand the square]"),
         ("notes.md:1", 2, "the nearest is at notes.md:2:13"),
         ("absent.md:1", 2, "absent.md"),

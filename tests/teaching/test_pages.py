@@ -74,6 +74,13 @@ def test_each_kind_of_document_is_rendered(tmp_path, name, text):
     assert not re.search(r"[\\$`]", body)
 
 
+def test_a_false_step_shows_its_counterexample_and_its_repair(tmp_path):
+    page = report(tmp_path, "<!-- derive a > 0 -->\n$$(a + 1)^2 = a^2 - 2a + 1$$")
+    assert '<a href="#step-1">line 2</a>' in page
+    assert "On the left" in page
+    assert maths("(a + 1)^2 = a^2 + 2a + 1", True) in page
+
+
 def test_what_cannot_be_rendered_is_shown_as_source():
     assert maths(r"\left( a < b") == r'<code class="source">\left( a &lt; b</code>'
 
