@@ -23,8 +23,8 @@ from derive.read.syntax import (
 from derive.terms import build, notation
 from derive.terms.ops import Op
 from derive.terms.size import SCALAR, UNIT, Shape, Size
-from derive.terms.term import Named, Term
-from derive.terms.walk import apply
+from derive.terms.term import Apply, Named, Term
+from derive.terms.walk import apply, unfold
 
 _SIZE_LETTERS = frozenset("dkmnpqrvCDKMNT")
 _USUAL_MATRICES = frozenset({r"\Sigma", r"\Lambda", r"\Omega"})
@@ -91,7 +91,21 @@ def _indicator(reader: Reader, name: Scripted, cursor: Cursor) -> Term | None:
         event, outer = cursor.take_brackets()
     else:
         return None
-    return apply_scripts(reader, build.indicator(relations.statement(reader, event)), outer)
+    return apply_scripts(reader, _indicating(reader, relations.statement(reader, event)), outer)
+
+
+def _indicating(reader: Reader, event: Term) -> Term:
+    """Like a scalar function, the indicator of an inequality acts entry by entry."""
+    match unfold(event):
+        case Apply(Op.LT | Op.LE as op, sides) if sides[0].shape != SCALAR:
+            if not reader.choose(Choice.INDICATOR):
+                i, j = reader.fresh("i"), reader.fresh("j")
+                array = build.indicator(apply(op, *(build.entry(side, i, j) for side in sides)))
+                for index, size in zip((j, i), sides[0].shape[::-1], strict=True):
+                    line = build.transpose(array)
+                    array = line if size == UNIT else build.stack(index, size, line)
+                return Named(r"\mathbb{1}[#0]", (event,), array)
+    return build.indicator(event)
 
 
 def _sizes(reader: Reader, name: Scripted) -> list[Size]:
@@ -108,6 +122,10 @@ def identity(reader: Reader, name: Scripted, cursor: Cursor) -> Term | None:
     is_call = group and (is_atom(group.body) or len(parts_of(group.body, *LISTS)) > 1)
     letters = mentions(name.lower) if name.lower else set()
     is_sized = all(reader.knows(letter) or letter in _SIZE_LETTERS for letter in letters)
+    are_indices = not is_sized or any(map(reader.local, letters))
+    if are_indices and len(letters) == 2 and letters <= set("ijkl") and not is_call:
+        reader.doubt(f"`{written(name)}` is an entry of the identity", opaque=True)
+        return _kronecker_delta(reader, name)
     if is_call or name.primes or not is_sized:
         return None
     if not reader.guesses.has_matrices:
@@ -140,8 +158,12 @@ def constant_array(reader: Reader, name: Scripted, cursor: Cursor) -> Term:
 
 
 def delta(reader: Reader, name: Scripted, cursor: Cursor) -> Term | None:
+    return _kronecker_delta(reader, name) if text_of(name.base) == r"\delta" else None
+
+
+def _kronecker_delta(reader: Reader, name: Scripted) -> Term | None:
     pieces = index_pieces(name.lower) if name.lower else ()
-    if len(pieces) != 2 or text_of(name.base) != r"\delta":
+    if len(pieces) != 2:
         return None
     left, right = (fitting.scalar(reader, reader.term(piece)) for piece in pieces)
     return apply_scripts(reader, notation.kronecker_delta(left, right), replace(name, lower=None))

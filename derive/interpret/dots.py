@@ -7,7 +7,21 @@ from typing import Any
 from derive.interpret import fitting
 from derive.interpret.reader import Reader
 from derive.read.errors import ReadError
-from derive.read.syntax import Chain, Level, Name, Node, Numeral, Sign, run_of, text_of, written
+from derive.read.syntax import (
+    Chain,
+    Command,
+    Level,
+    Name,
+    Node,
+    Numeral,
+    Run,
+    Sign,
+    descendants,
+    run_of,
+    scripted,
+    text_of,
+    written,
+)
 from derive.terms import build
 from derive.terms.ops import Op
 from derive.terms.size import UNIT, Size
@@ -39,8 +53,11 @@ def _generalised(first: Any, last: Any, changes: list[tuple[Node, Node]]) -> Any
 
 
 def _at(pattern: Node, value: str) -> str:
-    text = written(pattern).replace(f"{{{COUNTER}}}", value if len(value) == 1 else f"{{{value}}}")
-    return text.replace(COUNTER + " ", value).replace(COUNTER, value)
+    return _plain(pattern).replace(COUNTER, value)
+
+
+def _plain(node: Node) -> str:
+    return written(node).translate(str.maketrans("", "", "{} "))
 
 
 def _pattern(items: Sequence[Node]) -> tuple[Node, Node, Node]:
@@ -53,9 +70,29 @@ def _pattern(items: Sequence[Node]) -> tuple[Node, Node, Node]:
     if len(ends) != 1 or gaps != [len(items) - 2] or not start.isdigit():
         raise ReadError("the pattern of these dots is not clear", items[gaps[0]])
     for step, item in enumerate(items[:-2]):
-        if _at(pattern, str(int(start) + step)).replace(" ", "") != written(item).replace(" ", ""):
+        if _at(pattern, str(int(start) + step)) != _plain(item):
             raise ReadError("the pattern of these dots is not clear", item)
-    return pattern, *changes[0]
+    first, last = changes[0]
+    is_counting = int(start) <= 1 and (
+        text_of(pattern) != COUNTER or (len(items) > 3 and "^" not in written(last))
+    )
+    if _may_skip(last) and not is_counting:
+        raise ReadError("the step of these dots is not clear", items[-1])
+    return pattern, first, last
+
+
+def _may_skip(last: Node) -> bool:
+    """An end such as `2n - 1` or `n^2` may be the general item, and no count of the items."""
+    return any(
+        isinstance(part, Run | Command) or scripted(part).upper for part in descendants(last)
+    )
+
+
+def _is_left_out(item: Node, pattern: Node) -> bool:
+    """Whether an item has the pattern, though it is out of step with those that follow."""
+    changes: list[tuple[Node, Node]] = []
+    same = written(_generalised(item, pattern, changes)) == written(pattern)
+    return same and all(isinstance(a, Numeral) and text_of(b) == COUNTER for a, b in changes)
 
 
 def progression(reader: Reader, items: Sequence[Node]) -> tuple[Symbol, Term, Term, Term]:
@@ -63,6 +100,9 @@ def progression(reader: Reader, items: Sequence[Node]) -> tuple[Symbol, Term, Te
     pattern, *ends = _pattern(items)
     low, high = (fitting.scalar(reader, reader.term(end)) for end in ends)
     reader.count(high)
+    if low not in (build.ZERO, build.ONE) and high.free and high.free <= reader.counts:
+        # The items before the first that has the pattern are there, so the end is not among them.
+        reader.facts.append(build.le(low, build.add(high, build.ONE)))
     index = reader.fresh("i")
     reader.ranges[index] = (low, high)
     with reader.binding({COUNTER: index}):
@@ -77,6 +117,8 @@ def series(reader: Reader, items: list[Signed]) -> tuple[list[Term], list[Signed
     for first in range(max(gap - 4, 0), gap):
         signs, nodes = zip(*items[first : gap + 2], strict=True)
         if len(set(signs)) == 1 and _has_pattern(nodes):
+            if first > max(gap - 4, 0) and _is_left_out(items[first - 1][1], _pattern(nodes)[0]):
+                break
             total = build.summation(*progression(reader, nodes))
             later, rest = series(reader, items[gap + 2 :])
             return [total if signs[0] == "+" else build.neg(total), *later], [*items[:first], *rest]

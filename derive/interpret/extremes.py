@@ -34,7 +34,7 @@ from derive.terms.build import TRUE
 from derive.terms.ops import AVERAGES, Op
 from derive.terms.size import SCALAR
 from derive.terms.term import Named, Symbol, Term
-from derive.terms.walk import apply, bind, children, operations
+from derive.terms.walk import apply, bind, children, operations, substitute
 
 _COUNTING = (r"1\le i\le", r"1\le j\le", r"1\le k\le")
 EXTREMES = ("min", "max", "inf", "sup", "argmin", "argmax")
@@ -53,11 +53,17 @@ def extreme(reader: Reader, name: Scripted, cursor: Cursor) -> Term:
             raise ReadError(f"`{word}` over an index is not understood", name)
         return over_indices(reader, Op.LARGEST if largest else Op.SMALLEST, name, operand)
     op = Op.ARGMIN if word.startswith("arg") else Op.MINIMISE
+    root = _root_of_variable(name.lower)
     with reader.binding({}):
-        variables, domain = _domain(reader, name.lower)
+        variables, domain = _domain(reader, root or name.lower)
         body = fitting.scalar(reader, reader.term(operand))
         for variable, node in variables.items():
             opaque.depend(reader, body, variable, node)
+    if root:
+        (variable,) = variables
+        square = reader.fresh("v")
+        body = substitute(body, {variable: build.sqrt(square)})
+        variables, domain = {square: root}, build.lt(build.ZERO, square)
     if len(variables) > 1 and (op == Op.ARGMIN or domain != TRUE):
         raise ReadError("an optimum in several variables at once is not understood", name)
     for variable in reversed(variables):
@@ -68,6 +74,14 @@ def extreme(reader: Reader, name: Scripted, cursor: Cursor) -> Term:
             optimum = Named(template, (shown.variable, *children(shown.body)), optimum)
         body = optimum
     return body
+
+
+def _root_of_variable(lower: Node) -> Node | None:
+    r"""`\sigma`, for an optimum over `\sigma^2` or `\sigma^2 > 0`: the square is what varies."""
+    if isinstance(lower, Chain) and lower.signs == (">",) and text_of(lower.parts[1]) == "0":
+        lower = lower.parts[0]
+    is_square = isinstance(lower, Scripted) and text_of(lower.upper) == "2" and is_name(head(lower))
+    return bare(replace(scripted(lower), upper=None)) if is_square else None
 
 
 def _is_over_an_index(reader: Reader, lower: Node, operand: Node) -> bool:

@@ -56,7 +56,8 @@ def _diag(reader: Reader, term: Term) -> Term:
         column = term if term.shape.columns == UNIT else build.transpose(term)
         return apply(Op.DIAGONAL_MATRIX, column)
     result_shape(Op.TRACE, [fitting.square(reader, term).shape])
-    return notation.diagonal_of(term)
+    entries = notation.diagonal_of(term)
+    return apply(Op.DIAGONAL_MATRIX, entries) if reader.choose(Choice.DIAGONAL) else entries
 
 
 def _of_array(op: Op, reader: Reader, term: Term) -> Term:
@@ -132,6 +133,11 @@ def _unbracketed(reader: Reader, cursor: Cursor) -> Term:
         if not is_clear and is_simple == reader.choose(Choice.ARGUMENT):
             break
         factors.append(reader.factor(cursor))
+    divisor = cursor.peek(1) if text_of(cursor.peek()) == "/" else None
+    if divisor and not ends_argument(reader, divisor) and reader.choose(Choice.ARGUMENT):
+        cursor.take()
+        below = fitting.scalar(reader, reader.factor(cursor))
+        return build.div(fitting.product(reader, factors), below)
     return fitting.product(reader, factors)
 
 

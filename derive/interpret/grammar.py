@@ -50,7 +50,7 @@ from derive.read.syntax import (
 )
 from derive.terms import build, notation
 from derive.terms.ops import Op
-from derive.terms.size import SCALAR
+from derive.terms.size import SCALAR, UNIT
 from derive.terms.term import Named, Number, Term
 from derive.terms.walk import apply
 
@@ -97,7 +97,7 @@ def _run(reader: Reader, cursor: Cursor) -> Term:
         if text_of(sign) == "/":
             total = _side_by_side(reader, cursor, _divided(reader, cursor, total, sign))
         else:
-            total = _combined(reader, total, text_of(sign), _side_by_side(reader, cursor))
+            total = _combined(reader, total, sign, _side_by_side(reader, cursor))
     return total
 
 
@@ -110,7 +110,10 @@ def _side_by_side(reader: Reader, cursor: Cursor, *leading: Term) -> Term:
     return factors[0] if len(factors) == 1 else fitting.product(reader, factors)
 
 
-def _combined(reader: Reader, left: Term, sign: str, right: Term) -> Term:
+def _combined(reader: Reader, left: Term, place: Node, right: Term) -> Term:
+    sign = text_of(place)
+    if sign == r"\times" and left.shape == right.shape != SCALAR and left.shape.columns == UNIT:
+        raise ReadError("a cross product is not understood", place)
     if sign == r"\otimes":
         fitting.widen(reader, left)
         fitting.widen(reader, right)

@@ -43,10 +43,13 @@ class Choice(StrEnum):
     PRIME = "a prime makes a new symbol"
     MEMBER = "a bold letter with an index is a new vector, not an entry"
     ENTRY = "`-1` beside two indices is read the less usual way"
+    INDICATOR = "the indicator of an inequality between arrays is one number, for all entries"
+    DIAGONAL = "`diag` of a matrix is a diagonal matrix, not a vector"
     DOMAIN = "the optimum is taken over the declared values of its variable"
 
 
-LAST_RESORTS = frozenset({Choice.PRIME, Choice.MEMBER})  # tried only if nothing else can be read
+# These are tried only if nothing else can be read.
+LAST_RESORTS = frozenset({Choice.PRIME, Choice.MEMBER, Choice.DIAGONAL})
 
 
 @lru_cache(maxsize=1024)

@@ -10,15 +10,13 @@ from derive.prove.calculus.derivatives import derived
 from derive.prove.calculus.partials import Partial
 from derive.prove.calculus.smoothness import is_continuous
 from derive.prove.calculus.tangents import Motion
-from derive.prove.context import Context, rule, strategy
+from derive.prove.context import Context, Sign, rule, strategy
 from derive.terms.build import ZERO, eq
 from derive.terms.ops import Op
 from derive.terms.shapes import ShapeError
 from derive.terms.size import SCALAR
 from derive.terms.term import Apply, Bind, Symbol, Term
 from derive.terms.walk import apply, operations, rewrite, substitute, subterms
-
-_SINGLE_POINTS = (Op.SIGN, Op.EQ, Op.NE)
 
 
 @rule("differentiate", Op.DERIVATIVE)
@@ -70,13 +68,20 @@ def _is_right_at_kinks(motion: Motion, point: Term, context: Context) -> bool:
     formula of its own.
     """
     placed = ((part, substitute(zero, {motion.variable: point})) for part, zero in motion.kinks)
-    kinks = [(part, zero) for part, zero in placed if not is_nonzero(zero, context)]
-    if any(part.op in _SINGLE_POINTS for part, _ in kinks):
+    kinks = [kink for kink in dict.fromkeys(placed) if not is_nonzero(kink[1], context)]
+    if any(_singles_out_a_point(part, zero, context) for part, zero in kinks):
         return False
     return all(
-        first == second or _are_averaged(first, second) or _never_meet(here, there, context)
+        _are_averaged(first, second) or _never_meet(here, there, context)
         for (first, here), (second, there) in combinations(kinks, 2)
     )
+
+
+def _singles_out_a_point(part: Apply, zero: Term, context: Context) -> bool:
+    """As x² ≤ 0 does, whose sides touch but do not cross."""
+    if part.op == Op.CASES:
+        return context.sign(zero) in (Sign.NONNEGATIVE, Sign.NONPOSITIVE)
+    return part.op in (Op.SIGN, Op.EQ, Op.NE)
 
 
 def _are_averaged(first: Apply, second: Apply) -> bool:

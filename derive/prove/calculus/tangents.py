@@ -158,7 +158,7 @@ def _note_boundaries(term: Apply, condition: Term, motion: Motion) -> None:
         case Apply(Op.AND | Op.OR | Op.NOT, parts):
             for part in parts:
                 _note_boundaries(term, part, motion)
-        case Apply(Op.LT | Op.LE, (left, right)):
+        case Apply(Op.LE, (left, right)) | Apply(Op.LT, (right, left)):  # one for x < 0 and x ≥ 0
             motion.passes(term, sub(left, right))
         case Apply(Op.EQ | Op.NE, (left, right)):
             motion.passes(condition, sub(left, right))
