@@ -1,4 +1,4 @@
-"""The two ways in which a document asks for a verdict, and the memory that spares asking twice."""
+"""The ways in which a document asks for a verdict, and the memory that spares asking twice."""
 
 from collections import Counter
 from collections.abc import Callable, Mapping
@@ -15,14 +15,20 @@ from derive.terms.givens import Problem
 from derive.terms.ops import Op
 from derive.terms.term import Apply, Bind, Symbol, Term
 from derive.terms.walk import children, operations, subterms
+from numeric.search.finding import Effort
 
 Judge = Callable[[Problem], Judgement]
 
 NOT_SHOWN = Judgement(Verdict.UNCHECKED, "not-shown", "no proof was found")
 _SHORT_PROOF = 1_000  # in the prover's units of work
+_BRIEF_PROOF = 20_000
 _COSTLY = frozenset({Op.INTEGRAL, Op.LIMIT, Op.SEQUENCE_LIMIT, Op.MINIMISE, Op.ARGMIN})
 _DROPPING = (_COSTLY - {Op.INTEGRAL}) | {Op.DERIVATIVE, Op.COVARIANCE, Op.DENSITY}
 _RANGES = frozenset({Op.RANDOM, Op.LT, Op.LE, Op.NE})
+
+
+def briefly(problem: Problem) -> Judgement:
+    return judge(problem, _BRIEF_PROOF)
 
 
 def proof_only(problem: Problem) -> Judgement:
@@ -31,10 +37,8 @@ def proof_only(problem: Problem) -> Judgement:
     relevant = replace(unfolded, givens=unfolded.givens.bearing_on(unfolded.statement))
     if _has_a_loose_symbol(relevant):
         return NOT_SHOWN
-    is_cheap_to_test = (
-        _COSTLY.isdisjoint(operations(relevant.statement)) and not relevant.givens.random_symbols
-    )
-    if is_cheap_to_test and not screen(problem):
+    is_cheap_to_test = _COSTLY.isdisjoint(operations(relevant.statement))
+    if is_cheap_to_test and not screen(problem, Effort.GLANCE):
         return NOT_SHOWN
     with suppress(TimedOut):  # which the judge then reports
         if prove(relevant, _SHORT_PROOF) is None:
@@ -64,6 +68,7 @@ def _may_drop_symbols(term: Term) -> bool:
 class Judges:
     full: Judge = judge
     quick: Judge = proof_only  # for a guess at what is meant, whose failure would show nothing
+    brief: Judge = briefly  # for unprepared text, where many a relation is no claim
 
 
 @dataclass(frozen=True)
@@ -74,11 +79,11 @@ class Memo:
     used: dict[str, Judgement] = field(default_factory=dict)
 
     def judges(self) -> Judges:
-        return Judges(self._recalling("full", judge), self._recalling("quick", proof_only))
+        return Judges(*map(self._recalling, (judge, proof_only, briefly)))
 
-    def _recalling(self, kind: str, afresh: Judge) -> Judge:
+    def _recalling(self, afresh: Judge) -> Judge:
         def recall(problem: Problem) -> Judgement:
-            key = kind + fingerprint(problem)
+            key = afresh.__name__ + fingerprint(problem)
             if key not in self.used:
                 self.used[key] = self.earlier.get(key) or afresh(problem)
             return self.used[key]

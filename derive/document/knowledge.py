@@ -3,20 +3,23 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from derive.document.prose import Cue
 from derive.document.weighing import Lemma
+from derive.interpret.givens import new_name
 from derive.interpret.guesses import core_letter
 from derive.interpret.scope import Definition, Doubt, Meaning, Scope, Variable
 from derive.read.alphabet import is_name, unbolded
 from derive.read.chains import Link
 from derive.read.errors import ReadError
+from derive.read.syntax import Node
 from derive.read.tokens import Token
-from derive.terms.term import Symbol
+from derive.terms.term import Named, Symbol, Term
+from derive.terms.walk import subterms
 
 MEMORY = 40  # earlier relations that are kept, so that a step's cost does not grow with the text
 _EXAMPLE_FUNCTIONS = ("f(", "g(", "h(")  # a new section means others by these names
@@ -74,6 +77,7 @@ class Knowledge:
     unread: frozenset[str] = frozenset()  # the subjects of givens that could not be read
     mentioned: Cue = Cue.NONE  # all that the prose has spoken of
     transposed: frozenset[str] = frozenset()  # letters that the author takes care to transpose
+    guessed: Mapping[tuple[str, Node], str] = field(default_factory=dict)  # of each definition
 
     @property
     def declared(self) -> frozenset[Symbol]:
@@ -103,9 +107,18 @@ class Knowledge:
     def guessing(self, change: Callable[[Scope], Scope], guess: str) -> Knowledge:
         """Steps that use the symbols which this brings in will name the guess."""
         scope = change(self.inferred)
-        new = (m for key, m in scope.meanings.items() if m is not self.inferred.meanings.get(key))
+        new = [m for key, m in scope.meanings.items() if m is not self.inferred.meanings.get(key)]
         doubts = {each.symbol: Doubt(guess) for each in new if isinstance(each, Variable)}
-        return replace(self, inferred=replace(scope, doubts={**doubts, **scope.doubts}))
+        defined = {(m.template, m.source): guess for m in new if isinstance(m, Definition)}
+        scope = replace(scope, doubts={**doubts, **scope.doubts})
+        return replace(self, inferred=scope, guessed={**defined, **self.guessed})
+
+    def guessed_in(self, term: Term) -> dict[str, str]:
+        """For each name in the term that a plain `=` was taken to define, that guess."""
+        used = {part.template for part in subterms(term) if isinstance(part, Named)}
+        meanings = self.inferred.meanings.values()
+        keys = ((m.template, m.source) for m in meanings if isinstance(m, Definition))
+        return {key[0]: self.guessed[key] for key in keys if key[0] in used and key in self.guessed}
 
     def without_definitions_of(self, names: frozenset[str]) -> Scope:
         """The inferred scope, in which these letters are symbols of their own again."""
@@ -132,8 +145,16 @@ class Knowledge:
 
     def superseding(self, name: Sequence[Token]) -> Knowledge:
         """Forgets what a name was set equal to, so that its new value is not proved by the old."""
-        text = spelt(name)
-        return replace(self, equations=tuple(e for e in self.equations if e.sides[:1] != [text]))
+        text, inferred = spelt(name), self.inferred
+        key = inferred.key_for(new_name(Scope(), name) or "")
+        if (
+            key
+            and key not in self.stated.meanings
+            and isinstance(inferred.meaning(key), Definition)
+        ):
+            inferred = inferred.forgetting(key)
+        equations = tuple(each for each in self.equations if each.sides[:1] != [text])
+        return replace(self, inferred=inferred, equations=equations)
 
     def remembering(self, equation: Equation) -> Knowledge:
         return replace(self, equations=(*self.equations[-MEMORY:], equation))

@@ -11,6 +11,7 @@ from derive.document.evidence import on_evidence, strictly
 from derive.document.knowledge import Equation, Knowledge, names_in, spelt
 from derive.document.prose import Cue
 from derive.document.support import repeated
+from derive.document.vacuity import unless_empty
 from derive.document.weighing import Outcome, lemma_of, unread
 from derive.interpret.givens import declares, define, new_name, state
 from derive.interpret.scope import Definition, Scope
@@ -87,9 +88,15 @@ def play(role: Role, claim: Claim, strict: bool, where: str) -> tuple[Outcome, K
     if outcome.fails and (unknown := sorted(knowledge.unread & names_in(link.tokens))):
         message = f"it is false as read, but a given on `{unknown[0]}` could not be read"
         outcome = outcome.saying(Verdict.UNCHECKED, "missing-given", message)
+    if outcome.reading and (outcome.holds or outcome.fails):
+        outcome = outcome.resting_on(
+            *knowledge.guessed_in(outcome.reading.problem.statement).values()
+        )
     if lemma := lemma_of(outcome):
         knowledge = knowledge.having_proved(lemma)
-    return outcome, knowledge if strict else _after(claim, outcome, role, knowledge, where)
+    if not strict:
+        knowledge = _after(claim, outcome, role, knowledge, where)
+    return outcome if claim.is_prepared else unless_empty(claim, outcome), knowledge
 
 
 def unread_given(error: ReadError, is_trusted: bool) -> Outcome:
@@ -161,7 +168,7 @@ def _after(
 ) -> Knowledge:
     """Takes the link's word for it, so that what the author does with it can be followed."""
     link = claim.link
-    if role == Role.DEFINITION and not outcome.holds:
+    if role == Role.DEFINITION and not outcome.holds and outcome.judgement.reason != "restated":
         knowledge = knowledge.superseding(link.left)
     if not outcome.judgement.exact and not outcome.fails:
         knowledge = _remembering(knowledge, link, where, outcome.holds)

@@ -191,7 +191,7 @@ class Session:
         return cues
 
     def _end_proof(self) -> None:
-        self._revisions += tuple(self._theorem.disagreements(self._knowledge, self._judges.full))
+        self._revisions += tuple(self._theorem.disagreements(self._knowledge, self._judges.brief))
         self._theorem, self._before_conclusion = Theorem(), None
 
     def _describe(self, formula: Formula) -> None:
@@ -239,11 +239,13 @@ class Session:
             self._knowledge = self._knowledge.noting(link)
         link = between_parameters(link)
         layouts = self._layouts if link.position else ANY_LAYOUT
-        scales = Scales(self._judges, self._knowledge.lemmas, layouts)
         cues |= prose.remark_cues(link.remark)
         strict = self._strict or role is not None
         is_solved = not strict and _is_solved_later(link, chains)
-        claim = Claim(link, self._knowledge, scales, cues, self._is_prepared or strict, is_solved)
+        is_prepared = self._is_prepared or strict
+        judges = self._judges if is_prepared else replace(self._judges, full=self._judges.brief)
+        scales = Scales(judges, self._knowledge.lemmas, layouts)
+        claim = Claim(link, self._knowledge, scales, cues, is_prepared, is_solved)
         if role is None and self._relations in self._conditions:
             role = Role.CONDITION
         elif role is None or link.is_supposed:

@@ -35,16 +35,25 @@ def earlier_result(claim: Claim) -> Equation | None:
 
 
 def derivation(claim: Claim, alone: Outcome) -> Outcome | None:
-    """Tries each likely premise, and then all of them. More are tried before an accusation."""
+    """Tries the likeliest premise, and then all of them. Before an accusation, each is tried."""
     premises = _premises(claim.link, claim.knowledge.equations, widely=alone.fails)
-    groups = [[premise] for premise in premises] + [premises[::-1]] * (len(premises) > 1)
-    for group in groups:
-        with suppress(ReadError):
-            scope = assuming(alone.scope, [each.link.relation + each.link.range for each in group])
-            outcome = claim.as_a_guess().weighed(scope)
-            if outcome.holds:
-                return conditional(outcome, group)
-    return None
+    if not premises:
+        return None
+    by_the_first = _following(claim, alone, premises[:1])
+    if by_the_first or len(premises) == 1:
+        return by_the_first
+    by_all = _following(claim, alone, premises[::-1])
+    others = premises[1:] if by_all or alone.fails else []
+    return next(filter(None, (_following(claim, alone, [each]) for each in others)), by_all)
+
+
+def _following(claim: Claim, alone: Outcome, premises: Sequence[Equation]) -> Outcome | None:
+    try:
+        scope = assuming(alone.scope, [each.link.relation + each.link.range for each in premises])
+    except ReadError:
+        return None
+    outcome = claim.as_a_guess().weighed(scope)
+    return conditional(outcome, premises) if outcome.holds else None
 
 
 def plugging_in(claim: Claim) -> Outcome | None:

@@ -28,7 +28,7 @@ def averages_in(terms: Iterable[Term]) -> list[Apply]:
     return [part for part in parts if isinstance(part, Apply) and part.op in OF_LAWS]
 
 
-def _outside_averages(terms: Sequence[Term]) -> set[Term]:
+def outside_averages(terms: Sequence[Term]) -> set[Term]:
     outside, waiting = set[Term](), list(terms)
     while waiting:
         term = waiting.pop()
@@ -43,7 +43,7 @@ def infer_randomness(reader: Reader, terms: Sequence[Term]) -> None:
 
     Where that leaves an average with nothing random in it, either sign alone is enough.
     """
-    outside, random, keys = _outside_averages(terms), set(reader.givens.random_symbols), []
+    outside, random, keys = outside_averages(terms), set(reader.givens.random_symbols), []
     for average in averages_in(terms):
         free = free_in(average.args[: 2 if average.op == Op.COVARIANCE else 1])
         undeclared = reader.open_in(free)

@@ -8,6 +8,7 @@ from derive.judge.no_value import doubtful_total, is_defined_nowhere, sizes_forc
 from derive.judge.verdict import Counterexample, Judgement, Verdict
 from derive.prove.context import TimedOut
 from derive.prove.proof import Proof, prove
+from derive.prove.session import BUDGET
 from derive.terms.givens import Problem
 from derive.terms.latex import to_latex
 from derive.terms.ops import Op
@@ -25,10 +26,10 @@ _UNCHECKED = {
 }
 
 
-def judge(problem: Problem) -> Judgement:
+def judge(problem: Problem, budget: int = BUDGET) -> Judgement:
     written, problem = problem.statement, relevant(problem)
     try:
-        return _as_written(_judged(problem, Measurement(problem)), written)
+        return _as_written(_judged(problem, Measurement(problem), budget), written)
     except TimedOut:
         return Judgement(Verdict.UNCHECKED, "timeout", "a symbolic calculation ran out of time")
 
@@ -54,7 +55,7 @@ def relevant(problem: Problem) -> Problem:
     return Problem(problem.statement, problem.givens.bearing_on(problem.statement), problem.lemmas)
 
 
-def _judged(problem: Problem, measurement: Measurement) -> Judgement:
+def _judged(problem: Problem, measurement: Measurement, budget: int) -> Judgement:
     finding = measurement.finding(Effort.CONFIRM)
     if finding.outcome == Outcome.FAILS and finding.witness:
         return _refuted(finding.witness)
@@ -63,7 +64,7 @@ def _judged(problem: Problem, measurement: Measurement) -> Judgement:
         message = f"its inverses exist only if {equation}, which the givens do not say"
         return Judgement(Verdict.REFUTED, "undefined", message)
     try:
-        proof, timeout = prove(problem), None
+        proof, timeout = prove(problem, budget), None
     except TimedOut as error:
         proof, timeout = None, error
     if proof is None or finding.outcome not in (Outcome.HOLDS, *CANNOT_RUN):

@@ -42,7 +42,7 @@ class Row:
 
 def read_row(tokens: Tokens) -> Row:
     """Takes a row whose brackets balance."""
-    fragments = list(_fragments(_with_arrows(tokens)))
+    fragments = list(_fragments(_with_arrows(tuple(_with_commas(tokens)))))
     remark = " ".join(_words(token) for f in fragments for token in f.lead if _is_words(token))
     for number, fragment in enumerate(fragments):
         if any(token.text.startswith(_REASONS) for token in fragment.lead) and number:
@@ -67,6 +67,16 @@ def _words(token: Token) -> str:
 
 def _is_words(token: Token) -> bool:
     return is_prose(token) or token.text == r"\because" or "\u2e80" <= token.text <= "\ud7ff"
+
+
+def _with_commas(tokens: Tokens) -> Iterator[Token]:
+    r"""In `a = 1 \text{, mode} = 2` the word starts a relation of its own."""
+    for token, following in zip(tokens, (*tokens[1:], None), strict=False):
+        if token.text.startswith("\\text{,") and following and following.text == "=":
+            yield token._replace(text=",")
+            yield token._replace(text=_words(token))
+        else:
+            yield token
 
 
 def _with_arrows(tokens: Tokens) -> Tokens:

@@ -17,7 +17,7 @@ from numeric.search.display import shown, shown_apart
 from numeric.search.finding import Effort, Finding, Outcome, Trial, Witness
 from numeric.search.margins import margin
 from numeric.search.replay import replaying
-from numeric.search.search import search
+from numeric.search.search import GLANCE_WORK, search
 from numeric.truth import Divergent, NoValue, TooMuchWork, Truth, Undecided, Undefined, Unmet
 
 _WORK = 1_200_000  # of one trial; a double integral takes a good part of it
@@ -50,7 +50,8 @@ class PointExperiment:
         self.sampler = Sampler(case.facts, [case.claim])
 
     def run(self, tape: Tape) -> Trial:
-        drawing = evaluator({}, work=_WILD_WORK if tape.style.spread in _WILD else _WORK)
+        work = _WILD_WORK if tape.style.spread in _WILD else _WORK
+        drawing = evaluator({}, work=GLANCE_WORK if self.effort == Effort.GLANCE else work)
         try:
             point = self.sampler.draw_in(drawing, tape)
         except TooMuchWork as refusal:

@@ -13,6 +13,7 @@ from numeric.values import Value
 
 
 class Effort(Enum):
+    GLANCE = auto()  # one small trial, before a guess is given any more work
     SCREEN = auto()  # as CONFIRM, but a failure is left as it was found
     CONFIRM = auto()  # a few trials: enough beside a proof
     THOROUGH = auto()

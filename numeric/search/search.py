@@ -38,6 +38,7 @@ _WILD = (
 )
 _LARGE_SIZES = (6, 7, 9, 13, 20, 33, 60, 150, 400, 1500, 10_000, 1_000_000)
 
+GLANCE_WORK = 20_000
 _CONFIRMATIONS = 3
 _ATTEMPTS = 40  # to find them
 _QUICK_WORK = 3_000  # once this is spent, one confirmation is enough
@@ -98,10 +99,13 @@ class _Search:
         try:
             if effort == Effort.THOROUGH:
                 self._explore()
+            elif effort == Effort.GLANCE:
+                self._glance()
             else:
                 self._confirm()
         except _Failed as failure:
-            return self._shrunk(failure.tape, failure.trial, effort != Effort.SCREEN)
+            is_shown = effort in (Effort.CONFIRM, Effort.THOROUGH)
+            return self._shrunk(failure.tape, failure.trial, is_shown)
         if Outcome.SEEMS_TO_FAIL in self.first:
             return self._shrunk(*self.first[Outcome.SEEMS_TO_FAIL], effort == Effort.THOROUGH)
         outcome = next(outcome for outcome in _PRECEDENCE if outcome in self.first)
@@ -132,6 +136,13 @@ class _Search:
         if trial.margin is not None and not tape.fixed:
             self.near_misses.append((trial.margin, tape))
         return trial
+
+    def _glance(self) -> None:
+        for style in _ORDINARY:
+            tape = Tape(self.random, style)
+            missed = self._try(tape, ordinary=True).outcome in (Outcome.UNMET, Outcome.UNDEFINED)
+            if not (missed and tape.drawn) or self.work > GLANCE_WORK:
+                return
 
     def _confirm(self) -> None:
         for style in islice(cycle(_ORDINARY), _ATTEMPTS):
