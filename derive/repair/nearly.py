@@ -13,7 +13,7 @@ from derive.judge.verdict import Verdict
 from derive.read.errors import ReadError
 from derive.read.tokens import tokenize
 from derive.repair.draft import Draft
-from derive.repair.search import Judge, has_short_proof
+from derive.repair.search import Judge, has_proof
 from derive.terms import build
 from derive.terms.givens import Problem
 from derive.terms.latex import to_latex
@@ -87,7 +87,7 @@ def _is_proved(problem: Problem, judge: Judge) -> bool:
     """Only if it has also held at some point, which shows that its givens can be met."""
     if Measurement(relevant(problem)).finding(Effort.SCREEN).outcome != Outcome.HOLDS:
         return False
-    return has_short_proof(problem) and judge(problem).verdict == Verdict.PROVED
+    return has_proof(problem) and judge(problem).verdict == Verdict.PROVED
 
 
 def _symbols(problem: Problem) -> list[Symbol]:

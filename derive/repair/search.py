@@ -29,10 +29,10 @@ Judge = Callable[[Problem], Judgement]
 _READING = 7_000  # tokens, in all the edited steps together
 _EVALUATION = 250_000  # nodes
 _SEARCHES = 20  # for a new counterexample
-_DOUBTS = 3  # edits that get as far as the judge, and are no repair
+_DOUBTS = 3  # edits that pass every trial and have no short proof
 _THOROUGH = 10  # times all of that, before a file is changed
 
-_SHORT_PROOF = 5_000  # in the prover's units
+_SHORT_PROOF, _LONGER_PROOF = 5_000, 20_000  # in the prover's units
 _LAST = 2  # edits of each kind that are still tried once the work is spent
 _BOUNDS = ("<", ">", r"\le", r"\ge")
 
@@ -79,9 +79,9 @@ def rivals(failure: Failure, judge: Judge, repair: Repair) -> list[Repair]:
     return [each for each in found if each.statement != repair.statement]
 
 
-def has_short_proof(problem: Problem) -> bool:
+def has_proof(problem: Problem, budget: int = _SHORT_PROOF) -> bool:
     with suppress(TimedOut):
-        return prove(relevant(problem), _SHORT_PROOF) is not None
+        return prove(relevant(problem), budget) is not None
     return False
 
 
@@ -113,14 +113,18 @@ class _Search:
 
     def judged(self, candidate: _Candidate) -> Repair | None:
         problem = candidate.problem
-        if has_short_proof(problem) or self._sieve.passes_closely(problem):
-            verdict = self._judge(problem).verdict
-            if verdict in (Verdict.PROVED, Verdict.TESTED):
-                return Repair(candidate.edit, problem.statement)
-            if verdict == Verdict.REFUTED:
-                self._sieve.learn(problem)
+        if not has_proof(problem):
+            if not self._sieve.passes_closely(problem):
+                return None
             self._doubted += 1
-        return None
+            # Without a proof the judge may simulate, which takes many times the whole search.
+            if problem.givens.random_symbols and not has_proof(problem, _LONGER_PROOF):
+                return None
+        verdict = self._judge(problem).verdict
+        if verdict == Verdict.REFUTED:
+            self._sieve.learn(problem)
+        holds = verdict in (Verdict.PROVED, Verdict.TESTED)
+        return Repair(candidate.edit, problem.statement) if holds else None
 
     def _survivors(self, edit: Edit) -> Iterator[_Candidate]:
         draft = self._failure.draft
