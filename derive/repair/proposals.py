@@ -12,8 +12,9 @@ from derive.read.errors import ReadError
 from derive.repair.brackets import balancing
 from derive.repair.draft import Draft, Edit
 from derive.repair.side import Kind, Side
-from derive.repair.slips import SLIPS, Vocabulary, other_relations
+from derive.repair.slips import SLIPS, other_relations
 from derive.repair.solving import rounded, solved
+from derive.repair.writing import Vocabulary
 
 MAX_TOKENS = 300  # in a step; the number of edits grows as its square
 _MOST_OTHERS = 6  # declared names that are not in the step, the latest ones

@@ -1,12 +1,9 @@
 """The slips that people make, each as the edits that would undo it on one side of a step."""
 
-import re
-from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
 from itertools import combinations, pairwise
 
 from derive.read.alphabet import TRANSPOSES
-from derive.read.spelling import canonical
 from derive.read.syntax import (
     Chain,
     Command,
@@ -20,13 +17,13 @@ from derive.read.syntax import (
     joined,
     scripted,
     text_of,
-    written,
 )
-from derive.read.tokens import Token, tokenize
+from derive.read.tokens import Token
 from derive.repair.draft import Edit, Span
+from derive.repair.grouping import moved_brackets, powers_across_brackets
 from derive.repair.side import Kind, Side, Summand
+from derive.repair.writing import Vocabulary, exponent_of, raised, superscript
 
-_TRANSPOSE = re.compile(r"\^\{?(\\top|\\intercal|\\math(?:rm|sf)\{T\}|T)")
 _RELATIONS = {
     "<": (r"\le", ">", r"\ge"),
     ">": (r"\ge", "<", r"\le"),
@@ -46,22 +43,6 @@ _PAIRS = (
 )
 _HALVES = {"2": "", "-2": "-1"}
 _CONFUSED = {**dict(_PAIRS), **{second: first for first, second in _PAIRS}}
-
-
-@dataclass(frozen=True)
-class Vocabulary:
-    """What the author has written in the step, and may have meant at another place of it."""
-
-    symbols: Mapping[str, Kind]
-    transpose: str
-
-    @staticmethod
-    def of(symbols: Mapping[str, Kind], step: str) -> "Vocabulary":
-        found = _TRANSPOSE.search(step)
-        return Vocabulary(symbols, found[1] if found else "T")
-
-    def of_kind(self, kind: Kind) -> list[str]:
-        return [text for text, own in self.symbols.items() if own == kind]
 
 
 Slip = Callable[[Side, Vocabulary], Iterator[Edit]]
@@ -112,20 +93,20 @@ def _exponents(side: Side, words: Vocabulary) -> Iterator[Edit]:
         square = 1 if isinstance(factor, Name | Scripted) else 1.5
         sizes = {transpose: 1, "-1": 1, "2": 2} if is_array else {"2": square, "-1": 3}
         for exponent, size in sizes.items():
-            yield side.put(factor, _raised(side, factor, exponent), size)
+            yield side.put(factor, raised(side, factor, exponent), size)
         if isinstance(factor, Scripted) and factor.upper:
-            yield side.put(factor, _raised(side, factor, ""), 1)
+            yield side.put(factor, raised(side, factor, ""), 1)
             if is_array:
-                yield side.put(factor, _raised(side, factor, joined(("-", transpose))), 1.5)
+                yield side.put(factor, raised(side, factor, joined(("-", transpose))), 1.5)
 
 
 def _moved_transposes(side: Side, words: Vocabulary) -> Iterator[Edit]:
     for summand in side.summands:
         plain = [f for f in summand.factors if side.has_array(f) and not side.is_operator(f)]
         toggled = {
-            factor: _raised(side, factor, "" if _exponent(factor) else words.transpose)
+            factor: raised(side, factor, "" if exponent_of(factor) else words.transpose)
             for factor in plain
-            if _exponent(factor) in ("", *TRANSPOSES)
+            if exponent_of(factor) in ("", *TRANSPOSES)
         }
         for pair in combinations(toggled.items(), 2):
             yield side.put_all(dict(pair), 2)
@@ -162,8 +143,8 @@ def _merged_powers(side: Side, _: Vocabulary) -> Iterator[Edit]:
     for summand in side.summands:
         for first, second in pairwise(summand.factors):
             for square, middle in ((first, second), (second, first)):
-                if side.has_array(square) and _exponent(square) in _HALVES:
-                    half = _raised(side, square, _HALVES[_exponent(square)])
+                if side.has_array(square) and exponent_of(square) in _HALVES:
+                    half = raised(side, square, _HALVES[exponent_of(square)])
                     yield side.put(first, f"{half} {side.typed(middle)} {half}", 2.5, second)
 
 
@@ -198,41 +179,6 @@ def _off_by_one(side: Side, _: Vocabulary) -> Iterator[Edit]:
             name = side.typed(node)
             for text in (f"({name}-1)", f"({name}+1)", f"(1-{name})"):
                 yield side.put(node, text, 3)
-
-
-def _brackets(side: Side, _: Vocabulary) -> Iterator[Edit]:
-    for summands in side.sums:
-        for first, last in combinations(summands, 2):
-            starts = first.factors[0 if first.is_negative else 1 :]
-            yield from (_bracketed(side, start, last.body) for start in starts)
-            yield from (_bracketed(side, first.body, end) for end in last.factors[:-1])
-    yield from _under_one_exponent(side)
-    for node in side.nodes:
-        if isinstance(node, Group) and node.opening == "(" and isinstance(node.body, Chain):
-            yield side.put(node, side.typed(node.body), 2)
-
-
-def _under_one_exponent(side: Side) -> Iterator[Edit]:
-    """`X^T X^{-1}` for `(X^T X)^{-1}`."""
-    for summand in side.summands:
-        for first, last in combinations(summand.factors, 2):
-            if isinstance(last, Scripted) and last.upper:
-                inside = side.typed(first, last).removesuffix(side.typed(last))
-                whole = f"({inside}{_raised(side, last, '')})" + _script(side.typed(last.upper))
-                yield side.put(first, whole, 2, last)
-
-
-def _powers_across_brackets(side: Side, _: Vocabulary) -> Iterator[Edit]:
-    """`E[X]^2` for `E[X^2]`, and the reverse."""
-    for node in side.nodes:
-        match node:
-            case Scripted(base=Group(body=Name() as inner) as group, upper=upper) if upper:
-                edit = side.put(inner, side.typed(inner) + _script(side.typed(upper)), 0)
-                yield side.put(node, edit.applied(side.draft.text, side.span(group)), 2)
-            case Group(body=Scripted(upper=upper) as inner) if upper:
-                edit = side.put(inner, _raised(side, inner, ""), 0)
-                plain = edit.applied(side.draft.text, side.span(node))
-                yield side.put(node, plain + _script(side.typed(upper)), 2)
 
 
 def _stray_parts(side: Side, _: Vocabulary) -> Iterator[Edit]:
@@ -275,7 +221,9 @@ def _lost_factors(side: Side, words: Vocabulary) -> Iterator[Edit]:
                 yield side.put(body, rf"\frac{{1}}{{{name}}} {text}", 3.5)
                 yield side.put(body, f"{name}^2 {text}", 3.5)
         places = [factor for factor in summand.factors if side.has_array(factor)]
-        for name in (each + script for each in arrays for script in ("", _script(words.transpose))):
+        for name in (
+            each + script for each in arrays for script in ("", superscript(words.transpose))
+        ):
             yield from (side.put(place, f"{name} {side.typed(place)}", 3) for place in places)
             yield from (side.put(place, f"{side.typed(place)} {name}", 3) for place in places[-1:])
 
@@ -323,36 +271,8 @@ def _is_number(node: Node) -> bool:
     return all(isinstance(part, Numeral) for part in parts)
 
 
-def _exponent(node: Node) -> str:
-    upper = node.upper if isinstance(node, Scripted) else None
-    return "" if upper is None else text_of(upper) or written(upper)
-
-
-def _script(exponent: str) -> str:
-    if not exponent:
-        return ""
-    is_one_sign = len(canonical(tokenize(exponent))) == 1
-    return f"^{exponent}" if is_one_sign else f"^{{{exponent}}}"
-
-
-def _raised(side: Side, factor: Node, exponent: str) -> str:
-    """The factor with this exponent in place of its own."""
-    if not isinstance(factor, Scripted) or factor.upper is None:
-        is_fraction = isinstance(factor, Command) and factor.name == r"\frac"
-        text = rf"\left({side.typed(factor)}\right)" if is_fraction else side.typed(factor)
-        return text + _script(exponent)
-    lower = f"_{{{side.typed(factor.lower)}}}" if factor.lower else ""
-    is_short = len(tokenize(lower)) == 4
-    lower = f"_{lower[2:-1]}" if is_short else lower
-    return side.typed(factor.base) + "'" * factor.primes + lower + _script(exponent)
-
-
 def _swapped(side: Side, first: Node, second: Node, size: float) -> Edit:
     return side.put_all({first: side.typed(second), second: side.typed(first)}, size)
-
-
-def _bracketed(side: Side, first: Node, last: Node) -> Edit:
-    return side.put(first, f"({side.typed(first, last)})", 2, last)
 
 
 # Among edits of one size, the earlier is offered.
@@ -366,8 +286,8 @@ SLIPS: tuple[Slip, ...] = (
     _order,
     _moved_transposes,
     _symbols,
-    _brackets,
-    _powers_across_brackets,
+    moved_brackets,
+    powers_across_brackets,
     _off_by_one,
     _quotients,
     _lost_factors,

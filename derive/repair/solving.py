@@ -26,7 +26,7 @@ from derive.read.syntax import Chain, Command, Group, Node, Numeral, Scripted
 from derive.read.tokens import tokenize
 from derive.repair.draft import Edit, Span
 from derive.repair.side import Side, Summand
-from derive.repair.slips import Vocabulary
+from derive.repair.writing import Vocabulary
 from derive.terms import build
 from derive.terms.latex import to_latex
 from derive.terms.ops import AVERAGES, Op
