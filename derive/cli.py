@@ -1,5 +1,6 @@
 """The `derive` command: its arguments, and how a run ends. Nothing heavy is imported here."""
 
+import gc
 import io
 import os
 import re
@@ -23,6 +24,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     call = _parser().parse_args(arguments)
     # The matrices are small and the work is spread over processes: BLAS threads only cost.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    gc.set_threshold(50_000)  # terms are many and seldom form cycles
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:

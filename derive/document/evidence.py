@@ -10,6 +10,7 @@ from derive.document.prose import Cue
 from derive.document.weighing import Outcome
 from derive.judge.verdict import Verdict
 
+AFTER_SLIP = "after-slip"
 _SHORT_SIDE = 6  # tokens
 
 
@@ -30,7 +31,7 @@ def on_evidence(claim: Claim, may_define: bool = False) -> Outcome:
         return _defining(outcome) if may_define else accusing(claim, outcome)
     result = support.earlier_result(claim)
     resumed = _resumed(claim, result) if result else None
-    if resumed and resumed.holds:
+    if resumed and (resumed.holds or resumed.judgement.reason == AFTER_SLIP):
         return resumed
     if decided := _supported(claim, outcome) or resumed or _rearranged(claim):
         return decided
@@ -58,6 +59,9 @@ def _resumed(claim: Claim, result: Equation) -> Outcome | None:
     outcome = step.by_itself()
     if not outcome.holds and Cue.DEFINITION not in claim.cues:
         outcome = _supported(step, outcome) or outcome
+    if outcome.holds and result.has_slip:
+        message = f"it follows from {result.where}, which rests on a slip"
+        return outcome.saying(Verdict.UNCHECKED, AFTER_SLIP, message)
     if outcome.holds:
         return support.conditional(outcome, [result])
     return _accused_after(step, outcome, result) if is_worked_out else None

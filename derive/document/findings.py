@@ -1,12 +1,13 @@
 """The entries of a report, made from what was found at a place."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 from derive.document.step import Step
 from derive.document.weighing import Outcome
 from derive.judge.verdict import Judgement, Verdict
-from derive.read.chains import Link
+from derive.read.chains import Link, between_parameters
 from derive.read.errors import ReadError
 from derive.read.macros import Unexpandable
 from derive.read.parser import parse
@@ -16,6 +17,7 @@ from derive.read.source import Source
 from derive.read.syntax import written
 from derive.read.tokens import Token
 from derive.terms.latex import to_latex
+from derive.terms.term import Term
 
 _PARTNERS = {"(": ")", "[": "]", "{": "}", r"\{": r"\}", r"\langle": r"\rangle"}
 _ACCUSING = (Verdict.REFUTED, Verdict.SUSPECT)
@@ -41,7 +43,7 @@ def of_link(source: Source, link: Link, outcome: Outcome) -> Step:
     found = step(source, link.place.start, outcome.judgement)
     if outcome.reading and found.verdict != Verdict.GIVEN:
         problem = outcome.reading.problem
-        return replace(found, read_as=to_latex(problem.statement), problem=problem)
+        return replace(found, read_as=_read_as(link, outcome, problem.statement), problem=problem)
     is_understood = found.verdict == Verdict.GIVEN or found.reason in ("shape", "guessed-shape")
     try:
         return replace(found, read_as=written(parse(link.relation))) if is_understood else found
@@ -49,6 +51,15 @@ def of_link(source: Source, link: Link, outcome: Outcome) -> Step:
         return replace(
             found, verdict=Verdict.UNCHECKED, reason=error.reason.value, message=error.message
         )
+
+
+def _read_as(link: Link, outcome: Outcome, statement: Term) -> str:
+    """A step that holds once earlier results are written into it is shown without them."""
+    weighed = outcome.link or link
+    if outcome.holds and weighed.relation != between_parameters(link).relation:
+        with suppress(ReadError):
+            return written(parse(link.relation))
+    return to_latex(statement)
 
 
 def lacks_a_side(link: Link) -> Outcome:

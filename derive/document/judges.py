@@ -35,7 +35,7 @@ def proof_only(problem: Problem) -> Judgement:
     """The judge's verdict if there is a short proof. No search is made for anything less."""
     unfolded = problem.unfolded()
     relevant = replace(unfolded, givens=unfolded.givens.bearing_on(unfolded.statement))
-    if _has_a_loose_symbol(relevant):
+    if loose_symbols(relevant):
         return NOT_SHOWN
     is_cheap_to_test = _COSTLY.isdisjoint(operations(relevant.statement))
     if is_cheap_to_test and not screen(problem, Effort.GLANCE):
@@ -46,16 +46,16 @@ def proof_only(problem: Problem) -> Judgement:
     return judge(problem)
 
 
-def _has_a_loose_symbol(problem: Problem) -> bool:
+def loose_symbols(problem: Problem) -> list[Symbol]:
     """An equation can hardly hold if one symbol stands in it once, and no given ties it down."""
     statement = problem.statement
     if not isinstance(statement, Apply) or statement.op != Op.EQ or problem.lemmas:
-        return False
+        return []
     uses = Counter(part for term in subterms(statement) for part in children(term))
     shared = (term for term, count in uses.items() if count > 1 or _may_drop_symbols(term))
     ties = (f for f in problem.givens.facts if not (isinstance(f, Apply) and f.op in _RANGES))
     tied = frozenset[Symbol]().union(*(term.free for term in (*shared, *ties)))
-    return any(symbol in uses for symbol in statement.free - tied)
+    return [symbol for symbol in statement.free - tied if symbol in uses]
 
 
 def _may_drop_symbols(term: Term) -> bool:

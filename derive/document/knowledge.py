@@ -47,6 +47,7 @@ class Equation:
     link: Link
     where: str  # such as "line 12"
     was_derived: bool = False  # from an earlier one
+    has_slip: bool = False  # a link on the way to it is accused, so nothing is proved from it
 
     @cached_property
     def names(self) -> frozenset[str]:

@@ -7,7 +7,7 @@ from functools import partial
 from itertools import pairwise
 
 from derive.document.claims import Claim
-from derive.document.evidence import on_evidence, strictly
+from derive.document.evidence import AFTER_SLIP, on_evidence, strictly
 from derive.document.knowledge import Equation, Knowledge, names_in, spelt
 from derive.document.prose import Cue
 from derive.document.support import repeated
@@ -170,13 +170,14 @@ def _after(
     link = claim.link
     if role == Role.DEFINITION and not outcome.holds and outcome.judgement.reason != "restated":
         knowledge = knowledge.superseding(link.left)
-    if not outcome.judgement.exact and not outcome.fails:
+    if not (outcome.judgement.exact or outcome.fails or outcome.judgement.reason == AFTER_SLIP):
         knowledge = _remembering(knowledge, link, where, outcome.holds)
     if link.sign.text != "=" or link.premise or not link.is_equality:
         return knowledge
     whole = replace(link, left=link.head, position=0)
     if names_in(link.right) and not link.qualifiers:
-        knowledge = knowledge.concluding(Equation(whole, where))
+        has_slip = outcome.fails or _goes_on_from_a_slip(link, outcome, knowledge)
+        knowledge = knowledge.concluding(Equation(whole, where, has_slip=has_slip))
     ends_a_definition = link.is_last and link.position and _is_free(link.head, claim)
     for definition, applies in ((link, role == Role.DEFINITION), (whole, ends_a_definition)):
         if applies and _can_define(definition):
@@ -185,6 +186,12 @@ def _after(
                     partial(define, tokens=definition.tokens), f"{where} is a definition"
                 )
     return knowledge
+
+
+def _goes_on_from_a_slip(link: Link, outcome: Outcome, knowledge: Knowledge) -> bool:
+    last = knowledge.results[-1] if link.position and knowledge.results else None
+    is_same_chain = last is not None and last.has_slip and last.link.head == link.head
+    return is_same_chain or outcome.judgement.reason == AFTER_SLIP
 
 
 def _can_define(link: Link) -> bool:

@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from derive.document.claims import Claim
+from derive.document.judges import loose_symbols
 from derive.document.knowledge import Equation, names_in, spelt
 from derive.document.weighing import Outcome, assuming
 from derive.judge.verdict import Verdict
@@ -13,7 +14,7 @@ from derive.read.chains import Link
 from derive.read.errors import ReadError
 from derive.read.rows import OPERATORS, Tokens
 from derive.read.signs import outer_positions
-from derive.read.tokens import Token
+from derive.read.tokens import Token, tokenize
 
 MAX_PREMISES = 3
 
@@ -48,6 +49,8 @@ def derivation(claim: Claim, alone: Outcome) -> Outcome | None:
 
 
 def _following(claim: Claim, alone: Outcome, premises: Sequence[Equation]) -> Outcome | None:
+    if not _needed_names(claim, alone) <= frozenset[str]().union(*(e.names for e in premises)):
+        return None
     try:
         scope = assuming(alone.scope, [each.link.relation + each.link.range for each in premises])
     except ReadError:
@@ -56,10 +59,18 @@ def _following(claim: Claim, alone: Outcome, premises: Sequence[Equation]) -> Ou
     return conditional(outcome, premises) if outcome.holds else None
 
 
+def _needed_names(claim: Claim, alone: Outcome) -> frozenset[str]:
+    """Premises that do not speak of these are not worth reading the link again."""
+    if alone.reading is None or claim.is_prepared or alone.fails:
+        return frozenset()
+    loose = loose_symbols(alone.reading.problem.unfolded())
+    return names_in(tokenize(" ".join(s.name for s in loose))) & names_in(claim.link.relation)
+
+
 def plugging_in(claim: Claim) -> Outcome | None:
     """After `p(x) = ...`, writes that out wherever `p(x)` stands, under sums and integrals too."""
     link, used = claim.link, list[Equation]()
-    for result in reversed(claim.knowledge.results):
+    for result in (each for each in reversed(claim.knowledge.results) if not each.has_slip):
         call, value = result.link.left, result.link.right
         is_call = call[-1].text in ")]" and is_name(call[0].text) and call[1].text in "([_"
         if not is_call or len(outer_positions(call, OPERATORS | {"(", "["})) != 1:

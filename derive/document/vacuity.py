@@ -22,11 +22,12 @@ class _Held:
     claim: Claim
     statement: Term
     givens: Givens
-    is_conditional: bool
+    is_resumed: bool  # its left side was replaced by what an earlier chain came to
 
 
 def _was_assumed(held: _Held) -> bool:
-    return unfold(held.statement) in map(unfold, held.givens.facts)
+    is_first = not held.claim.link.position
+    return is_first and unfold(held.statement) in map(unfold, held.givens.facts)
 
 
 def _names_a_thing_again(held: _Held) -> bool:
@@ -36,7 +37,7 @@ def _names_a_thing_again(held: _Held) -> bool:
             is_general = all(isinstance(arg, Symbol) for arg in args)
             return is_general and template in held.claim.knowledge.guessed_in(held.statement)
         case Apply(Op.EQ, (left, right)) if left == right and not held.claim.link.position:
-            return held.is_conditional or isinstance(left, Symbol)
+            return held.is_resumed or isinstance(left, Symbol)
     return False
 
 
@@ -94,7 +95,8 @@ _EMPTY: dict[Callable[[_Held], bool], tuple[Verdict, str, str]] = {
 def unless_empty(claim: Claim, outcome: Outcome) -> Outcome:
     if not outcome.holds or outcome.reading is None:
         return outcome
-    problem, is_conditional = outcome.reading.problem, outcome.judgement.reason == "conditional"
-    held = _Held(claim, problem.statement, problem.givens, is_conditional)
+    problem = outcome.reading.problem
+    is_resumed = outcome.link is not None and outcome.link.position != claim.link.position
+    held = _Held(claim, problem.statement, problem.givens, is_resumed)
     saying = next((words for applies, words in _EMPTY.items() if applies(held)), None)
     return outcome.saying(*saying) if saying else outcome

@@ -21,11 +21,11 @@ def run(folder, text, strict=True):
 
 
 def test_only_changed_steps_are_judged_again(tmp_path, judged):
-    first = run(tmp_path, "$1 + 1 = 2$ $2x = x$")
-    assert run(tmp_path, "$1 + 1 = 2$ $2x = x$") == first
+    first = run(tmp_path, "$1 + 1 = 2$ $2x = x + x$")
+    assert run(tmp_path, "$1 + 1 = 2$ $2x = x + x$") == first
     assert len(judged) == 2
-    moved = run(tmp_path, "\n$1 + 1 = 3$ $2x = x$")
-    assert [step.verdict for step in moved] == ["refuted", first[1].verdict]
+    moved = run(tmp_path, "\n$1 + 2 = 3$ $2x = x + x$")
+    assert [step.verdict for step in moved] == ["proved", "proved"]
     assert (moved[1].line, len(judged)) == (2, 3)
 
 
