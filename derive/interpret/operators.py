@@ -1,6 +1,7 @@
 """Operators that bind a letter: sums, products, extremes, limits, integrals, evaluation."""
 
 import re
+from collections.abc import Set
 from dataclasses import replace
 
 from derive.interpret import definitions, fitting, opaque, ranges, relations, sets, undeclared
@@ -60,10 +61,23 @@ def operand_of(reader: Reader, name: Scripted, cursor: Cursor) -> Node:
             is_apart = own.isdisjoint(mentions(run_of(cursor.rest)))
             if is_apart and head(name) != r"\sum" and reader.choose(Choice.OPERATOR):
                 break
+        if (
+            head(name) == r"\prod"
+            and _may_close(taken, own, cursor)
+            and reader.choose(Choice.OPERATOR)
+        ):
+            break
         taken.append(cursor.take())
     if isinstance(taken[0], Sign):
         raise ReadError("this operator has nothing to act on", name)
     return run_of(tuple(taken))
+
+
+def _may_close(taken: list[Node], own: Set[str], cursor: Cursor) -> bool:
+    r"""In `\prod_i (x_i) \cdot c` the brackets may hold all that the product acts on."""
+    is_bracketed = len(taken) == 1 and isinstance(taken[0], Group) and taken[0].opening != "{"
+    is_parted = is_bracketed and isinstance(cursor.peek(), Sign)
+    return is_parted and bool(own) and own.isdisjoint(mentions(run_of(cursor.rest)))
 
 
 def indexed(reader: Reader, name: Scripted, cursor: Cursor) -> Term:
