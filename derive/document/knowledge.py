@@ -116,6 +116,8 @@ class Knowledge:
 
     def guessed_in(self, term: Term) -> dict[str, str]:
         """For each name in the term that a plain `=` was taken to define, that guess."""
+        if not self.guessed:
+            return {}
         used = {part.template for part in subterms(term) if isinstance(part, Named)}
         meanings = self.inferred.meanings.values()
         keys = ((m.template, m.source) for m in meanings if isinstance(m, Definition))

@@ -102,7 +102,7 @@ class Macros:
                     message = f"`{token.text}` expands without end, or past the limit"
                     raise Unexpandable(Fault.LIMIT, message)
             else:
-                result.append(token._replace(text=token.text.lstrip("\0")))
+                result.append(Token(token.text.lstrip("\0"), token.start, token.end))
         return result
 
     def _define(self, definer: str, stream: _Stream) -> None:

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from functools import cached_property
 
+from derive.terms.lazy import lazy
 from derive.terms.ops import AVERAGES, Op
 from derive.terms.term import Apply, Bind, Symbol, Term, is_statement
 from derive.terms.walk import children, unfold
@@ -29,7 +29,7 @@ class Givens:
                     symbols |= fact.free
         return Givens(tuple(fact for fact in self.facts if fact.free <= symbols))
 
-    @cached_property
+    @lazy
     def random_symbols(self) -> frozenset[Symbol]:
         declared = (f for f in self.facts if isinstance(f, Apply) and f.op == Op.RANDOM)
         return frozenset(arg for f in declared for arg in f.args if isinstance(arg, Symbol))

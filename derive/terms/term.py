@@ -20,7 +20,7 @@ class Number:
     highest_serial = 0
 
     def __hash__(self) -> int:
-        return hash((self.value.numerator, self.value.denominator))
+        return hash(self.value.as_integer_ratio())
 
 
 @dataclass(frozen=True)
