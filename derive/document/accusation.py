@@ -38,9 +38,28 @@ def accusing(claim: Claim, outcome: Outcome) -> Outcome:
             return afresh
     if excuse:
         return outcome.saying(excuse.verdict, excuse.reason, excuse.message)
-    if hint := support.doubt(claim, outcome) or _missing_givens(case) or _as_scalars(case):
+    if hint := support.doubt(claim, outcome) or _by_any_allowance(case):
         return outcome.saying(Verdict.UNCHECKED, "missing-given", hint)
     return outcome.suspected() if case.undeclared else outcome
+
+
+def _by_any_allowance(case: Case) -> str | None:
+    return _missing_givens(case) or _by_geometry(case) or _as_scalars(case)
+
+
+def _by_geometry(case: Case) -> str | None:
+    """A declaration gives a vector's shape, and leaves "a unit vector" to the prose."""
+    if not case.claim.may_rest_on(Cue.GEOMETRY):
+        return None
+    for allowance in dict.fromkeys(conventions.geometric(sorted(case.unexplained, key=repr))):
+        granted = allowance.granted(case.problem)
+        if allowance.facts and case.claim.scales.judges.quick(granted).verdict == Verdict.PROVED:
+            return _holding_with(allowance)
+    return None
+
+
+def _holding_with(allowance: conventions.Allowance) -> str:
+    return f"it is false as read, but holds with the givens {allowance.quoted}"
 
 
 def _lost_function(claim: Claim, outcome: Outcome) -> str | None:
@@ -81,9 +100,8 @@ def _missing_givens(case: Case) -> str | None:
     allowances = dict.fromkeys(conventions.generous(problem, symbols, independent))
     for number, allowance in enumerate(each for each in allowances if each.facts):
         verdict = claim.scales.judges.full(allowance.granted(problem)).verdict
-        givens = ", ".join(f"`{words}`" for words in allowance.words)
         if verdict in (Verdict.PROVED, Verdict.TESTED):
-            return f"it is false as read, but holds with the givens {givens}"
+            return _holding_with(allowance)
         if verdict != Verdict.REFUTED and number == 0:
-            return f"it is false as read, but is not decided with the givens {givens}"
+            return f"it is false as read, but is not decided with the givens {allowance.quoted}"
     return None

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import combinations
 
 from derive.interpret.guesses import core_letter
 from derive.read.alphabet import unbolded
@@ -24,6 +25,10 @@ _SUM = re.compile(r"\\(?:sum|prod) _ \{ ([a-z]) = 1 \} \^ \{? ?([A-Za-z]) ")
 class Allowance:
     facts: tuple[Term, ...]
     words: tuple[str, ...]  # the same, as givens that an author could write
+
+    @property
+    def quoted(self) -> str:
+        return ", ".join(f"`{words}`" for words in self.words)
 
     def granted(self, problem: Problem) -> Problem:
         return replace(problem, givens=problem.givens.plus(*self.facts))
@@ -55,8 +60,31 @@ def generous(problem: Problem, symbols: Sequence[Symbol], independent: bool) -> 
         yield _allowance([*parts, *map(_on_the_simplex, chosen)])
 
 
+def geometric(symbols: Sequence[Symbol]) -> Iterator[Allowance]:
+    """Vectors of length one, at right angles, or centred: each alone, then all together."""
+    columns = [s for s in symbols if _is_plain(s) and s.shape != SCALAR and s.shape.columns == UNIT]
+    units = [(build.eq(_inner(u, u), build.ONE), rf"\|{u.name}\| = 1") for u in columns]
+    angles = [
+        (build.eq(_inner(u, v), build.ZERO), rf"{u.name}^\top {v.name} = 0")
+        for u, v in combinations(columns, 2)
+        if u.shape == v.shape
+    ]
+    means = [
+        (build.eq(_inner(build.ones(u.shape), u), build.ZERO), rf"\sum_i {u.name}_i = 0")
+        for u in columns
+    ]
+    for parts in (*([part] for part in (*units, *angles, *means)), units, angles, means):
+        yield _allowance(parts)
+    yield _allowance([*units, *angles])
+    yield _allowance([*units, *means])
+
+
+def _inner(left: Term, right: Term) -> Term:
+    return build.times(build.transpose(left), right)
+
+
 def _on_the_simplex(column: Symbol) -> tuple[Term, str]:
-    total = build.times(build.transpose(build.ones(column.shape)), column)
+    total = _inner(build.ones(column.shape), column)
     return build.eq(total, build.ONE), rf"\sum_i {column.name}_i = 1"
 
 

@@ -28,6 +28,7 @@ class Cue(Flag):
     LOOSE = auto()  # is not meant exactly, or is said to be false
     INDEPENDENCE = auto()
     STRUCTURE = auto()  # of some matrix
+    GEOMETRY = auto()  # of some vector: its length, its angle to another, or its mean
     SIMPLEX = auto()  # entries that add up to one
     THEOREM = auto()
     CONCLUSION = auto()
@@ -82,6 +83,11 @@ _PRECEDING = {
         r"""orthogonal\w*, orthonormal, unitary, idempotent, projections?, diagonal\w*, eigen\w+,
         SVD, QR, cholesky, decompositions?, commut\w+, rotations?, permutations?""",
         "正交 幂等 对角 特征 分解",
+    ),
+    Cue.GEOMETRY: _words(
+        r"""unit, normali[sz]ed, standardi[sz]ed, perpendicular\w*, orthogonal\w*, orthonormal,
+        right angles?, cent(?:re|ere)d, (?:zero.mean|mean.zero), (?:length|norm) (?:one|1)""",
+        "单位向量 垂直 正交 中心化 标准化 归一",
     ),
     Cue.SIMPLEX: _words(
         "one-hot, multino(?:ulli|mial), categorical, dirichlet, simplex, sums? to (?:one|1)",
