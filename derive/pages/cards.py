@@ -46,7 +46,8 @@ def cards_of(steps: Sequence[Step], jobs: int | None = None) -> list[Card]:
     orders = [(f"step-{n + 1}", step, n in random[:MOST_PLOTS]) for n, step in enumerate(steps)]
     jobs = min(jobs or available_cores(), 1 + len(steps) // _WORTH_A_POOL)
     # Steps share their givens and lemmas, so each process gets all of its own at once.
-    shares = [orders[first::jobs] for first in range(jobs)]
+    dealt = sorted(orders, key=lambda order: not order[2])  # plots are slow: spread them evenly
+    shares = [dealt[first::jobs] for first in range(jobs)]
     made = {card.anchor: card for own in in_workers(_cards, shares, jobs) for card in own or ()}
     return [made.get(anchor) or Card(anchor, Explanation(step)) for anchor, step, _ in orders]
 
