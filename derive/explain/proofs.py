@@ -106,7 +106,7 @@ def _conditions(start: Term, chain: list[Rewrite], problem: Problem) -> tuple[st
         proof = _proof(_narrowed(link), _SHORT_PROOF)
         if proof is None or proof.conditions:
             proof = _proof(link, BUDGET)
-        if proof is None or (proof.rests_on_sympy and judge(link).verdict != Verdict.PROVED):
+        if proof is None or (proof.needs_confirming and judge(link).verdict != Verdict.PROVED):
             return None
         conditions += proof.conditions
     return tuple(dict.fromkeys(conditions))

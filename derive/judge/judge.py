@@ -93,7 +93,7 @@ def _cross_checked(proof: Proof, measurement: Measurement, finding: Finding) -> 
         return Judgement(Verdict.UNCHECKED, "internal", message)
     if finding.outcome == Outcome.HOLDS:
         message = f"proved, and confirmed in {_trials(finding)}"
-    elif finding.outcome in CANNOT_RUN and not proof.rests_on_sympy:
+    elif finding.outcome in CANNOT_RUN and not proof.needs_confirming:
         message = f"proved; the numeric side could not confirm it, as {finding.cause}"
     else:
         return _unchecked(finding)

@@ -13,8 +13,6 @@ from derive.terms.ops import Op
 from derive.terms.size import SCALAR, Shape
 from derive.terms.term import Bind, Symbol, Term
 
-BY_SYMPY = "the value of a convergent sum or integral is as SymPy gives it"  # a side condition
-
 
 class Sign(Flag):
     """The signs that a value may have, so `sign in Sign.NONNEGATIVE` proves it is not negative."""
@@ -84,7 +82,7 @@ class Context(Protocol):
         """The scalar over one denominator, as irreducible factors with exponents."""
 
     def require(self, condition: str) -> None:
-        """Records a side condition, in words, that the proof rests on."""
+        """Records a side condition in words. The proof then counts only if numbers confirm it."""
 
     def spend(self, work: int = 1) -> None:
         """Counts work; past the budget it raises `OutOfBudget`, which no rule catches."""

@@ -3,7 +3,7 @@
 from contextlib import suppress
 from dataclasses import dataclass
 
-from derive.prove.context import BY_SYMPY, OutOfBudget
+from derive.prove.context import OutOfBudget
 from derive.prove.domain import domain
 from derive.prove.prover import Prover
 from derive.prove.session import BUDGET, Session
@@ -20,10 +20,7 @@ _MAY_MAKE_INVERTIBLE = SQUARE_PROPERTIES | {Op.FULL_COLUMN_RANK, Op.EQ, Op.NE, O
 class Proof:
     conditions: tuple[str, ...]  # beyond the givens, in words or LaTeX
     rules: tuple[str, ...]
-
-    @property
-    def rests_on_sympy(self) -> bool:
-        return BY_SYMPY in self.conditions
+    needs_confirming: bool = False  # a rule took something for granted, such as SymPy's answer
 
 
 def prove(problem: Problem, budget: int = BUDGET) -> Proof | None:
@@ -43,7 +40,8 @@ def _attempt(problem: Problem, lemmas: list[Term], session: Session) -> Proof | 
         usable = [lemma for lemma in lemmas if not _not_given(lemma, prover)]
         if (usable or not lemmas) and prover.assuming(*usable).holds(problem.statement):
             conditions = (*map(to_latex, needed), *session.conditions)
-            return Proof(tuple(dict.fromkeys(conditions)), tuple(dict.fromkeys(session.rules)))
+            rules = tuple(dict.fromkeys(session.rules))
+            return Proof(tuple(dict.fromkeys(conditions)), rules, bool(session.conditions))
     return None
 
 

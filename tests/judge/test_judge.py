@@ -36,6 +36,12 @@ WIDE = [r"X \in \mathbb{R}^{N \times d}"]
         ),
         (REAL, r"\sup_t (xt - t^2/2) = x^2", "refuted", "counterexample"),
         ([], r"\inf_t e^t = 0", "tested", "trials"),
+        (
+            [r"Z \sim \mathrm{Bernoulli}(1/2)", *REAL, "x = 0"],
+            r"\frac{d}{dx} E[|Z - x|] = -1/2",
+            "unchecked",
+            "undecided",
+        ),
         (["x > 1", "x < 0"], "x = x", "unchecked", "unmet-givens"),
         ([r"A, B \in \mathbb{R}^{100000 \times 100000}"], "AB = BA", "unchecked", "too-large"),
     ],

@@ -4,7 +4,7 @@ from derive.prove.calculus import sympy_calls
 from derive.prove.calculus.conditions import Declined, need
 from derive.prove.calculus.smoothness import is_defined
 from derive.prove.calculus.worker import call
-from derive.prove.context import BY_SYMPY, Context
+from derive.prove.context import Context
 from derive.terms.ops import Op
 from derive.terms.term import Apply, Bind, Term
 from derive.terms.walk import rewrite
@@ -23,5 +23,5 @@ def trusted_value(term: Bind, context: Context) -> Term:
 
     value = rewrite(answer, first_case)
     need(sympy_calls.is_elementary(value) and is_defined(value, context))
-    context.require(BY_SYMPY)
+    context.require("the value of a convergent sum or integral is as SymPy gives it")
     return value
