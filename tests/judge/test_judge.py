@@ -63,7 +63,7 @@ def test_the_same_problem_gets_the_same_counterexample():
 
 
 def test_without_a_proof_a_true_step_is_tested(monkeypatch):
-    monkeypatch.setattr(judging, "prove", lambda _: None)
+    monkeypatch.setattr(judging, "prove", lambda *_: None)
     judgement = judge(problem("x (x + 1) = x^2 + x", REAL))
     assert judgement.verdict == "tested"
     assert "numeric trials" in judgement.message
@@ -71,20 +71,20 @@ def test_without_a_proof_a_true_step_is_tested(monkeypatch):
 
 def test_a_proof_that_numbers_contradict_is_a_fault(monkeypatch):
     proof = prove(problem("x = x", REAL))
-    monkeypatch.setattr(judging, "prove", lambda _: proof)
+    monkeypatch.setattr(judging, "prove", lambda *_: proof)
     judgement = judge(problem(r"\sum_{k=1}^\infty 2^{-k} = 2", []))
     assert (judgement.verdict, judgement.reason) == ("unchecked", "internal")
 
 
 def test_a_wrong_closed_form_refutes_nothing(monkeypatch):
-    monkeypatch.setattr(judging, "prove", lambda _: None)
+    monkeypatch.setattr(judging, "prove", lambda *_: None)
     monkeypatch.setattr(Prover, "simplify", lambda *_: number(7))
     assert judge(problem(r"\sum_{k=1}^\infty 2^{-k} = 1", [])).verdict == "tested"
     assert judge(problem(r"\sum_{k=1}^\infty 2^{-k} = 2", [])).reason == "uncertified"
 
 
 def test_a_timeout_is_reported(monkeypatch):
-    def stopped(_):
+    def stopped(*_):
         raise TimedOut
 
     monkeypatch.setattr(judging, "prove", stopped)
