@@ -1,6 +1,6 @@
 """Stating a given: from its tokens and a scope to the scope that follows it."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -36,7 +36,7 @@ from derive.read.tokens import Token
 from derive.terms.ops import Op
 from derive.terms.size import SCALAR
 from derive.terms.term import Apply, Symbol, Term
-from derive.terms.walk import apply
+from derive.terms.walk import apply, conjuncts
 
 _MEANS = "means"
 _CONSTRAINTS = frozenset({"<", ">", r"\le", r"\ge", r"\ne", r"\in", r"\gg", r"\ll"})
@@ -235,21 +235,13 @@ def _facts(said: Sentence, visible: bool, reader: Reader) -> list[Term]:
     counted, premises = claims.range_parts(said)
     with ranges.indices(reader, counted) as found:
         facts, joint = chance.facts(reader, link, subjects_of(link), found, visible)
-        parts = (part for fact in facts for part in _conjuncts(fact))
+        parts = (part for fact in facts for part in conjuncts(fact))
         each = [
             claims.quantified(reader, found, claims.supposing(reader, premises, p)) for p in parts
         ]
     if said.range is not None and counted is None and not reader.free_indices:
         raise ReadError("a given can only range over indices", said.range)
     return [*joint, *(for_free_indices(reader, fact) for fact in each)]
-
-
-def _conjuncts(statement: Term) -> Iterator[Term]:
-    if isinstance(statement, Apply) and statement.op == Op.AND:
-        for part in statement.args:
-            yield from _conjuncts(part)
-    else:
-        yield statement
 
 
 def _assumed(

@@ -3,19 +3,18 @@
 from collections.abc import Iterator
 from itertools import product
 
-from derive.prove.context import Context, Sign, strategy
-from derive.prove.facts import Fact, unquantified
+from derive.prove.context import Context, strategy
+from derive.prove.facts import MARGINS, Fact, unquantified
 from derive.terms import build
 from derive.terms.ops import STATEMENTS, Op
 from derive.terms.term import Apply, Bind, Symbol, Term, is_statement
 from derive.terms.walk import substitute, subterms
 
-_NEEDED = {Op.LT: Sign.POSITIVE, Op.LE: Sign.NONNEGATIVE, Op.NE: Sign.NONZERO}
 _IMPLIED_BY = {
     Op.INVERTIBLE: (Op.POSITIVE_DEFINITE, Op.ORTHOGONAL, Op.FULL_COLUMN_RANK),
     Op.POSITIVE_SEMIDEFINITE: (Op.POSITIVE_DEFINITE,),
 }
-_DECIDED_BY_FORM = {Op.EQ, Op.AND, Op.FOR_ALL, Op.IID, Op.INTEGER, Op.RANDOM, *_NEEDED}
+_DECIDED_BY_FORM = {Op.EQ, Op.AND, Op.FOR_ALL, Op.IID, Op.INTEGER, Op.RANDOM, *MARGINS}
 
 
 @strategy("both sides have one normal form", Op.EQ)
@@ -23,10 +22,10 @@ def same_form(statement: Apply, context: Context) -> bool:
     return context.equal(*statement.args)
 
 
-@strategy("the sign of the difference", *_NEEDED)
+@strategy("the sign of the difference", *MARGINS)
 def by_sign(statement: Apply, context: Context) -> bool:
     left, right = statement.args
-    return context.sign(build.sub(right, left)) in _NEEDED[statement.op]
+    return context.sign(build.sub(right, left)) in MARGINS[statement.op]
 
 
 @strategy("each part holds", Op.AND)

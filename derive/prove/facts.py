@@ -3,12 +3,14 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from derive.prove.context import Context
+from derive.prove.context import Context, Sign
 from derive.terms import build
 from derive.terms.ops import Op
 from derive.terms.term import Apply, Bind, Symbol, Term
 from derive.terms.walk import as_size
 
+# What each comparison says of its right side less its left.
+MARGINS = {Op.LT: Sign.POSITIVE, Op.LE: Sign.NONNEGATIVE, Op.NE: Sign.NONZERO}
 _SYMMETRIES = (Op.SYMMETRIC, Op.POSITIVE_DEFINITE, Op.POSITIVE_SEMIDEFINITE, Op.DIAGONAL)
 
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from derive.read.errors import Fault
-from derive.read.tokens import Token, tokenize
+from derive.read.tokens import Token, texts_of, tokenize
 
 DEFINERS = (
     r"\newcommand",
@@ -107,7 +107,7 @@ class Macros:
 
     def _define(self, definer: str, stream: _Stream) -> None:
         stream.take("*")
-        name = "".join(_texts(stream.argument()))
+        name = "".join(texts_of(stream.argument()))
         macro = self._macro(definer, stream)
         if (
             macro
@@ -124,24 +124,20 @@ class Macros:
                 # The mark keeps LaTeX's own command from expanding, should it be redefined.
                 return self.known.get(target, _Macro(("\0" + target,)))
             case r"\DeclareMathOperator":
-                return _Macro((r"\operatorname", "{", *_texts(stream.argument()), "}"))
+                return _Macro((r"\operatorname", "{", *texts_of(stream.argument()), "}"))
             case r"\DeclarePairedDelimiter":
-                left, right = _texts(stream.argument()), _texts(stream.argument())
+                left, right = texts_of(stream.argument()), texts_of(stream.argument())
                 return _Macro((r"\left", *left, "#", "1", r"\right", *right), 1, starred=True)
             case r"\def" | r"\gdef":
-                pattern = "".join(_texts(stream.until("{")))
-                body, count = _texts(stream.until("}")), pattern.count("#")
+                pattern = "".join(texts_of(stream.until("{")))
+                body, count = texts_of(stream.until("}")), pattern.count("#")
                 is_plain = pattern == "".join(f"#{n + 1}" for n in range(count))
                 return _Macro(body, count) if is_plain else None
-        digit, default = "".join(_texts(stream.option() or ())) or "0", stream.option()
-        body = _texts(stream.argument())
+        digit, default = "".join(texts_of(stream.option() or ())) or "0", stream.option()
+        body = texts_of(stream.argument())
         if digit not in tuple("0123456789"):
             return None
-        return _Macro(body, int(digit), None if default is None else _texts(default))
-
-
-def _texts(tokens: Sequence[Token]) -> tuple[str, ...]:
-    return tuple(token.text for token in tokens)
+        return _Macro(body, int(digit), None if default is None else texts_of(default))
 
 
 def _applied(macro: _Macro, use: Token, stream: _Stream) -> list[Token]:

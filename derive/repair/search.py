@@ -13,7 +13,7 @@ from derive.judge.verdict import Counterexample, Judgement, Verdict
 from derive.prove.context import TimedOut
 from derive.prove.proof import prove
 from derive.read.chains import Link
-from derive.read.rows import Tokens
+from derive.read.tokens import texts_of
 from derive.repair.draft import Draft, Edit
 from derive.repair.proposals import Proposals
 from derive.terms import build
@@ -91,7 +91,7 @@ class _Search:
         link = failure.draft.link
         self._proposals = Proposals(failure.draft, failure.reading, failure.counterexample)
         self._sieve = Sieve(failure.reading.problem if failure.reading else None)
-        self._seen: set[object] = set() if link.stray else {_said(link.tokens)}
+        self._seen: set[object] = set() if link.stray else {texts_of(link.tokens)}
         self._read = self._doubted = 0
         self.slack: list[_Candidate] = []  # true, perhaps, as any bound is that is loose enough
 
@@ -129,7 +129,7 @@ class _Search:
     def _survivors(self, edit: Edit) -> Iterator[_Candidate]:
         draft = self._failure.draft
         link = _edited(draft, edit) if edit.size <= self._largest else None
-        if link is None or not self._is_new(_said(link.tokens)):
+        if link is None or not self._is_new(texts_of(link.tokens)):
             return
         self._read += len(link.tokens)
         for reading in draft.readings(link):
@@ -166,7 +166,7 @@ class _Search:
     def _keeps_signs(self, candidate: _Candidate) -> bool:
         """Nearly any bound is made true by negating or inverting a part of it."""
         link, edited = self._failure.draft.link, candidate.link
-        has_as_many = _said(link.right).count("-") == _said(edited.right).count("-")
+        has_as_many = texts_of(link.right).count("-") == texts_of(edited.right).count("-")
         return edited.left == link.left and has_as_many
 
 
@@ -181,11 +181,7 @@ def _strict(statement: Term) -> Term:
 
 def _edited(draft: Draft, edit: Edit) -> Link | None:
     link = draft.edited(edit)
-    return link if link and _said(link.left) != _said(link.right) else None
-
-
-def _said(tokens: Tokens) -> tuple[str, ...]:
-    return tuple(token.text for token in tokens)
+    return link if link and texts_of(link.left) != texts_of(link.right) else None
 
 
 def _idle_parts(statement: Term) -> int:

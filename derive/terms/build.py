@@ -1,5 +1,6 @@
 """Constructors for the common terms. They check shapes and do no algebra."""
 
+from collections.abc import Sequence
 from fractions import Fraction
 from functools import reduce
 
@@ -135,8 +136,13 @@ def le(left: Term, right: Term) -> Term:
     return apply(Op.LE, left, right)
 
 
+def joined(op: Op, parts: Sequence[Term]) -> Term:
+    """The operation on the parts; a single part stands for itself."""
+    return parts[0] if len(parts) == 1 else apply(op, *parts)
+
+
 def all_of(*statements: Term) -> Term:
-    return statements[0] if len(statements) == 1 else apply(Op.AND, *statements)
+    return joined(Op.AND, statements)
 
 
 def indicator(statement: Term) -> Term:

@@ -265,7 +265,9 @@ class _Reader:
         sympy, kind = self.sympy, type(node).__name__
         if isinstance(node, sympy.MatrixBase | sympy.BlockMatrix):
             rows = (node.blocks if isinstance(node, sympy.BlockMatrix) else node).tolist()
-            return _joined(Op.ABOVE, [_joined(Op.BESIDE, [*map(self.read, row)]) for row in rows])
+            return build.joined(
+                Op.ABOVE, [build.joined(Op.BESIDE, [*map(self.read, row)]) for row in rows]
+            )
         if isinstance(node, sympy.Rational):
             return number(int(node.p), int(node.q))
         if isinstance(node, sympy.Float):
@@ -306,7 +308,3 @@ class _Reader:
             op = Op.LIMIT if point.is_infinite else op
             return bind(op, self._symbol(variable), self.read(body), self.read(point))
         raise NoCounterpart(f"no term stands for SymPy's {kind}")
-
-
-def _joined(op: Op, blocks: list[Term]) -> Term:
-    return blocks[0] if len(blocks) == 1 else apply(op, *blocks)

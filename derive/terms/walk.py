@@ -34,6 +34,14 @@ def subterms(term: Term) -> Iterator[Term]:
         waiting.extend(reversed(fresh))
 
 
+def conjuncts(*statements: Term) -> Iterator[Term]:
+    for statement in statements:
+        if isinstance(statement, Apply) and statement.op == Op.AND:
+            yield from conjuncts(*statement.args)
+        else:
+            yield statement
+
+
 def operations(term: Term) -> frozenset[Op]:
     return frozenset(part.op for part in subterms(term) if isinstance(part, Apply | Bind))
 

@@ -16,7 +16,7 @@ from derive.prove.algebra.relations import Relations
 from derive.prove.algebra.symbols import Names, Symbols
 from derive.prove.algebra.translate import Host, Translator
 from derive.prove.context import Sign
-from derive.prove.facts import Fact, as_equations, structure, unquantified
+from derive.prove.facts import MARGINS, Fact, as_equations, structure, unquantified
 from derive.terms import build
 from derive.terms.ops import AVERAGES, Op
 from derive.terms.size import SCALAR
@@ -24,7 +24,6 @@ from derive.terms.term import Apply, Number, Symbol, Term
 from derive.terms.walk import apply, operations
 
 _DEFINITENESS = (Op.POSITIVE_DEFINITE, Op.POSITIVE_SEMIDEFINITE)
-_MARGINS = {Op.LT: Sign.POSITIVE, Op.LE: Sign.NONNEGATIVE, Op.NE: Sign.NONZERO}
 
 
 class Oracle(Host, Protocol):
@@ -51,7 +50,7 @@ class NormalForm:
 
     def load(self) -> None:
         """Plain bounds first, since the normal forms of the others depend on signs."""
-        wanted = (*_MARGINS, Op.INTEGER, Op.ONE_OF, Op.EQ)
+        wanted = (*MARGINS, Op.INTEGER, Op.ONE_OF, Op.EQ)
         facts = [fact for fact in self._facts if fact.statement.op in wanted]
         for fact in sorted(facts, key=_intricacy):
             with suppress(Undefined):
@@ -79,7 +78,7 @@ class NormalForm:
                     for low, high in ((left, right), (right, left)):
                         self.note(fact.indices, build.sub(high, low), Sign.NONNEGATIVE)
             case Apply(op, (left, right)):
-                self.note(fact.indices, build.sub(right, left), _MARGINS[op])
+                self.note(fact.indices, build.sub(right, left), MARGINS[op])
 
     def _load_options(self, indices: tuple[Atom, ...], value: Poly, options: list[Poly]) -> None:
         options.sort(key=lambda option: option.offset)

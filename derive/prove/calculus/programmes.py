@@ -25,7 +25,7 @@ from derive.terms.build import HALF, ZERO, div, lt, mul, sub, times, trace, tran
 from derive.terms.ops import Op
 from derive.terms.size import SCALAR, UNIT
 from derive.terms.term import Apply, Bind, Symbol, Term
-from derive.terms.walk import apply, substitute, subterms
+from derive.terms.walk import apply, conjuncts, substitute, subterms
 
 
 @dataclass(frozen=True)
@@ -42,7 +42,7 @@ class Programme:
     @staticmethod
     def of(objective: Term, where: Term, variable: Symbol, context: Context) -> Programme:
         region, constraints = [], []
-        for statement in _conjuncts(where):
+        for statement in conjuncts(where):
             if declining(_is_convex)(statement, variable, context):
                 region.append(statement)
             else:
@@ -127,14 +127,6 @@ class Programme:
                 yield part.args[0]
 
 
-def _conjuncts(statement: Term) -> Iterator[Term]:
-    if isinstance(statement, Apply) and statement.op == Op.AND:
-        for part in statement.args:
-            yield from _conjuncts(part)
-    else:
-        yield statement
-
-
 def _without_root(constraint: Apply, context: Context) -> Apply:
     """‖w‖ ≤ 1 is not smooth at 0, but ‖w‖² ≤ 1 is."""
     sides = [context.simplify(side) for side in constraint.args]
@@ -149,7 +141,7 @@ def _is_convex(statement: Term, variable: Symbol, context: Context) -> bool:
     match statement:
         case Bind(Op.FOR_ALL):
             _, body, inside = context.inside(statement)
-            return all(_is_convex(part, variable, inside) for part in _conjuncts(body))
+            return all(_is_convex(part, variable, inside) for part in conjuncts(body))
         case Apply(Op.POSITIVE_DEFINITE, (matrix,)):
             return matrix == variable
         case Apply(Op.LT | Op.LE, (left, right)):

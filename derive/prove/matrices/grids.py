@@ -9,7 +9,18 @@ from functools import lru_cache, reduce
 from derive.prove.calculus.conditions import Declined, need
 from derive.prove.calculus.products import natural
 from derive.prove.context import Context
-from derive.terms.build import add, identity, inverse, neg, ones, sub, times, transpose, zeros
+from derive.terms.build import (
+    add,
+    identity,
+    inverse,
+    joined,
+    neg,
+    ones,
+    sub,
+    times,
+    transpose,
+    zeros,
+)
 from derive.terms.ops import Op
 from derive.terms.size import SCALAR, Shape, Size
 from derive.terms.term import Apply, Term
@@ -40,14 +51,14 @@ class Grid:
 
     @property
     def term(self) -> Term:
-        return _joined(Op.ABOVE, [_joined(Op.BESIDE, line) for line in self.blocks])
+        return joined(Op.ABOVE, [joined(Op.BESIDE, line) for line in self.blocks])
 
     def quarters(self) -> tuple[Term, Term, Term, Term]:
         """The first diagonal block A and the rest, as [[A, B], [C, D]]."""
         need(self.heights == self.widths and len(self.blocks) > 1)
         (corner, *right), *below = self.blocks
         left, rest = Grid(tuple(line[:1] for line in below)), Grid(tuple(b[1:] for b in below))
-        return corner, _joined(Op.BESIDE, right), left.term, rest.term
+        return corner, joined(Op.BESIDE, right), left.term, rest.term
 
     def cut(self, heights: Sequence[Size], widths: Sequence[Size]) -> Grid:
         """The same matrix in these blocks. Only I, 0 and 1 and their multiples can be cut up."""
@@ -63,10 +74,6 @@ class Grid:
         return Grid.filled(
             len(heights), len(widths), lambda i, j: _part(whole, heights, widths, i, j)
         )
-
-
-def _joined(op: Op, blocks: Sequence[Term]) -> Term:
-    return blocks[0] if len(blocks) == 1 else apply(op, *blocks)
 
 
 def _part(term: Term, heights: Sequence[Size], widths: Sequence[Size], i: int, j: int) -> Term:

@@ -1,6 +1,6 @@
 """Conditioning: on events, by the tower rule, and by Bayes' rule."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import NamedTuple
 
@@ -21,7 +21,7 @@ from derive.terms.build import ZERO, all_of, div, expectation, indicator, mul
 from derive.terms.ops import Op
 from derive.terms.size import SCALAR
 from derive.terms.term import Apply, Symbol, Term, is_statement
-from derive.terms.walk import apply, bind
+from derive.terms.walk import apply, bind, conjuncts
 
 
 @rule("conditioning on an event", Op.EXPECTATION)
@@ -32,9 +32,10 @@ def condition_on_events(term: Apply, context: Context) -> Term | None:
     if not events:
         return None
     terms = [part for part in conditions if part not in events]
-    observed = dict(filter(None, (_observation(event, context) for event in _conjuncts(events))))
+    parts = list(conjuncts(*events))
+    observed = dict(filter(None, (_observation(event, context) for event in parts)))
     body, event = replaced(body, observed), indicator(all_of(*events))
-    complete = len(observed) == len(_conjuncts(events))
+    complete = len(observed) == len(parts)
     value = _at_observed(body, observed, terms, context) if complete else None
     if value or any(_may_be_continuous(part, context) for part in observed):
         return value
@@ -58,15 +59,6 @@ def _argument(condition: Term, context: Context) -> Term:
         if isinstance(part, Symbol) and part.shape == SCALAR:
             return part if Solver(variable, context).direction(function) else condition
     return condition
-
-
-def _conjuncts(events: Iterable[Term]) -> list[Term]:
-    found = []
-    for event in events:
-        found += (
-            _conjuncts(event.args) if isinstance(event, Apply) and event.op == Op.AND else [event]
-        )
-    return found
 
 
 def _observation(event: Term, context: Context) -> tuple[Term, Term] | None:

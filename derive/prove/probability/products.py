@@ -83,13 +83,6 @@ def replaced(term: Term, values: Mapping[Term, Term]) -> Term:
     return map_children(term, lambda part: replaced(part, values))
 
 
-def in_terms_of(term: Term, part: Term, variable: Symbol, context: Context) -> Term | None:
-    """The term with `variable` for `part`, if the part's random symbols occur nowhere else."""
-    result = replaced(term, {part: variable})
-    randomness = context.givens.randomness
-    return None if randomness(result) & randomness(part) else result
-
-
 def statistics_of(
     term: Term, conditions: Sequence[Term], context: Context
 ) -> Iterator[tuple[Term, Symbol, Term]]:
