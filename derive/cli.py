@@ -4,6 +4,7 @@ import gc
 import io
 import os
 import re
+import signal
 import sys
 from argparse import ArgumentParser, ArgumentTypeError, BooleanOptionalAction
 from collections.abc import Sequence
@@ -25,6 +26,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     # The matrices are small and the work is spread over processes: BLAS threads only cost.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     gc.set_threshold(50_000)  # terms are many and seldom form cycles
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(Status.TERMINATED))  # and tidy up
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:

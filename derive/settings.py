@@ -7,8 +7,10 @@ from pathlib import Path
 from typing import Any
 
 from derive.document.cache import default_folder
+from derive.document.folders import Exclusions
 from derive.document.options import Options
-from derive.read.source import Source, read_text
+from derive.read.file import read_file, with_doubts_marked
+from derive.read.source import Source, UnreadableFile, source_of
 from derive.report import FORMATS
 
 
@@ -23,13 +25,18 @@ class Settings:
     format: str = "text"
     jobs: int | None = None
     cache: bool = True
-    exclude: tuple[str, ...] = ()
+    exclude: Exclusions | None = None
 
     def options(self) -> Options:
         """Raises `UnreadableFile` if the file of givens cannot be read."""
-        given = Source(str(self.given), read_text(self.given)) if self.given else None
+        given = _givens(self.given) if self.given else None
         cache = default_folder() if self.cache else None
         return Options(self.strict, given, self.jobs, cache, self.exclude)
+
+
+def _givens(path: Path) -> Source:
+    file = read_file(path)
+    return source_of(str(path), with_doubts_marked(file.text, file.encoding))
 
 
 def _is_patterns(value: Any) -> bool:
@@ -38,7 +45,7 @@ def _is_patterns(value: Any) -> bool:
 
 _ALLOWED: dict[str, tuple[str, Callable[[Any], bool]]] = {
     "strict": ("true or false", lambda value: isinstance(value, bool)),
-    "given": ("the path of a file", lambda value: isinstance(value, str)),
+    "given": ("the path of a file", lambda value: isinstance(value, str) and "\0" not in value),
     "format": (f"one of {', '.join(FORMATS)}", lambda value: value in FORMATS),
     "jobs": ("a whole number from 1", lambda value: type(value) is int and value > 0),
     "cache": ("true or false", lambda value: isinstance(value, bool)),
@@ -53,15 +60,18 @@ def settings_for(folder: Path) -> Settings:
             table = _table(file)
             if "given" in table:
                 table["given"] = root / table["given"]
-            table["exclude"] = tuple(table.get("exclude", ()))
+            if "exclude" in table:
+                table["exclude"] = Exclusions(root, tuple(table["exclude"]))
             return Settings(**table)
     return Settings()
 
 
 def _table(file: Path) -> dict[str, Any]:
     try:
-        tools = tomllib.loads(file.read_text("utf-8")).get("tool", {})
-    except (OSError, ValueError) as error:
+        tools = tomllib.loads(read_file(file).text).get("tool", {})
+    except UnreadableFile as error:
+        raise BadSettings(str(error)) from error
+    except (ValueError, RecursionError) as error:
         raise BadSettings(f"{file}: {error}") from error
     table = tools.get("derive", {}) if isinstance(tools, dict) else {}
     if not isinstance(table, dict):

@@ -14,6 +14,7 @@ class Status(IntEnum):
     FAULT = 3
     INTERRUPTED = 130
     BROKEN_PIPE = 141
+    TERMINATED = 143
 
 
 def complain(message: str) -> None:

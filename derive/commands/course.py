@@ -9,7 +9,7 @@ from derive.commands import Status, complain
 from derive.course.lessons import LESSONS
 from derive.course.writing import index_page, lesson_page
 from derive.report.excerpt import escaped
-from derive.report.progress import progress
+from derive.report.progress import Progress
 from derive.report.tally import counted
 
 
@@ -17,12 +17,12 @@ def write_course(folder: Path, names: Collection[str], seed: int) -> Status:
     lessons, failed = [lesson for lesson in LESSONS if lesson.name in names], []
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        with progress(len(lessons), "lesson") as advance:
-            for lesson, following in zip_longest(lessons, lessons[1:]):
+        with Progress(len(lessons)) as bar:
+            for number, (lesson, following) in enumerate(zip_longest(lessons, lessons[1:]), 1):
                 written = lesson_page(lesson, following, seed)
                 (folder / f"{lesson.name}.html").write_text(written.page, "utf-8")
                 failed += [] if written.ok else [lesson.name]
-                advance("")
+                bar.reach(number)
         (folder / "index.html").write_text(index_page(lessons), "utf-8")
     except OSError as error:
         complain(f"{error.filename or folder}: {error.strerror}")

@@ -1,13 +1,12 @@
-"""Documents checked afresh, for the commands that go on to explain their steps."""
+"""What the commands that read documents share."""
 
 from argparse import Namespace
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import fields, replace
 from pathlib import Path
 
 from derive.commands import Status
 from derive.document.checker import check_document
-from derive.document.folders import project_root
 from derive.document.step import Step
 from derive.read.project import Document, Project
 from derive.report.tally import Tally, fails
@@ -16,13 +15,14 @@ from derive.settings import Settings, settings_for
 
 def settings_of(call: Namespace) -> Settings:
     """Raises `BadSettings`."""
-    chosen = {name: own for name in ("strict", "given") if (own := getattr(call, name)) is not None}
+    names = (each.name for each in fields(Settings))
+    chosen = {name: own for name in names if (own := getattr(call, name, None)) is not None}
     return replace(settings_for(Path.cwd()), **chosen)
 
 
-def checked(file: Path, settings: Settings) -> tuple[Document, list[Step]]:
-    """Raises `UnreadableFile`."""
-    document = Project(project_root(file)).load(file)
+def checked(file: Path, root: Path, settings: Settings) -> tuple[Document, list[Step]]:
+    """Afresh, so that each step can be explained. Raises `UnreadableFile`."""
+    document = Project(root).load(file)
     return document, check_document(document, settings.options())
 
 

@@ -4,6 +4,7 @@ from argparse import Namespace
 
 from derive.commands import Status, complain, wants_colour
 from derive.commands.documents import checked, settings_of, status_of
+from derive.document.folders import project_root
 from derive.explain.explanation import explain
 from derive.explain.text import as_text
 from derive.read.source import UnreadableFile
@@ -15,7 +16,7 @@ def run(call: Namespace) -> Status:
     file, cell, line, column = call.place
     try:
         settings = settings_of(call)
-        _, steps = checked(file, settings)
+        _, steps = checked(file, project_root(file), settings)
     except (BadSettings, UnreadableFile) as error:
         complain(str(error))
         return Status.BAD_CALL

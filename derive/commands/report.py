@@ -9,7 +9,7 @@ from derive.document.options import Options
 from derive.pages.report import report_page
 from derive.read.source import UnreadableFile
 from derive.report.excerpt import escaped
-from derive.report.progress import progress
+from derive.report.progress import Progress
 from derive.report.tally import Tally
 from derive.settings import BadSettings
 
@@ -20,11 +20,11 @@ def run(call: Namespace) -> Status:
         return Status.BAD_CALL
     try:
         settings = settings_of(call)
-        files, documents = documents_in(call.paths, settings.exclude), []
-        with progress(len(files), "file") as advance:
-            for file in files:
-                documents.append(checked(file, settings))
-                advance("")
+        roots, documents = documents_in(call.paths, settings.exclude), []
+        with Progress(len(roots)) as bar:
+            for file, root in roots.items():
+                documents.append(checked(file, root, settings))
+                bar.reach(len(documents))
     except (BadSettings, UnreadableFile) as error:
         complain(str(error))
         return Status.BAD_CALL

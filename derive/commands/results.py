@@ -10,7 +10,7 @@ from typing import Any
 from derive import Derivation
 from derive.commands import Status, complain
 from derive.report.formats import SCHEMA, record
-from derive.report.progress import progress
+from derive.report.progress import Progress
 from derive.report.tally import Tally, counted
 from derive.results import NAMES, result
 from derive.results.result import Basis, Comparison, Result, Sizes
@@ -55,16 +55,16 @@ def run(call: Namespace) -> Status:
             return Status.BAD_CALL
         return write_course(call.html, [name.replace("-", "_") for name in results], call.seed)
     outcomes, refusals = [], []
-    with progress(len(results), "result") as advance:
+    with Progress(len(results)) as bar:
         for name, each in results.items():
             derivation = each.derivation
             try:
                 outcomes.append(_outcome(name, each, derivation, sizes, Simulator(call.seed)))
             except ValueError as error:  # sizes at which the experiment cannot be run
                 refusals.append(f"{name}: {error}")
-                advance("")
             else:
-                advance(_text(outcomes[-1], call.verbose) if call.format == "text" else "")
+                bar.write(_text(outcomes[-1], call.verbose) if call.format == "text" else "")
+            bar.reach(len(outcomes) + len(refusals))
     for refusal in refusals:
         complain(refusal)
     print(_summary(outcomes) if call.format == "text" else _json(outcomes))

@@ -1,13 +1,18 @@
-"""What earlier runs found: one entry for each file, good for one version of the code."""
+"""What earlier runs found: one entry for each file, good for one version of the code.
+
+An entry is JSON and lies in the user's own folder, so a project can neither supply nor run one.
+"""
 
 import json
 import os
+import sys
 import tempfile
-from collections.abc import Mapping
+import time
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 from functools import cache
 from hashlib import sha256
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -20,13 +25,15 @@ from derive.terms.term import Apply, Bind, Named, Number, Term
 from derive.terms.walk import children
 
 PASSING_REASONS = ("timeout", "internal")  # another run may well end otherwise
+_LIBRARIES = ("flint", "mpmath", "numpy", "scipy", "sympy")  # on which a verdict may rest
+_LIFETIME = 30 * 24 * 3600  # seconds
 
 
 @dataclass(frozen=True)
 class Entry:
     content: str = ""  # a digest of all that the steps depend on
     steps: tuple[Step, ...] = ()
-    judgements: Mapping[str, Judgement] = field(default_factory=dict)  # by digest of the problem
+    judgements: dict[str, Judgement] = field(default_factory=dict)  # by digest of the problem
 
 
 def default_folder() -> Path:
@@ -66,7 +73,17 @@ def _code_version() -> str:
     files = sorted(
         file for name in ("derive", "numeric") for file in (packages / name).rglob("*.py")
     )
-    return sha256(b"".join(file.read_bytes() for file in files)).hexdigest()
+    code = sha256(b"\0".join(file.read_bytes() for file in files)).hexdigest()
+    return digest(code, sys.version, *map(_installation, _LIBRARIES))
+
+
+def _installation(library: str) -> list[str]:
+    """The names that give its version: `importlib.metadata` takes longer than a cached check."""
+    spec = find_spec(library)
+    records = (
+        Path(spec.origin).parents[1].glob(f"*{library}-*-info") if spec and spec.origin else ()
+    )
+    return sorted(record.name for record in records)
 
 
 def _place(folder: Path, path: str) -> Path:
@@ -110,10 +127,20 @@ def store(folder: Path, path: str, entry: Entry) -> None:
     body = json.dumps(record)
     with suppress(OSError):
         folder.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=folder) as scratch:
-            draft = Path(scratch, "entry")
-            draft.write_text(f"{_seal(body)}\n{body}", "ascii")
-            draft.replace(_place(folder, path))
+        handle, draft = tempfile.mkstemp(".draft", dir=folder)
+        with open(handle, "w", encoding="ascii") as stream:
+            stream.write(f"{_seal(body)}\n{body}")
+        os.replace(draft, _place(folder, path))
+        _sweep(folder)
+
+
+@cache
+def _sweep(folder: Path) -> None:
+    """Once in a process, drops old entries: their files may be long gone."""
+    for entry in os.scandir(folder):
+        with suppress(OSError):
+            if entry.stat().st_mtime < time.time() - _LIFETIME:
+                os.remove(entry)
 
 
 def _typed(record: dict[str, Any]) -> dict[str, Any]:

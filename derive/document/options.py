@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from derive.document.folders import Exclusions
 from derive.read.source import Source
 
 
@@ -12,4 +13,4 @@ class Options:
     given: Source | None = None  # statements that stand in a file of their own
     jobs: int | None = None  # worker processes; None for all cores
     cache: Path | None = None  # the folder of the cache; None for no cache
-    exclude: tuple[str, ...] = ()  # what to pass over in folders, as lines of a .gitignore
+    exclude: Exclusions | None = None  # what to pass over in folders

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from markupsafe import Markup
 
 from derive.document.step import Step
-from derive.document.workers import available_cores, in_workers
+from derive.document.workers import Tell, available_cores, in_workers
 from derive.explain.explanation import Explanation, explain
 from derive.explain.sweep import Sweep, is_about_an_average, sweep_for
 from derive.pages.charts import Interval, Plot, Series, inline
@@ -52,7 +52,7 @@ def cards_of(steps: Sequence[Step], jobs: int | None = None) -> list[Card]:
     return [made.get(anchor) or Card(anchor, Explanation(step)) for anchor, step, _ in orders]
 
 
-def _cards(orders: Sequence[_Order]) -> list[Card]:
+def _cards(orders: Sequence[_Order], _: Tell) -> list[Card]:
     return [card_of(*order) for order in orders]
 
 

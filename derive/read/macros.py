@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from derive.read.errors import Fault
+from derive.read.source import IN_DOUBT
 from derive.read.tokens import Token, texts_of, tokenize
 
 DEFINERS = (
@@ -20,9 +21,11 @@ DEFINERS = (
 MAX_TOKENS = 500_000  # in one formula, as it is typed
 MAX_GROWTH = 20_000  # tokens that its macros may produce, beyond ten for each one typed
 
+_ORIGINAL = " "  # before one of LaTeX's own commands, it keeps a later macro of that name away
+
 
 class Unexpandable(Exception):
-    """The formula is too long, or one of its macros cannot be applied."""
+    """The formula is too long or garbled, or one of its macros cannot be applied."""
 
     def __init__(self, reason: Fault, message: str) -> None:
         super().__init__(message)
@@ -101,8 +104,13 @@ class Macros:
                 if allowance < 0:
                     message = f"`{token.text}` expands without end, or past the limit"
                     raise Unexpandable(Fault.LIMIT, message)
+            elif token.text.startswith(_ORIGINAL):
+                result.append(token._replace(text=token.text.removeprefix(_ORIGINAL)))
+            elif token.text == IN_DOUBT:
+                message = "a character in it is in doubt or damaged; save the file as UTF-8"
+                raise Unexpandable(Fault.UNREADABLE, message)
             else:
-                result.append(Token(token.text.lstrip("\0"), token.start, token.end))
+                result.append(token)
         return result
 
     def _define(self, definer: str, stream: _Stream) -> None:
@@ -121,8 +129,7 @@ class Macros:
             case r"\let":
                 stream.take("=")
                 target = stream.pop().text
-                # The mark keeps LaTeX's own command from expanding, should it be redefined.
-                return self.known.get(target, _Macro(("\0" + target,)))
+                return self.known.get(target, _Macro((_ORIGINAL + target,)))
             case r"\DeclareMathOperator":
                 return _Macro((r"\operatorname", "{", *texts_of(stream.argument()), "}"))
             case r"\DeclarePairedDelimiter":

@@ -1,15 +1,18 @@
 """The text of a file or of a notebook cell, and places in it."""
 
 import json
+import re
 from bisect import bisect_right
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate
 from pathlib import Path
 
-MAX_FILE_BYTES = 100_000_000  # notebooks carry their pictures
 MAX_TEXT_LENGTH = 10_000_000
 LATEX_SUFFIXES = (".tex", ".sty")
+IN_DOUBT = "\N{REPLACEMENT CHARACTER}"  # stands for one that the bytes of the file leave open
+
+NEWLINE = re.compile(r"\r\n?|\n")
 
 
 class UnreadableFile(Exception):
@@ -50,32 +53,27 @@ class Source:
         return offset - self.line_starts[self.line_of(offset) - 1] + 1
 
 
-def read_text(path: Path) -> str:
-    """The text, without a byte-order mark and with plain newlines."""
-    try:
-        if path.stat().st_size > MAX_FILE_BYTES:
-            raise UnreadableFile(path, f"larger than the limit of {MAX_FILE_BYTES:,} bytes")
-        text = path.read_text(encoding="utf-8-sig")
-    except OSError as error:
-        raise UnreadableFile(path, error.strerror or "cannot be read") from error
-    except UnicodeDecodeError as error:
-        line = error.object.count(b"\n", 0, error.start) + 1
-        raise UnreadableFile(path, f"line {line} is not UTF-8; save the file as UTF-8") from error
-    if "\0" in text:
-        raise UnreadableFile(path, "holds NUL bytes, so it is not text; save the file as UTF-8")
-    return text
+def source_of(path: str, text: str, cell: int | None = None) -> Source:
+    """With plain newlines."""
+    _check_length(path, len(text))
+    return Source(path, NEWLINE.sub("\n", text), cell)
 
 
 def sources_of(path: str, text: str) -> tuple[Source, ...]:
     """The whole text, or each Markdown cell of a notebook."""
-    is_notebook = path.lower().endswith(".ipynb")
-    parts = _markdown_cells(path, text) if is_notebook else {None: text}
-    if sum(map(len, parts.values())) > MAX_TEXT_LENGTH:
+    if not path.lower().endswith(".ipynb"):
+        return (source_of(path, text),)
+    cells = _markdown_cells(path, text)
+    _check_length(path, sum(map(len, cells.values())))
+    return tuple(source_of(path, part, cell) for cell, part in cells.items())
+
+
+def _check_length(path: str, length: int) -> None:
+    if length > MAX_TEXT_LENGTH:
         raise UnreadableFile(path, f"longer than the limit of {MAX_TEXT_LENGTH:,} characters")
-    return tuple(Source(path, part.replace("\r\n", "\n"), cell) for cell, part in parts.items())
 
 
-def _markdown_cells(path: str, text: str) -> dict[int | None, str]:
+def _markdown_cells(path: str, text: str) -> dict[int, str]:
     try:
         cells = enumerate(json.loads(text)["cells"], 1)
         return {n: "".join(cell["source"]) for n, cell in cells if cell["cell_type"] == "markdown"}

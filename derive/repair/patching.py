@@ -6,18 +6,19 @@ import re
 import shutil
 import tempfile
 from collections.abc import Iterator
-from difflib import unified_diff
+from contextlib import suppress
+from difflib import diff_bytes, unified_diff
 from itertools import chain, repeat
 from pathlib import Path
 
-from derive.read.source import Source, sources_of
+from derive.read.file import File
+from derive.read.source import NEWLINE, Source, sources_of
 
-_BOM = "\ufeff"
-_NEWLINE = re.compile(r"\r\n?|\n")
 _TEXT_UNIT = re.compile(r"\r\n|.", re.DOTALL)  # what one character of the text is in the file
 _JSON_UNIT = re.compile(r"\\r\\n|\\u[dD][89abAB]..\\u....|\\u....|\\.|.")
 _JSON_TOKEN = re.compile(r'"(?:[^"\\]++|\\.)*+"')
-_LINE = re.compile(r"[^\n]*\n|[^\n]+")
+_LINE = re.compile(rb"[^\n]*\n|[^\n]+")
+_ODD_IN_A_NAME = re.compile(rb'[\0-\x1f\x7f"\\]')
 
 
 class Unpatchable(Exception):
@@ -25,7 +26,7 @@ class Unpatchable(Exception):
 
 
 def as_read(path: str, raw: str) -> tuple[Source, ...]:
-    return sources_of(path, _NEWLINE.sub("\n", raw.removeprefix(_BOM)))
+    return sources_of(path, raw)
 
 
 def patched(raw: str, source: Source, text: str) -> str:
@@ -34,8 +35,8 @@ def patched(raw: str, source: Source, text: str) -> str:
     kept = _shared(source.text[start:][::-1], text[start:][::-1])
     end, new = len(source.text) - kept, text[start : len(text) - kept]
     if source.cell is None:
-        first, last = _offsets(_TEXT_UNIT, raw, raw.startswith(_BOM), start, end)
-        newlines = chain(_NEWLINE.findall(raw, first, last), repeat("\n"))
+        first, last = _offsets(_TEXT_UNIT, raw, 0, start, end)
+        newlines = chain(NEWLINE.findall(raw, first, last), repeat("\n"))
         return raw[:first] + re.sub("\n", lambda _: next(newlines), new) + raw[last:]
     for content in _in_strings(raw, source, start, end, new):
         if Source(source.path, text, source.cell) in as_read(source.path, content):
@@ -56,7 +57,7 @@ def _in_strings(raw: str, source: Source, start: int, end: int, new: str) -> Ite
     if end > origin + len(line):
         return
     for string in _JSON_TOKEN.finditer(raw):
-        for found in re.finditer(re.escape(line), json.loads(string[0]).replace("\r\n", "\n")):
+        for found in re.finditer(re.escape(line), NEWLINE.sub("\n", json.loads(string[0]))):
             ends = (found.start() + place - origin for place in (start, end))
             first, last = _offsets(_JSON_UNIT, raw, string.start() + 1, *ends)
             yield raw[:first] + json.dumps(new, ensure_ascii=raw.isascii())[1:-1] + raw[last:]
@@ -70,28 +71,44 @@ def _offsets(unit: re.Pattern[str], raw: str, origin: int, *places: int) -> list
     return [found[place] for place in places]
 
 
-def as_patch(path: Path, before: str, after: str) -> str:
+def encoded(file: File, text: str) -> bytes:
+    """The file's bytes once it holds `text`."""
+    with suppress(UnicodeEncodeError):
+        if file.encoded(file.text) == file.content:
+            return file.encoded(text)
+    raise Unpatchable(f"it cannot be written again in {file.encoding}; save it as UTF-8")
+
+
+def as_patch(path: Path, before: bytes, after: bytes) -> bytes:
     """A unified diff for `git apply` or `patch -p1`."""
     name = Path(os.path.relpath(path)).as_posix()
-    lines = unified_diff(_LINE.findall(before), _LINE.findall(after), f"a/{name}", f"b/{name}")
-    unended = "\n\\ No newline at end of file\n"
-    return "".join(line if line.endswith("\n") else line + unended for line in lines)
+    old, new = (_quoted(os.fsencode(f"{side}/{name}")) for side in "ab")
+    lines = diff_bytes(unified_diff, _LINE.findall(before), _LINE.findall(after), old, new)
+    unended = b"\n\\ No newline at end of file\n"
+    return b"".join(line if line.endswith(b"\n") else line + unended for line in lines)
 
 
-def overwrite(path: Path, before: str, after: str) -> None:
+def _quoted(name: bytes) -> bytes:
+    """As git writes a name that would otherwise end early, or end the line."""
+    if not _ODD_IN_A_NAME.search(name) and b" " not in name:
+        return name
+    return b'"%s"' % _ODD_IN_A_NAME.sub(lambda odd: b"\\%03o" % odd[0][0], name)
+
+
+def overwrite(path: Path, file: File, text: str) -> None:
     """Whole or not at all. A link stays a link, and the file keeps its permissions."""
-    target = path.resolve()
+    target, content = path.resolve(), encoded(file, text)
     try:
         if not os.access(target, os.W_OK):
             raise Unpatchable("it is read-only")
         with tempfile.TemporaryDirectory(dir=target.parent, prefix=".derive-") as scratch:
             draft = Path(scratch, target.name)
-            with draft.open("wb") as file:
-                file.write(after.encode())
-                file.flush()
-                os.fsync(file.fileno())
+            with draft.open("wb") as stream:
+                stream.write(content)
+                stream.flush()
+                os.fsync(stream.fileno())
             shutil.copymode(target, draft)
-            if target.read_bytes() != before.encode():
+            if target.read_bytes() != file.content:
                 raise Unpatchable("it has changed since it was read")
             draft.replace(target)
     except OSError as error:

@@ -1,32 +1,39 @@
 """A progress bar on standard error, shown only on a terminal and only once a run proves long."""
 
 import sys
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from typing import Self
 
 _DELAY = 1.0  # seconds before the bar appears
+_LOOK = "{percentage:3.0f}%|{bar}| {elapsed}<{remaining}"
 
 
-@contextmanager
-def progress(total: int, unit: str) -> Iterator[Callable[[str], None]]:
-    """Gives a function to call as each item is done, with the text to print for that item."""
-    if not sys.stderr.isatty():
-        yield _write
-        return
-    from tqdm import tqdm
+class Progress:
+    def __init__(self, total: int = 1) -> None:
+        self._bar = None
+        if sys.stderr.isatty():
+            from tqdm import tqdm
 
-    # The monitor is a thread, and a process with threads is not safe to fork.
-    tqdm.monitor_interval = 0
-    with tqdm(total=total, unit=unit, delay=_DELAY, leave=False, mininterval=0, miniters=1) as bar:
+            # The monitor is a thread, and a process with threads is not safe to fork.
+            tqdm.monitor_interval = 0
+            self._bar = tqdm(total=total, bar_format=_LOOK, delay=_DELAY, leave=False, miniters=0)
 
-        def advance(text: str) -> None:
-            if text:
-                bar.clear()
-                _write(text)
-            bar.update()
+    def __enter__(self) -> Self:
+        return self
 
-        yield advance
+    def __exit__(self, *_: object) -> None:
+        if self._bar is not None:
+            self._bar.close()
 
+    def reach(self, done: float) -> None:
+        if self._bar is not None:
+            self._bar.update(min(max(done, 0), self._bar.total) - self._bar.n)
 
-def _write(text: str) -> None:
-    print(text, end="", flush=True)
+    def clear(self) -> None:
+        """Makes room for other output. The bar comes back when it next moves."""
+        if self._bar is not None:
+            self._bar.clear()
+
+    def write(self, text: str) -> None:
+        if text:
+            self.clear()
+            print(text, end="", flush=True)

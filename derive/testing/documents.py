@@ -7,7 +7,7 @@ from typing import Any
 
 import pytest
 
-from derive.document.checker import check_paths
+from derive.document.checker import check_file
 from derive.document.folders import documents_in
 from derive.document.options import Options
 from derive.document.step import Step
@@ -45,16 +45,15 @@ class Document(pytest.File):
         self._options = options
 
     def collect(self) -> Iterator[pytest.Item]:
-        for checked in check_paths([self.path], self._options):
-            if checked.error is not None:
-                raise self.CollectError(escaped(checked.error))
-            for step in checked.steps:
-                if step.verdict != Verdict.GIVEN:
-                    cell = "" if step.cell is None else f"cell{step.cell}-"
-                    name = f"{cell}line{step.line}-column{step.column}"
-                    yield StepItem.from_parent(
-                        self, name=name, step=step, strict=self._options.strict
-                    )
+        try:
+            steps = check_file(self.path, self._options)
+        except UnreadableFile as error:
+            raise self.CollectError(escaped(str(error))) from error
+        for step in steps:
+            if step.verdict != Verdict.GIVEN:
+                cell = "" if step.cell is None else f"cell{step.cell}-"
+                name = f"{cell}line{step.line}-column{step.column}"
+                yield StepItem.from_parent(self, name=name, step=step, strict=self._options.strict)
 
 
 class StepItem(pytest.Item):

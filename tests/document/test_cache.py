@@ -1,7 +1,10 @@
+import os
+
 import pytest
 
 import derive.document.judges
-from derive.document.checker import check_paths
+from derive.document import cache
+from derive.document.checker import check_file
 from derive.document.options import Options
 from derive.judge.verdict import Judgement, Verdict
 
@@ -16,8 +19,7 @@ def judged(monkeypatch):
 
 def run(folder, text, strict=True):
     (folder / "note.md").write_text(text)
-    (checked,) = check_paths([folder / "note.md"], Options(strict, cache=folder / "cache"))
-    return checked.steps
+    return check_file(folder / "note.md", Options(strict, cache=folder / "cache"))
 
 
 def test_only_changed_steps_are_judged_again(tmp_path, judged):
@@ -56,3 +58,39 @@ def test_a_timeout_is_never_cached(tmp_path, monkeypatch):
         patch.setattr(derive.document.judges, "judge", lambda _: timeout)
         assert run(tmp_path, "$1 = 1$")[0].reason == "timeout"
     assert run(tmp_path, "$1 = 1$")[0].verdict == "proved"
+
+
+def test_an_entry_serves_only_the_code_that_wrote_it(tmp_path, judged, monkeypatch):
+    run(tmp_path, "$1 + 1 = 2$")
+    monkeypatch.setattr(cache, "_code_version", lambda: "the next release")
+    run(tmp_path, "$1 + 1 = 2$")
+    assert len(judged) == 2
+
+
+def test_the_version_of_each_library_is_found():
+    assert all(map(cache._installation, cache._LIBRARIES))
+
+
+def test_a_run_that_is_stopped_keeps_its_judgements(tmp_path, judged, monkeypatch):
+    text, judge = "$1 + 1 = 2$ $2 + 2 = 4$", derive.document.judges.judge
+
+    def stopped_at_the_second(problem):
+        if judged:
+            raise KeyboardInterrupt
+        return judge(problem)
+
+    stopped_at_the_second.__name__ = judge.__name__
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(derive.document.judges, "judge", stopped_at_the_second)
+        run(tmp_path, text)
+    assert [step.verdict for step in run(tmp_path, text)] == ["proved", "proved"]
+    assert len(judged) == 2
+
+
+def test_old_entries_are_dropped(tmp_path):
+    old = tmp_path / "cache" / "old.json"
+    old.parent.mkdir()
+    old.touch()
+    os.utime(old, (0, 0))
+    run(tmp_path, "$1 = 1$")
+    assert len(os.listdir(old.parent)) == 1 and not old.exists()

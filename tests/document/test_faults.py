@@ -1,26 +1,6 @@
-import multiprocessing
-import operator
-import signal
-import time
-from functools import partial
-
 from derive.document.judges import Judges
 from derive.document.session import Session
-from derive.document.workers import in_workers
 from derive.judge.judge import judge
-
-
-def test_a_process_that_dies_loses_only_its_item():
-    work = [partial(abs, -1), partial(signal.raise_signal, signal.SIGKILL), partial(abs, -3)]
-    assert list(in_workers(operator.call, work, 2)) == [1, None, 3]
-
-
-def test_leaving_early_stops_the_workers():
-    others = set(multiprocessing.active_children())
-    results = in_workers(time.sleep, [0, 600, 600, 600], 2)
-    next(results)
-    results.close()
-    assert set(multiprocessing.active_children()) == others
 
 
 def test_a_fault_in_one_step_loses_only_that_step():

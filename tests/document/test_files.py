@@ -3,9 +3,9 @@ import json
 import pytest
 
 from derive.document.checker import check_paths, check_text
-from derive.document.folders import documents_in
+from derive.document.folders import Exclusions, documents_in
 from derive.document.options import Options
-from derive.read.source import Source, UnreadableFile
+from derive.read.source import Source
 
 NOTE = "# Sums\n\n$$\n2 + 2\n  = 5\n$$\n"
 
@@ -22,17 +22,16 @@ def found(path, **options):
     return [(step.line, step.column, step.verdict) for each in results for step in each.steps]
 
 
-@pytest.mark.parametrize("text", [NOTE, "\ufeff" + NOTE, NOTE.replace("\n", "\r\n")])
-def test_a_byte_order_mark_and_line_ends_change_nothing(tmp_path, text):
-    write(tmp_path, {"note.md": text})
+@pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
+def test_line_ends_change_nothing(tmp_path, newline):
+    write(tmp_path, {"note.md": NOTE.replace("\n", newline)})
     assert found(tmp_path) == [(5, 3, "refuted")]
 
 
 @pytest.mark.parametrize(
     ("name", "content", "cause"),
     [
-        ("a.md", b"fine\ncaf\xe9", "line 2 is not UTF-8"),
-        ("a.md", "$1 = 1$".encode("utf-16-le"), "NUL"),
+        ("a.md", bytes(range(256)), "not text"),
         ("a.ipynb", b"{", "not JSON"),
         ("a.ipynb", b'{"cells": [3]}', "not a notebook"),
     ],
@@ -44,9 +43,20 @@ def test_an_unreadable_file_is_named_and_the_rest_go_on(tmp_path, name, content,
     assert len(good.steps) == 1
 
 
-def test_a_missing_path_stops_the_run(tmp_path):
-    with pytest.raises(UnreadableFile, match="no such file"):
-        check_paths([tmp_path / "absent.md"])
+def test_a_missing_path_is_named_and_the_rest_go_on(tmp_path):
+    write(tmp_path, {"b.md": NOTE})
+    bad, good = check_paths([tmp_path / "absent.md", tmp_path / "b.md"])
+    assert "absent.md: No such file" in bad.error
+    assert len(good.steps) == 1
+
+
+def test_loops_of_links_are_harmless(tmp_path):
+    write(tmp_path, {"a.tex": r"\input{loop} $1 + 1 = 2$"})
+    (tmp_path / "loop.tex").symlink_to("loop.tex")
+    (tmp_path / "again").symlink_to(tmp_path)
+    assert found(tmp_path) == [(1, 21, "proved")]
+    (checked,) = check_paths([tmp_path / "loop.tex"])
+    assert "symbolic links" in checked.error
 
 
 def test_a_notebook_keeps_its_scope_across_cells_and_leaves_code_alone():
@@ -75,7 +85,7 @@ def test_a_chapter_has_the_macros_of_its_book(tmp_path):
     write(
         tmp_path,
         {
-            "book.tex": r"\documentclass{book}\def\one{1}\input{macros}\include{parts/first}",
+            "book.tex": r"\documentclass{book}\def\one{1}\input macros \include{parts/first}",
             "macros.tex": r"\newcommand{\two}{2}\input{macros}\input{absent}",
             "parts/first.tex": r"$\one + \one = \two$",
         },
@@ -102,18 +112,28 @@ def test_folders_respect_gitignore_and_exclusions(tmp_path):
         "h.Rmd",
     ]
     write(tmp_path, dict.fromkeys(names, ""))
-    write(tmp_path, {".git/HEAD": "", ".gitignore": "build/\n*.txt\n", "d/.gitignore": "!keep.txt"})
+    write(
+        tmp_path, {".git/HEAD": "", ".gitignore": "build/\n!\n*.txt\n", "d/.gitignore": "!keep.txt"}
+    )
 
-    def listed(path, exclude=()):
-        return [file.relative_to(tmp_path).as_posix() for file in documents_in([path], exclude)]
+    def listed(path, patterns=()):
+        files = documents_in([path], Exclusions(tmp_path, patterns))
+        return [file.relative_to(tmp_path).as_posix() for file in files]
 
     assert listed(tmp_path) == ["a.md", "d/e.tex", "d/keep.txt", "h.Rmd"]
     assert listed(tmp_path, ["d/", "*.Rmd"]) == ["a.md"]
     assert listed(tmp_path / "d") == ["d/e.tex", "d/keep.txt"]
+    assert listed(tmp_path / "d", ["d/e.tex"]) == ["d/keep.txt"]
     assert listed(tmp_path / "build") == ["build/c.md"]
 
 
 def test_the_number_of_processes_changes_nothing(tmp_path):
     formulas = "\n".join(f"${n} + 1 = {n + n % 2}$" for n in range(15))
-    write(tmp_path, {f"{name}.md": formulas for name in "abc"})
+    write(
+        tmp_path,
+        {
+            f"{name}.md": formulas + "\n" * size
+            for name, size in zip("abc", (0, 900, 9), strict=True)
+        },
+    )
     assert found(tmp_path, jobs=2) == found(tmp_path, jobs=1) != []

@@ -40,6 +40,33 @@ def test_fix_changes_no_other_byte(run, page, tmp_path):
     assert os.listdir(tmp_path) == ["notes.md"]
 
 
+ENCODED = [
+    ("utf-16-le", "\ufeff平方 🙂"),
+    ("utf-16-be", "\ufeff平方 🙂"),
+    ("cp1252", "Le carré d’une somme"),
+    ("gbk", "由完全平方公式可得"),
+]
+
+
+@pytest.mark.parametrize(("encoding", "prose"), ENCODED)
+def test_fix_keeps_the_encoding(run, tmp_path, encoding, prose):
+    page, file = f"{prose}\r\n{GIVENS}#\r\n", tmp_path / "notes.md"
+    file.write_bytes(page.replace("#", WRONG).encode(encoding))
+    assert main(["check", "--no-cache", "--fix", "notes.md"]) == 0
+    assert file.read_bytes() == page.replace("#", RIGHT).encode(encoding)
+
+
+@pytest.mark.skipif(not shutil.which("git"), reason="the patch is applied by git")
+@pytest.mark.parametrize("name", ["my notes.md", 'a\t"b\\.md', "笔记.md"])
+def test_diff_keeps_the_encoding_and_the_name(tmp_path, monkeypatch, capfdbinary, name):
+    monkeypatch.chdir(tmp_path)
+    page, file = f"Le carré d’une somme\n{GIVENS}", tmp_path / name
+    file.write_bytes((page + WRONG).encode("cp1252"))
+    assert main(["check", "--no-cache", "--diff", "."]) == 1
+    subprocess.run(["git", "apply", "-"], input=capfdbinary.readouterr().out, check=True)
+    assert file.read_bytes() == (page + RIGHT).encode("cp1252")
+
+
 @pytest.mark.parametrize("is_ascii", [True, False])
 def test_fix_changes_only_that_cell_of_a_notebook(run, is_ascii):
     def notebook(formula):

@@ -3,7 +3,6 @@
 It starts at the first call and ends when its input closes, so it never outlives its caller.
 """
 
-import atexit
 import os
 import pickle
 import signal
@@ -15,6 +14,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
 from importlib import import_module
+from multiprocessing.util import Finalize
 from pathlib import Path
 from queue import SimpleQueue
 from typing import Any, TypeVar
@@ -55,7 +55,7 @@ class _Worker:
             except (EOFError, BrokenPipeError, pickle.UnpicklingError):
                 self.stop()
                 raise TimedOut(f"SymPy gave no answer in {seconds:g} s") from None
-            except KeyboardInterrupt:
+            except (KeyboardInterrupt, SystemExit):
                 self.stop()
                 raise
 
@@ -86,7 +86,7 @@ class _Worker:
 def _worker_of(process_id: int) -> _Worker:
     """A forked process must neither use nor stop its parent's worker."""
     worker = _Worker()
-    atexit.register(lambda: worker.stop() if os.getpid() == process_id else None)
+    Finalize(None, worker.stop, exitpriority=0)  # unlike `atexit`, it runs in a forked process too
     return worker
 
 
