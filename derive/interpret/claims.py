@@ -23,6 +23,7 @@ from derive.read.syntax import (
     Level,
     Node,
     Numeral,
+    Run,
     Sign,
     descendants,
     factors_of,
@@ -32,7 +33,7 @@ from derive.read.syntax import (
     text_of,
     written,
 )
-from derive.read.tokens import Token
+from derive.read.tokens import Token, texts_of
 from derive.terms import build
 from derive.terms.ops import Op
 from derive.terms.size import SCALAR, UNIT
@@ -40,6 +41,7 @@ from derive.terms.term import Apply, Number, Symbol, Term
 from derive.terms.walk import apply, bind
 
 _OR = ("or", r"\lor")
+_JOINTS = frozenset({",", ";", "and", r"\land", *_OR})
 _ADJECTIVE = "|".join(ADJECTIVES)
 _NOUN = "matrix|matrices|variables?|vectors?"
 _SENTENCE = re.compile(rf"(is|are|has|have)(an?|of)?(({_ADJECTIVE})(,|and)*)+({_NOUN})?")
@@ -72,28 +74,31 @@ class Sentence:
 def sentence(scope: Scope, tokens: Sequence[Token]) -> Sentence:
     statement, trailing = split_range(tokens)
     arrows = outer_positions(statement, IMPLICATIONS)
-    clauses = tuple(_links(scope, clause, tokens[0]) for clause in split(statement, arrows))
-    signs = tuple(statement[at].text for at in arrows)
-    return Sentence(clauses, signs, parsed_range(scope, trailing))
+    clauses = [_links(scope, clause, tokens[0]) for clause in split(statement, arrows)]
+    signs = texts_of(map(statement.__getitem__, arrows))
+    return Sentence(tuple(clauses), signs, parsed_range(scope, trailing) if trailing else None)
 
 
 def _links(scope: Scope, tokens: Sequence[Token], beside: Token) -> tuple[Link, ...]:
     """Cuts `a > 0, b > 0` at the comma, but not `a, b > 0`."""
-    joints = outer_positions(tokens, {",", ";", "and", r"\land", *_OR})
-    gaps = pairwise(relation_positions(tokens))
-    cuts = [cut for a, b in gaps if (cut := next((at for at in joints if a < at < b), None))]
+    signs = relation_positions(tokens)
+    joints = outer_positions(tokens, _JOINTS) if len(signs) > 1 else []
+    if not joints:
+        return (_link(scope, tokens, signs, beside),)
+    cuts = [
+        cut for a, b in pairwise(signs) if (cut := next((at for at in joints if a < at < b), None))
+    ]
     words = ("", *(tokens[at].text for at in cuts))
     return tuple(
-        replace(_link(scope, part, beside), is_alternative=word in _OR)
+        replace(_link(scope, part, relation_positions(part), beside), is_alternative=word in _OR)
         for word, part in zip(words, split(tokens, cuts), strict=True)
     )
 
 
-def _link(scope: Scope, tokens: Sequence[Token], beside: Token) -> Link:
-    signs = relation_positions(tokens)
+def _link(scope: Scope, tokens: Sequence[Token], signs: list[int], beside: Token) -> Link:
     if signs:
-        sides = tuple(parsed(scope, side, tokens[signs[0]]) for side in split(tokens, signs))
-        return Link(sides, tuple(tokens[at].text for at in signs))
+        sides = [parsed(scope, side, tokens[signs[0]]) for side in split(tokens, signs)]
+        return Link(tuple(sides), texts_of(map(tokens.__getitem__, signs)))
     texts = [re.sub(r"^\\text\{(.*)\}$", r"\1", token.text) for token in tokens]
     for at in range(1, len(tokens)):
         if texts[at].startswith(("i", "a", "h")):
@@ -115,20 +120,25 @@ def quantified(reader: Reader, found: ranges.Indices, statement: Term) -> Term:
 
 def claim(reader: Reader, said: Sentence, rounds: bool = True) -> Term:
     """`rounds` says whether a lone decimal is taken as rounded, as it is in a claim."""
+    rounds &= not said.implications
+    if said.range is None:
+        return for_free_indices(reader, _clauses(reader, said, rounds))
     counted, premises = range_parts(said)
     with ranges.indices(reader, counted) as found:
-        rounds &= not said.implications
-        clauses = [_clause(reader, clause, rounds) for clause in said.clauses]
-        steps = [
-            _implication(*pair, sign)
-            for pair, sign in zip(pairwise(clauses), said.implications, strict=True)
-        ]
-        statement = build.all_of(*steps) if steps else clauses[0]
-        statement = supposing(reader, premises, statement)
+        statement = supposing(reader, premises, _clauses(reader, said, rounds))
         return for_free_indices(reader, quantified(reader, found, statement))
 
 
+def _clauses(reader: Reader, said: Sentence, rounds: bool) -> Term:
+    clauses = [_clause(reader, clause, rounds) for clause in said.clauses]
+    if not said.implications:
+        return clauses[0]
+    return build.all_of(*map(_implication, clauses, clauses[1:], said.implications))
+
+
 def _clause(reader: Reader, links: Sequence[Link], rounds: bool) -> Term:
+    if len(links) == 1:
+        return link_statement(reader, links[0], rounds)
     alternatives: list[list[Term]] = []
     for link in links:
         if link.is_alternative or not alternatives:
@@ -239,6 +249,8 @@ def _rounded(reader: Reader, node: Node, is_approximate: bool) -> tuple[Number, 
         case Numeral(text=text) if is_approximate and not reader.scope.growing:
             reader.doubt(f"{text} is rounded to a whole number", opaque=True)
             return Number(Fraction(text)), build.ONE
+    if not isinstance(node, Run) or "." not in text_of(node.factors[0]):
+        return None
     scale = re.fullmatch(
         r"(\d*\.\d+)(?:(\\%)|\\(?:times|cdot)10\^\{?(-?\d{1,3})\}?)", written(node)
     )

@@ -8,7 +8,7 @@ from derive.read.syntax import Group, Node, Scripted, scripted
 CALL_BRACKETS = ("(", "[", r"\{", "{")
 
 
-@dataclass
+@dataclass(slots=True)
 class Cursor:
     factors: tuple[Node, ...]
     position: int = 0
@@ -22,11 +22,10 @@ class Cursor:
         return self.factors[position] if 0 <= position < len(self.factors) else None
 
     def take(self) -> Node:
-        node = self.peek()
-        if node is None:
+        if self.position >= len(self.factors):
             raise ReadError("something should follow this", self.factors[-1])
         self.position += 1
-        return node
+        return self.factors[self.position - 1]
 
     def take_rest(self) -> tuple[Node, ...]:
         taken = (self.take(), *self.rest)
@@ -35,7 +34,9 @@ class Cursor:
 
     def brackets(self, openings: tuple[str, ...] = CALL_BRACKETS) -> Group | None:
         """The brackets that come next, if any, without their scripts."""
-        node = self.peek()
+        if self.position >= len(self.factors):
+            return None
+        node = self.factors[self.position]
         group = node.base if isinstance(node, Scripted) else node
         return group if isinstance(group, Group) and group.opening in openings else None
 

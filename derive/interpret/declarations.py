@@ -66,14 +66,17 @@ class Subject:
             wanted = set().union(*map(mentions, scripts)) & letters.keys()
             if is_whole and indices == wanted:
                 return form
-        return next(forms(self.name))
+        return forms(self.name)[0]
 
     def key(self, form: Form) -> str:
         return form.key + (f"({written(self.brackets.body)})" if self.brackets else "")
 
 
-def adopted(scope: Scope, reader: Reader, provisional: bool, doubted: bool) -> Scope:
+def adopted(reader: Reader, provisional: bool, doubted: bool) -> Scope:
     """The undeclared names of a given become symbols. A scalar is `doubted` only on request."""
+    scope = reader.scope
+    if not reader.guessed and not reader.facts:
+        return scope
     meanings, doubts = dict(scope.meanings), dict(scope.doubts)
     for symbol, key in reader.guessed.items():
         if not symbol.parameters and symbol not in reader.free_indices and key not in meanings:
@@ -82,7 +85,8 @@ def adopted(scope: Scope, reader: Reader, provisional: bool, doubted: bool) -> S
         is_plain = symbol.shape == SCALAR or SLOT in reader.guessed.get(symbol, "")
         if doubted or doubt.opaque or not is_plain or symbol.ranges:
             doubts[symbol] = doubt
-    return replace(scope, meanings=meanings, doubts=doubts).assuming(reader.facts)
+    invented = scope.invented.union(reader.invented)
+    return replace(scope, meanings=meanings, doubts=doubts, invented=invented, givens=reader.givens)
 
 
 def index_bounds(scope: Scope, counted: Node | None) -> tuple[Scope, dict[str, Bounds]]:
@@ -96,7 +100,7 @@ def index_bounds(scope: Scope, counted: Node | None) -> tuple[Scope, dict[str, B
 
     if counted is not None:
         reader, _ = settle(scope, [counted], read)
-        scope = adopted(scope, reader, provisional=False, doubted=False)
+        scope = adopted(reader, provisional=False, doubted=False)
     return scope, bounds
 
 
@@ -155,7 +159,7 @@ def function(scope: Scope, name: Node, source: Node, target: Node) -> Scope:
         return []
 
     reader, _ = settle(scope, [source, target], read)
-    scope = adopted(scope, reader, provisional=False, doubted=False)
+    scope = adopted(reader, provisional=False, doubted=False)
     *parameters, value = domains
     for node in parts_of(name, Level.COMMA):
         label = written(node)

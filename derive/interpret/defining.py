@@ -94,8 +94,8 @@ def _tried(scope: Scope, key: str, definition: Definition) -> tuple[Scope, Defin
             scope, [definition.source], lambda r: [r.term(definition.source)], is_lenient=True
         )
         return scope, replace(definition, uses=frozenset(reader.uses))
-    is_certain = reader.counts.issuperset(reader.guessed) and not reader.guesses.invented
+    is_certain = reader.counts.issuperset(reader.guessed) and not reader.invented
     if not is_certain or reader.doubts or reader.choices:
         return scope, replace(definition, uses=frozenset(reader.uses))
-    scope = adopted(scope, reader, provisional=False, doubted=False)
+    scope = adopted(reader, provisional=False, doubted=False)
     return scope, replace(definition, uses=frozenset(reader.uses), settled=(tuple(symbols), body))

@@ -156,12 +156,11 @@ def _check_substitution(
     place: Node,
 ) -> None:
     name = written(parameter)
-    computed = (part for part in subterms(body) if not isinstance(part, Symbol))
     if symbol not in body.free:
         is_plain = name.islower() and len(name) == 1 and name not in mentions(definition.source)
         if not is_plain and not (isinstance(value, Symbol) and value.name == symbol.name):
             raise ReadError(f"the definition does not say how it depends on `{name}`", place)
-    elif any(symbol.name in part.shape.letters for part in computed) and not symbol.serial:
+    elif not symbol.serial and _is_a_size_in(body, symbol):
         raise ReadError(f"the size `{name}` cannot be given another value here", place)
     elif shapes_a_law(reader, body, symbol):
         raise ReadError(f"`{name}` is in a law, and cannot be given another value here", place)
@@ -170,6 +169,13 @@ def _check_substitution(
             is_average = isinstance(part, Apply) and part.op in AVERAGES and symbol in part.free
             if is_average and part.free & reader.givens.random_symbols - {symbol}:
                 raise ReadError("a random argument would be averaged over here", place)
+
+
+def _is_a_size_in(body: Term, symbol: Symbol) -> bool:
+    if symbol.shape != SCALAR:
+        return False
+    shapes = {part.shape for part in subterms(body) if not isinstance(part, Symbol)}
+    return any(symbol.name in shape.letters for shape in shapes)
 
 
 def shapes_a_law(reader: Reader, body: Term, symbol: Symbol) -> bool:

@@ -14,7 +14,7 @@ from derive.interpret.survey import is_atom, mentions
 from derive.interpret.words import FUNCTION_WORDS
 from derive.read.alphabet import TRANSPOSES, is_name, unbolded
 from derive.read.errors import MAX_ORDER, ReadError
-from derive.read.parser import BIG_OPERATORS, DIFFERENTIALS
+from derive.read.signs import BIG_OPERATORS, DIFFERENTIALS
 from derive.read.syntax import (
     Chain,
     Command,

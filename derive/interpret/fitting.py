@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from derive.interpret.guesses import ZERO_WIDTH, Rank, Retry, core_letter, holes, is_capital
+from derive.interpret.guesses import ZERO_WIDTH, Rank, Retry, core_letter, is_capital
 from derive.interpret.reader import Reader
 from derive.interpret.scope import SLOT
 from derive.read.alphabet import spaced
@@ -91,11 +91,15 @@ def square(reader: Reader, term: Term) -> Term:
     return term
 
 
+def _are_scalars(terms: Sequence[Term]) -> bool:
+    return [term.shape for term in terms].count(SCALAR) == len(terms)
+
+
 def alike(reader: Reader, terms: Sequence[Term]) -> list[Term]:
     """The terms in one shape, as far as that is open. A `0` takes the shape of the others."""
-    shape = next((term.shape for term in terms if term.shape != SCALAR), SCALAR)
-    if shape == SCALAR:
+    if _are_scalars(terms):
         return list(terms)
+    shape = next(term.shape for term in terms if term.shape != SCALAR)
     fitted = [build.zeros(shape) if term == ZERO else term for term in terms]
     for term in fitted:
         expect_shape(reader, term, shape)
@@ -104,8 +108,10 @@ def alike(reader: Reader, terms: Sequence[Term]) -> list[Term]:
 
 def total(reader: Reader, terms: Sequence[Term]) -> Term:
     """In `1 - p` for a vector `p`, the 1 is in each entry; beside a square matrix it is unclear."""
+    if _are_scalars(terms):
+        return build.add(*terms)
     shape = next((term.shape for term in terms if not term.shape.is_square), None)
-    if shape is not None and not holes(shape.columns):
+    if shape is not None and not reader.guesses.open_in(shape.columns):
         spread: dict[Term, Term] = {
             ONE: build.ones(shape),
             build.MINUS_ONE: build.neg(build.ones(shape)),
@@ -121,11 +127,13 @@ def entrywise(reader: Reader, op: Op, *terms: Term) -> Term:
 
 def product(reader: Reader, factors: Sequence[Term]) -> Term:
     """Factors side by side. A part that is 1×1, like `x^T y` in `A x^T y`, scales the rest."""
+    if _are_scalars(factors):
+        return build.times(*factors)
     pending: list[Term] = []
     for position, factor in enumerate(factors):
-        is_closed = any(later.shape.columns == UNIT for later in factors[position + 1 :])
         is_row = factor.shape.rows == UNIT and factor.shape != SCALAR
-        if not pending or (is_row and is_closed and pending[-1].shape.columns != UNIT):
+        is_closed = is_row and any(later.shape.columns == UNIT for later in factors[position + 1 :])
+        if not pending or (is_closed and pending[-1].shape.columns != UNIT):
             pending.append(factor)
         else:
             pending[-1] = _times(reader, pending[-1], factor)

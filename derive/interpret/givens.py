@@ -32,7 +32,7 @@ from derive.read.syntax import (
     text_of,
     written,
 )
-from derive.read.tokens import Token
+from derive.read.tokens import Token, texts_of
 from derive.terms.ops import Op
 from derive.terms.size import SCALAR
 from derive.terms.term import Apply, Symbol, Term
@@ -47,15 +47,16 @@ _BUILT_IN_LETTERS = (r"\Gamma", r"\Phi", r"\mathcal{N}")
 def state(scope: Scope, tokens: Sequence[Token], *, visible: bool = False) -> Scope:
     """The scope after one given. One in the `visible` maths has had `means` applied already."""
     if not visible:
-        if "".join(token.text for token in tokens) == "reset":
+        if "".join(texts_of(tokens)) == "reset":
             return Scope()
         if (at := _means(tokens)) is not None:
             meant = tuple(token.text for token in tokens[at + len(_MEANS) :])
             return replace(scope, rewrites={**scope.rewrites, pattern_of(tokens[:at]): meant})
         tokens = scope.rewritten(tokens)
     after = _stated(scope, prepared(tokens), visible)
+    kept = set(map(id, after.early))
     for entry in scope.early:
-        if entry not in after.early and not entry[0] <= _symbols(after):
+        if id(entry) not in kept and entry not in after.early and not entry[0] <= _symbols(after):
             with suppress(ReadError):  # what no longer fits the new shape is dropped with the old
                 after = _stated(after, list(entry[1]), visible)
     return after
@@ -142,6 +143,8 @@ def _is_beta_function(scope: Scope, subject: Subject) -> bool:
 
 
 def _means(tokens: Sequence[Token]) -> int | None:
+    if _MEANS not in "".join(texts_of(tokens)):
+        return None
     for at in range(1, len(tokens) - len(_MEANS)):
         word = tokens[at : at + len(_MEANS)]
         is_apart = tokens[at - 1].end < word[0].start == word[-1].end - len(_MEANS)
@@ -226,7 +229,7 @@ def _arrow(scope: Scope, left: Node, right: Node, visible: bool) -> Scope:
         raise ReadError("only a scalar symbol can grow without bound", left)
     if symbol in reader.guessed and symbol.name in "nN":
         reader.count(symbol)
-    scope = declarations.adopted(scope, reader, provisional=False, doubted=False)
+    scope = declarations.adopted(reader, provisional=False, doubted=False)
     return replace(scope, growing=(*scope.growing, symbol))
 
 
@@ -253,9 +256,7 @@ def _assumed(
 ) -> Scope:
     reader, facts = settle(scope, said.nodes, read)
     provisional = _CONSTRAINTS.isdisjoint(said.clauses[0][0].signs)
-    scope = chance.without_replaced_laws(
-        declarations.adopted(scope, reader, provisional, visible), facts
-    )
+    scope = chance.without_replaced_laws(declarations.adopted(reader, provisional, visible), facts)
     marks = (fact for fact in reader.facts if isinstance(fact, Apply) and fact.op == Op.RANDOM)
     symbols = free_in((*facts, *marks))
     noted = {*scope.doubts.values(), *([] if visible else [Doubt(NOTHING_RANDOM, opaque=True)])}

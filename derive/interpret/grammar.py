@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from fractions import Fraction
+from functools import lru_cache
 
 from derive.interpret import (
     arrays,
@@ -27,7 +28,7 @@ from derive.interpret.scripts import apply_scripts
 from derive.interpret.words import FUNCTION_WORDS
 from derive.read.alphabet import ACCENTS, BOLD, is_name, is_word
 from derive.read.errors import Fault, ReadError
-from derive.read.parser import BIG_OPERATORS
+from derive.read.signs import BIG_OPERATORS
 from derive.read.syntax import (
     Chain,
     Command,
@@ -58,14 +59,19 @@ _PLAIN_BRACKETS = {("(", ")"), ("[", "]"), ("{", "}"), (r"\{", r"\}"), (r"\left.
 _MATRICES = frozenset(
     {"matrix", "pmatrix", "bmatrix", "Bmatrix", "smallmatrix", "array", "vmatrix"}
 )
+_EXTREMES = frozenset(extremes.EXTREMES)
 _HADAMARD = (r"\odot", r"\otimes", r"\oslash")
 
 
 def term(reader: Reader, node: Node) -> Term:
     match node:
-        case Numeral(text=text):
-            return Number(Fraction(int(text) if text.isdigit() else text))
-        case Chain(level=Level.SUM):
+        case Name():
+            return names.plain(reader, node) or factor(reader, Cursor((node,)))
+        case Numeral():
+            return _number(node.text)
+        case Run():
+            return _run(reader, Cursor(node.factors))
+        case Chain() if node.level is Level.SUM:
             return _sum(reader, node)
         case Command(name="-", args=(operand,)):
             return build.neg(reader.term(operand))
@@ -75,16 +81,28 @@ def term(reader: Reader, node: Node) -> Term:
             raise ReadError(node.cause, node)
         case Chain() | Sign():
             raise ReadError(f"`{written(node)}` stands where a term is expected", node)
-        case Run():
-            return _run(reader, Cursor(node.factors))
     return factor(reader, Cursor((node,)))
+
+
+@lru_cache(maxsize=256)
+def _number(text: str) -> Term:
+    return Number(Fraction(text))
 
 
 def _sum(reader: Reader, node: Chain) -> Term:
     items = list(zip(("+", *node.signs), node.parts, strict=True))
-    series, others = dots.series(reader, extremes.regrouped(reader, items))
-    terms = [reader.term(n) if sign == "+" else build.neg(reader.term(n)) for sign, n in others]
+    series: list[Term] = []
+    if any(map(_may_reach_on, node.parts)):
+        series, items = dots.series(reader, extremes.regrouped(reader, items))
+    terms = [reader.term(n) if sign == "+" else build.neg(reader.term(n)) for sign, n in items]
     return fitting.total(reader, [*series, *terms])
+
+
+def _may_reach_on(node: Node) -> bool:
+    """Whether a term of a sum has dots or an optimum, which take in the terms beside them."""
+    return dots.is_gap(node) or (
+        isinstance(node, Run) and not _EXTREMES.isdisjoint(map(head, node.factors))
+    )
 
 
 def _run(reader: Reader, cursor: Cursor) -> Term:
@@ -106,7 +124,7 @@ def _side_by_side(reader: Reader, cursor: Cursor, *leading: Term) -> Term:
     while (node := cursor.peek()) is not None and not isinstance(node, Sign):
         if isinstance(node, Numeral) and isinstance(cursor.peek(-1), Numeral):
             raise ReadError("two numbers stand side by side", node)
-        factors.append(reader.factor(cursor))
+        factors.append(factor(reader, cursor))
     return factors[0] if len(factors) == 1 else fitting.product(reader, factors)
 
 
@@ -186,6 +204,8 @@ def _factor(reader: Reader, cursor: Cursor) -> Term:
     node = cursor.take()
     if isinstance(node, Name) and not cursor.brackets() and (symbol := names.plain(reader, node)):
         return symbol
+    if isinstance(node, Group) and node.opening == "(":
+        return _group(reader, node)
     parts = scripted(node)
     if isinstance(parts.base, Name):
         found = names.known(reader, parts, cursor) or built_in(reader, parts, cursor)
@@ -227,6 +247,8 @@ def _atom(reader: Reader, node: Node) -> Term:
 def _group(reader: Reader, group: Group) -> Term:
     body, items = group.body, parts_of(group.body, Level.COMMA)
     match group.opening, group.closing:
+        case "(", ")" if len(items) == 1:
+            return reader.term(body)
         case r"\left|", r"\right|":
             return arrays.between_bars(reader, reader.term(body))
         case r"\lfloor", r"\rfloor":
@@ -254,7 +276,7 @@ def _group(reader: Reader, group: Group) -> Term:
 def _command(reader: Reader, node: Command) -> Term:
     if node.name not in (r"\frac", r"\sqrt", r"\binom", "!"):
         raise ReadError(f"`{written(node)}` has not been defined", node)
-    first, *others = (reader.term(arg) for arg in node.args)
+    first, *others = map(reader.term, node.args)
     if node.name == r"\frac":
         return _quotient(reader, first, others[0], node)
     if node.name == r"\binom":

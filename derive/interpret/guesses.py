@@ -7,17 +7,18 @@ starts a new pass, so the last pass is consistent. Discoveries only accumulate, 
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Container, Iterator
 from dataclasses import dataclass, field
 from enum import Enum, StrEnum, auto
 from functools import lru_cache
+from itertools import count
 from typing import NoReturn
 
-from derive.interpret.scope import SLOT, stem_of
+from derive.interpret.scope import SLOT, Scope, stem_of
 from derive.read.alphabet import BOLD
 from derive.read.syntax import Node
 from derive.terms.size import SCALAR, UNIT, Shape, Size
 
-_HOLE = "?"  # starts the letter of a size that is not known yet
 ZERO_WIDTH = " zero columns"  # ends the label of a size of a 0, which is 1 if left open
 
 
@@ -59,20 +60,21 @@ def core_letter(key: str) -> str:
     return stem.rpartition("{")[2].rstrip("}") if not stem.startswith(r"\math") else stem
 
 
+@lru_cache(maxsize=1024)
 def is_capital(key: str) -> bool:
     letter = core_letter(key)
     return letter.lstrip("\\")[:1].isupper() and (len(letter) == 1 or letter[0] == "\\")
-
-
-def holes(size: Size) -> list[str]:
-    return sorted(letter for letter in size.letters if letter.startswith(_HOLE))
 
 
 @dataclass
 class Guesses:
     """Undeclared names go by their keys: `x`, `x_#` for a family, `f(#)` for a function."""
 
-    sizes: dict[str, Size] = field(default_factory=dict)
+    scope: Scope
+    sizes: dict[str, Size] = field(default_factory=dict)  # by a label such as `x rows`
+    holes: dict[str, str] = field(default_factory=dict)  # the letter of each open size: its label
+    revised: dict[str, Size] = field(default_factory=dict)  # sizes that the scope had left open
+    taken: set[str] = field(default_factory=set)  # undeclared names that look like open sizes
     ranks: dict[str, Rank] = field(default_factory=dict)
     has_matrices: bool = False
     families: set[str] = field(default_factory=set)
@@ -80,50 +82,85 @@ class Guesses:
     free_letters: set[str] = field(default_factory=set)
     random: set[str] = field(default_factory=set)
     depends: dict[str, tuple[Node, ...]] = field(default_factory=dict)
-    invented: list[str] = field(default_factory=list)  # letters for sizes that nothing fixes
     has_borrowed_size: bool = False
     work: int = 0
 
     def size(self, label: str, likely: Size | None = None) -> Size:
         """The size under a label: `likely`, if that is given the first time it is asked for."""
-        letter = _HOLE + label
-        return self.sizes.setdefault(letter, likely or Size.of(letter))
+        if label not in self.sizes:
+            if likely is None:
+                self.holes[letter := next(self._free_letters(self.holes))] = label
+            self.sizes[label] = likely or Size.of(letter)
+        return self.sizes[label]
+
+    def _free_letters(self, used: Container[str] = ()) -> Iterator[str]:
+        scope = self.scope
+        for number in count(1):
+            letter = f"n_{{{number}}}" if number > 9 else f"n_{number}"
+            if not any(
+                letter in each for each in (scope.invented, scope.meanings, self.taken, used)
+            ):
+                yield letter
+
+    def open_in(self, size: Size) -> list[str]:
+        """The letters that may still be given a value, those of this statement first."""
+        own = sorted(self.holes.keys() & size.letters, key=self.holes.__getitem__)
+        return own + sorted((size.letters & self.scope.invented) - self.taken, reverse=True)
+
+    def keep_clear_of(self, name: str) -> None:
+        """An open size gives its letter up to a name of the author's."""
+        if name.startswith("n_") and name not in self.taken:
+            self.taken.add(name)
+            if name in self.scope.invented:
+                self.fix({name: self.size(f"{name} size")})
+            if name in self.holes:
+                self.fix({})
 
     def solve(self, left: Size, right: Size) -> None:
         """Starts again if some unknown size can make these equal."""
+        for letter, value in self._solutions(left, right):
+            # Arrays that are taken for scalars commute, which proves too much.
+            if letter in self.holes or value != UNIT:
+                self.fix({letter: value})
+
+    def _solutions(self, left: Size, right: Size) -> Iterator[tuple[str, Size]]:
         difference = left - right
-        for letter in holes(difference):
+        for letter in self.open_in(difference):
             for sign in (1, -1):
                 value = Size.of(letter) + difference * Size.of(sign)
                 if letter not in value.letters and _may_be_positive(value):
-                    self.fix({letter: value})
+                    yield letter, value
         for product, other in ((left, right), (right, left)):
-            for letter in holes(product):
+            for letter in self.open_in(product):
                 rest = _quotient(other, product.replaced({letter: UNIT}))
                 if (
                     rest
                     and letter not in rest.letters
                     and product.replaced({letter: rest}) == other
                 ):
-                    self.fix({letter: rest})
+                    yield letter, rest
 
     def fix(self, values: dict[str, Size]) -> NoReturn:
-        self.sizes = {hole: size.replaced(values) for hole, size in self.sizes.items()} | values
+        """Also letters the sizes that stay open afresh, so that no pass is needed to name them."""
+        left = [hole for hole in self.holes if hole not in values]
+        letters = dict(zip(left, self._free_letters(), strict=False))
+        renamed = {old: Size.of(new) for old, new in letters.items() if old != new}
+        changes = renamed | {letter: size.replaced(renamed) for letter, size in values.items()}
+        self.holes = {letters[hole]: self.holes[hole] for hole in left}
+        self.sizes = _replaced(self.sizes, changes)
+        self.revised = _replaced(self.revised, changes)
+        self.revised |= {letter: changes[letter] for letter in self.scope.invented & values.keys()}
         raise Retry
 
     def rank(self, key: str) -> Rank | None:
         """None for a name that is a scalar only until its use shows otherwise."""
         if key in self.ranks:
             return self.ranks[key]
-        is_bold = BOLD in key.partition("(")[0].partition("_")[0]
-        if not is_capital(key):
-            return Rank.VECTOR if is_bold else None
-        is_plain = not key.endswith(")") and SLOT not in key and core_letter(key) != "N"
-        return Rank.MATRIX if is_bold or (self.has_matrices and is_plain) else None
+        return _rank_by_looks(key, self.has_matrices)
 
     def shape(self, key: str) -> Shape:
         rank = self.rank(key)
-        if rank in (None, Rank.SCALAR):
+        if rank is None or rank is Rank.SCALAR:
             return SCALAR
         columns = self.size(key + " columns") if rank == Rank.MATRIX else UNIT
         return Shape(self.size(key + " rows"), columns)
@@ -134,10 +171,26 @@ class Guesses:
         raise Retry
 
 
+@lru_cache(maxsize=1024)
+def _rank_by_looks(key: str, among_matrices: bool) -> Rank | None:
+    is_bold = BOLD in key.partition("(")[0].partition("_")[0]
+    if not is_capital(key):
+        return Rank.VECTOR if is_bold else None
+    is_plain = not key.endswith(")") and SLOT not in key and core_letter(key) != "N"
+    return Rank.MATRIX if is_bold or (among_matrices and is_plain) else None
+
+
 def learn(known: set[str], *keys: str) -> None:
     if not known.issuperset(keys):
         known.update(keys)
         raise Retry
+
+
+def _replaced(sizes: dict[str, Size], values: dict[str, Size]) -> dict[str, Size]:
+    return {
+        label: size if size.letters.isdisjoint(values) else size.replaced(values)
+        for label, size in sizes.items()
+    }
 
 
 def _quotient(size: Size, divisor: Size) -> Size | None:

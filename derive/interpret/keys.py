@@ -3,12 +3,11 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from itertools import count, product
 
 from derive.interpret.scope import SLOT
-from derive.interpret.scripts import (
-    index_pieces,
-)
+from derive.interpret.scripts import index_pieces
 from derive.read.syntax import (
     Chain,
     Group,
@@ -19,6 +18,7 @@ from derive.read.syntax import (
     Sign,
     bare,
     factors_of,
+    remembered,
     written,
 )
 
@@ -72,20 +72,24 @@ def _upper_splits(upper: Node | None) -> Iterator[_Split]:
         yield None, (), upper
 
 
-def forms(name: Scripted) -> Iterator[Form]:
+@remembered
+def forms(name: Scripted) -> list[Form]:
     """The most literal first: `s_p^2`, then `s_p`, `s_#^2`, `s_#`, `s^2`, `s`."""
-    start, end, base = name.start, name.end, name.base
-    if bare(name) is base:
-        yield Form(written(base), (), name)
-        return
-    for lower, low_indices, low_rest in _lower_splits(name.lower):
-        for upper, high_indices, high_rest in _upper_splits(name.upper):
-            for primes in dict.fromkeys((name.primes, 0)):
-                key = written(Scripted(start, end, base, lower, upper, primes))
-                rest = Scripted(start, end, base, low_rest, high_rest, name.primes - primes)
-                yield Form(key, (*high_indices, *low_indices), rest)
+    if bare(name) is name.base:
+        return [Form(written(name.base), (), name)]
+    return [
+        Form(
+            written(name.with_scripts(lower, upper, primes)),
+            (*high_indices, *low_indices),
+            name.with_scripts(low_rest, high_rest, name.primes - primes),
+        )
+        for lower, low_indices, low_rest in _lower_splits(name.lower)
+        for upper, high_indices, high_rest in _upper_splits(name.upper)
+        for primes in dict.fromkeys((name.primes, 0))
+    ]
 
 
+@remembered
 def call_pattern(inside: Node) -> str:
     """`(#;#)` for the brackets of `f(x; D)`."""
 
@@ -98,6 +102,7 @@ def call_pattern(inside: Node) -> str:
     return f"({pattern(inside)})"
 
 
+@lru_cache(maxsize=256)
 def numbered(pattern: str) -> str:
     """A key as a template: `f(#0;#1)` for `f(#;#)`."""
     positions = count()

@@ -11,13 +11,15 @@ from derive.read.errors import MAX_TOKENS, Fault, ReadError
 from derive.read.signs import RELATIONS, outer_positions, split, unbalanced
 from derive.read.spelling import canonical
 from derive.read.syntax import joined
-from derive.read.tokens import Token
+from derive.read.tokens import Token, holds_any, holds_environment, texts_of
 from derive.terms.size import SCALAR
 
 _LAYOUT = frozenset({"&", "\\\\", r"\quad"})
 _ROW_ENVIRONMENTS = frozenset(
     f"\\{side}{{{name}}}" for side in ("begin", "end") for name in ("aligned", "split", "gathered")
 )
+_ENDINGS = _LAYOUT | frozenset(",.;")
+_ANY_LETTERS = LETTERS | {BOLD + letter for letter in LETTERS}
 _TAKE_ONE_TOKEN = ACCENTS | {"^", "_", r"\frac", r"\sqrt"}
 _ACRONYMS = spaced("RSS SSE SSR SST TSS ESS MSE RMSE MAE EPE NLL ELBO AIC BIC SNR")
 _LONGEST_WORD = 24
@@ -28,7 +30,7 @@ def prepared(tokens: Sequence[Token]) -> list[Token]:
     if len(tokens) > MAX_TOKENS:
         raise ReadError(f"longer than {MAX_TOKENS} tokens", tokens[0], Fault.LIMIT)
     done = canonical(tokens)
-    while done and done[-1].text in {",", ".", ";"} | _LAYOUT:
+    while done and done[-1].text in _ENDINGS:
         done.pop()
     if not done:
         raise ReadError("there is nothing to read", tokens[0] if tokens else Token("", 0, 0))
@@ -37,8 +39,10 @@ def prepared(tokens: Sequence[Token]) -> list[Token]:
     return done
 
 
-def without_layout(tokens: Sequence[Token]) -> list[Token]:
+def without_layout(tokens: Sequence[Token]) -> Sequence[Token]:
     """Drops alignment marks, but for those that part the cells of a matrix."""
+    if not holds_any(tokens, _LAYOUT) and not holds_environment(tokens):
+        return tokens
     depth, kept = 0, []
     for token in tokens:
         if token.text in _ROW_ENVIRONMENTS:
@@ -51,18 +55,22 @@ def without_layout(tokens: Sequence[Token]) -> list[Token]:
 
 def with_words(scope: Scope, tokens: Sequence[Token]) -> list[Token]:
     """Joins the letters of a declared name such as `noise`, or of a word such as `trace`."""
-    done, position = list[Token](), 0
-    while position < len(tokens):
-        token, length = tokens[position], 1
-        follows_script = position > 0 and tokens[position - 1].text in _TAKE_ONE_TOKEN
-        if unbolded(token.text) in LETTERS and not follows_script:
-            length = _word_length(scope, tokens, position)
-        if length > 1:
-            letters = tokens[position : position + length]
-            token = Token(_spelt(letters), token.start, letters[-1].end)
-        done.append(token)
-        position += length
-    return done
+    texts = texts_of(tokens)
+    done: list[Token] = []
+    copied = 0
+    for start in range(len(texts) - 1):
+        if texts[start] not in _ANY_LETTERS or texts[start + 1] not in _ANY_LETTERS:
+            continue
+        if start < copied or (start and texts[start - 1] in _TAKE_ONE_TOKEN):
+            continue
+        if (length := _word_length(scope, tokens, start)) > 1:
+            letters = tokens[start : start + length]
+            done += [
+                *tokens[copied:start],
+                Token(_spelt(letters), letters[0].start, letters[-1].end),
+            ]
+            copied = start + length
+    return [*done, *tokens[copied:]]
 
 
 def _spelt(letters: Sequence[Token]) -> str:
@@ -71,10 +79,12 @@ def _spelt(letters: Sequence[Token]) -> str:
 
 def _word_length(scope: Scope, tokens: Sequence[Token], start: int) -> int:
     end = start + 1
-    while end < min(len(tokens), start + _LONGEST_WORD) and unbolded(tokens[end].text) in LETTERS:
+    while end < min(len(tokens), start + _LONGEST_WORD) and tokens[end].text in _ANY_LETTERS:
         end += 1
     if tokens[start].text == r"\Delta" and end > start + 1 and not scope.meaning(r"\Delta"):
         return 2
+    if not scope.words and tokens[start].end < tokens[start + 1].start:
+        return 1  # only a declared word may be spaced out
     for stop in range(end, start + 1, -1):
         letters = tokens[start:stop]
         word = _spelt(letters)
@@ -134,7 +144,7 @@ def declaring(scope: Scope, tokens: Sequence[Token], visible: bool) -> Scope:
         return scope
     words = set()
     for name in split(tokens[:end], outer_positions(tokens[:end], {",", r"\mid"})):
-        letters = list(takewhile(lambda token: unbolded(token.text) in LETTERS, name))
+        letters = list(takewhile(lambda token: token.text in _ANY_LETTERS, name))
         rest = name[len(letters) :]
         others = outer_positions(rest, LETTERS | {"+", "-"})
         is_name = all(at > 0 and rest[at - 1].text in ("_", "^") for at in others)

@@ -48,7 +48,7 @@ _FUNCTION_LETTERS = spaced("f g h p q")
 
 def plain(reader: Reader, name: Name) -> Term | None:
     """The commonest case of `known`: a bound or declared letter with nothing on it."""
-    if (local := reader.local(name.text)) is not None:
+    if reader.locals and (local := reader.local(name.text)) is not None:
         return local
     meaning = reader.meaning(name.text)
     if not isinstance(meaning, Variable):
@@ -60,10 +60,12 @@ def plain(reader: Reader, name: Name) -> Term | None:
 def known(reader: Reader, name: Scripted, cursor: Cursor) -> Term | None:
     """The term for a bound, declared or defined name; it takes the brackets of a call."""
     stem = stem_of(written(name.base))
-    if not reader.scope.has_stem(stem) and not any(stem_of(key) == stem for key in reader.locals):
+    is_local = stem in map(stem_of, reader.locals)
+    if not is_local and not reader.scope.has_stem(stem):
         return None
     group = cursor.brackets(("(", "["))
-    for form in forms(name):
+    is_letter_alone = not is_local and not reader.scope.has_scripts_on(stem)
+    for form in [Form(written(name.base), (), name)] if is_letter_alone else forms(name):
         if group is not None and (term := _call(reader, form, group, cursor)) is not None:
             return term
         meaning = reader.local(form.key) or reader.meaning(form.key)
@@ -99,7 +101,7 @@ def _is_called(term: Term, group: Group, rest: Scripted, cursor: Cursor) -> bool
 
 
 def _value(reader: Reader, form: Form, meaning: Meaning | Term) -> Term | None:
-    if not isinstance(meaning, Variable | Definition):
+    if not isinstance(meaning, (Variable, Definition)):
         return meaning
     reader.use(form.key)
     if isinstance(meaning, Definition):

@@ -1,7 +1,6 @@
 """Pieces that are not understood, as unknown functions of all that they might depend on."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from operator import itemgetter
 
 from derive.interpret import fitting
@@ -27,6 +26,7 @@ from derive.read.syntax import (
     bare,
     descendants,
     parts_of,
+    remembered,
     scripted,
     text_of,
     written,
@@ -75,7 +75,7 @@ def call(reader: Reader, name: Scripted, cursor: Cursor) -> Term | None:
         return None
     inside, outer = cursor.take_brackets()
     is_power = isinstance(name.upper, Numeral) or text_of(name.upper) in TRANSPOSES
-    stem = replace(name, upper=None if is_power else name.upper, primes=0)
+    stem = name.with_scripts(name.lower, None if is_power else name.upper)
     if core_letter(text_of(name.base)) in _DENSITY_LETTERS and not name.primes and not name.lower:
         term = _density(reader, stem, inside)
     else:
@@ -154,10 +154,8 @@ def is_measure(own: Symbol) -> bool:
 
 def held_terms(reader: Reader, *nodes: Node) -> list[Term]:
     """A term for each name in these nodes, so that what stands for them varies with them."""
-    parts = (scripted(part) for node in nodes for part in descendants(node))
-    stems = (replace(part, upper=None) for part in parts if is_name(text_of(part.base)))
     held = []
-    for key, stem in {unbolded(written(stem)): stem for stem in stems}.items():
+    for key, stem in {key: stem for node in nodes for key, stem in _stems(node)}.items():
         meaning = reader.meaning(written(stem))
         if (local := reader.local(key)) is not None:
             held.append(local)
@@ -168,6 +166,13 @@ def held_terms(reader: Reader, *nodes: Node) -> list[Term]:
         elif key not in ("T", "d", "e") and key not in BUILT_IN_WORDS:
             held.append(plain(reader, stem))
     return held
+
+
+@remembered
+def _stems(node: Node) -> list[tuple[str, Scripted]]:
+    names = (part for part in map(scripted, descendants(node)) if is_name(text_of(part.base)))
+    stems = (name.with_scripts(name.lower, None, name.primes) for name in names)
+    return [(unbolded(written(stem)), stem) for stem in stems]
 
 
 def depend(reader: Reader, body: Term, variable: Term, name: Node) -> None:

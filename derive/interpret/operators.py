@@ -11,7 +11,7 @@ from derive.interpret.reader import Reader
 from derive.interpret.survey import first_name, is_atom, mentions, subscripts
 from derive.read.alphabet import is_name, unbolded
 from derive.read.errors import ReadError
-from derive.read.parser import BIG_OPERATORS
+from derive.read.signs import BIG_OPERATORS
 from derive.read.syntax import (
     Chain,
     Group,

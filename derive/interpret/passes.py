@@ -1,15 +1,15 @@
 """Reads one statement again and again until nothing more is learnt about its undeclared names."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from functools import lru_cache
-from itertools import count
 
 from derive.interpret.grammar import GRAMMAR
-from derive.interpret.guesses import ZERO_WIDTH, Choice, Guesses, Retry, core_letter, holes
+from derive.interpret.guesses import ZERO_WIDTH, Choice, Guesses, Retry, core_letter
 from derive.interpret.lexicon import with_words, without_layout
 from derive.interpret.randomness import infer_randomness
 from derive.interpret.reader import Reader, free_in
 from derive.interpret.scope import Doubt, Scope
+from derive.interpret.sizes import with_sizes
 from derive.interpret.survey import Survey
 from derive.read.alphabet import BOLD
 from derive.read.errors import Fault, ReadError, Spanned
@@ -42,7 +42,7 @@ def parsed_range(scope: Scope, tokens: Sequence[Token]) -> Node | None:
     """A trailing range as one list, whatever words and spaces part its items."""
     items: list[Token] = []
     for token in tokens:
-        if token.text not in SEPARATORS | {"and"}:
+        if token.text not in SEPARATORS and token.text != "and":
             items.append(token)
         elif items and items[-1].text != ",":
             items.append(token._replace(text=","))
@@ -58,14 +58,18 @@ def settle(
     choices: set[Choice] | None = None,
 ) -> tuple[Reader, list[Term]]:
     """The last pass and its terms. `choices` collects the points that have a second reading."""
-    guesses, survey = Guesses(), Survey(tuple(nodes))
+    guesses, survey = Guesses(scope), Survey(tuple(nodes))
+    revised: dict[str, Size] = {}
     for _ in range(MAX_PASSES):
+        if guesses.revised != revised:
+            revised = guesses.revised
+            scope = with_sizes(guesses.scope, revised)
         reader = Reader(scope, guesses, survey, GRAMMAR, alternatives, is_lenient)
         try:
             terms = read(reader)
             if reader.guessed:
                 infer_randomness(reader, terms)
-            _name_open_sizes(reader, terms)
+            _close_sizes(reader, terms)
         except Retry:
             continue
         except ShapeError as error:
@@ -89,31 +93,29 @@ def for_free_indices(reader: Reader, statement: Term) -> Term:
     return statement
 
 
-def _name_open_sizes(reader: Reader, terms: list[Term]) -> None:
-    """A size that nothing has fixed is the formula's only size, or else gets a new letter."""
-    guesses, symbols = reader.guesses, free_in((*terms, *reader.guessed))
+def _close_sizes(reader: Reader, terms: list[Term]) -> None:
+    """A size that nothing has fixed is the formula's only size, or else keeps its own letter."""
+    guesses = reader.guesses
     if guesses.has_borrowed_size:
         reader.doubt("a size that nothing fixes is the only size in the formula")
-    for letter in guesses.invented:
-        reader.count(Symbol(letter))
-    unknown = sorted(hole for symbol in symbols for hole in holes(Size.of(symbol.name)))
-    if not unknown:
+    if guesses.revised:
+        reader.doubt("the sizes that earlier formulas leave open are as this one needs them")
+    if not guesses.holes:
         return
-    if widths := [hole for hole in unknown if hole.endswith(ZERO_WIDTH)]:
+    symbols = free_in((*terms, *reader.guessed))
+    adopted = {letter for size in guesses.revised.values() for letter in size.letters}
+    unknown = [hole for hole in guesses.holes if Symbol(hole) in symbols or hole in adopted]
+    if widths := [hole for hole in unknown if guesses.holes[hole].endswith(ZERO_WIDTH)]:
         guesses.fix(dict.fromkeys(widths, UNIT))
-    counts = [symbol for symbol in symbols if apply(Op.INTEGER, symbol) in reader.givens.facts]
-    if len(counts) == 1 and not reader.is_guessing and any(map(is_statement, terms)):
-        guesses.has_borrowed_size = True
-        guesses.fix(dict.fromkeys(unknown, Size.of(counts[0].name)))
-    used = {symbol.name for symbol in symbols}.union(reader.scope.meanings, guesses.invented)
-    letters = (letter for letter in _size_letters() if letter not in used)
-    values = dict(zip(unknown, letters, strict=False))
-    guesses.invented += values.values()
-    guesses.fix({hole: Size.of(letter) for hole, letter in values.items()})
-
-
-def _size_letters() -> Iterator[str]:
-    return (f"n_{{{number}}}" if number > 9 else f"n_{number}" for number in count(1))
+    if unknown and not reader.is_guessing and any(map(is_statement, terms)):
+        facts = set(reader.givens.facts)
+        counts = [symbol for symbol in symbols if apply(Op.INTEGER, symbol) in facts]
+        if len(counts) == 1:
+            guesses.has_borrowed_size = True
+            guesses.fix(dict.fromkeys(unknown, Size.of(counts[0].name)))
+    reader.invented = unknown
+    for letter in unknown:
+        reader.count(Symbol(letter))
 
 
 def guessed_doubts(reader: Reader) -> dict[Symbol, Doubt]:
@@ -123,15 +125,15 @@ def guessed_doubts(reader: Reader) -> dict[Symbol, Doubt]:
     for symbol, key in reader.guessed.items():
         if symbol in reader.counts or symbol in reader.free_indices:
             continue
-        name = f"`{to_latex(symbol)}`"
         if symbol.parameters or key.endswith((")", " end")):
             doubts[symbol] = Doubt("an unknown piece is any function of what it holds", opaque=True)
             continue
+        name = f"`{to_latex(symbol)}`"
         is_odd = BOLD in symbol.name and symbol.shape == SCALAR
         chance = ", and random" if key in reader.guesses.random else ""
         subject = f"each member of {name}" if symbol.ranges else name
         doubts[symbol] = Doubt(f"{subject} is {symbol.shape}{chance}", is_odd)
-    for letter in reader.guesses.invented:
+    for letter in reader.invented:
         # A letter of the author's may well be this size, so a counterexample shows nothing.
         is_own = any(Symbol(letter) in symbol.free for symbol in reader.guessed)
         may_be_named = any(core_letter(s.name) in "nNdDpmMkK" for s in scalars)

@@ -2,12 +2,9 @@
 
 from __future__ import annotations
 
-import re
-from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from itertools import count
 from typing import NamedTuple
 
 from derive.interpret.cursor import Cursor
@@ -47,7 +44,7 @@ class Grammar(NamedTuple):
     factor: Callable[[Reader, Cursor], Term]
 
 
-@dataclass
+@dataclass(slots=True)
 class Reader:
     scope: Scope
     guesses: Guesses
@@ -69,8 +66,11 @@ class Reader:
     uses: set[str] = field(default_factory=set)
     expanded: dict[object, tuple[Sequence[Symbol], Term]] = field(default_factory=dict)
     expanding: tuple[str, ...] = ()  # the definitions that are being read, outermost first
-    _visits: Counter[str] = field(default_factory=Counter)
-    _serials: Iterator[int] = field(default_factory=lambda: count(1))
+    invented: Sequence[str] = ()  # the letters of the sizes that are open when the pass ends
+    _visits: dict[str, int] = field(default_factory=dict)
+    _serial: int = 0
+    _givens: Givens | None = None  # those of the scope, and the first few of `facts`
+    _facts_given: int = 0
 
     def term(self, node: Node) -> Term:
         self.guesses.work += 1
@@ -88,7 +88,11 @@ class Reader:
         reason = Fault.GUESSED_SHAPE if self.is_guessing or self.doubts else Fault.SHAPE
         if any(doubt.opaque for doubt in self.doubts):
             reason = Fault.UNREADABLE
-        return ReadError(re.sub(r"\?[^?×]*?(rows|columns|size)", "any", str(error)), place, reason)
+        message = str(error)
+        letters = sorted(self.scope.invented.union(self.guesses.holes))
+        if shown := [f"`{letter}`" for letter in letters if letter in message]:
+            message += f" (the text gives no size for {', '.join(shown)})"
+        return ReadError(message, place, reason)
 
     @property
     def is_guessing(self) -> bool:
@@ -110,9 +114,9 @@ class Reader:
     def use(self, written: str) -> None:
         key = self.scope.key_for(written) or written
         self.uses.add(key)
-        meaning = self.scope.meanings.get(key)
-        if isinstance(meaning, Variable) and meaning.symbol in self.scope.doubts:
-            self.doubts.append(self.scope.doubts[meaning.symbol])
+        meaning = self.scope.meanings.get(key) if self.scope.doubts else None
+        if isinstance(meaning, Variable) and (doubt := self.scope.doubts.get(meaning.symbol)):
+            self.doubts.append(doubt)
 
     def local(self, written: str) -> Term | None:
         return self.locals.get(written) or self.locals.get(unbolded(written))
@@ -130,12 +134,13 @@ class Reader:
 
     def fresh(self, name: str, shape: Shape = SCALAR) -> Symbol:
         """A symbol to bind or to substitute for. It differs from all that are free."""
-        return Symbol(name, shape, serial=next(self._serials))
+        self._serial += 1
+        return Symbol(name, shape, serial=self._serial)
 
     def place(self, node: Node) -> str:
         """A label for this reading of this node that is the same in every pass."""
         label = f"{'/'.join(self.expanding)}@{node.start}"
-        self._visits[label] += 1
+        self._visits[label] = self._visits.get(label, 0) + 1
         return f"{label}.{self._visits[label]}"
 
     @contextmanager
@@ -157,4 +162,8 @@ class Reader:
 
     @property
     def givens(self) -> Givens:
-        return self.scope.givens.plus(*self.facts) if self.facts else self.scope.givens
+        givens = self._givens or self.scope.givens
+        if new := self.facts[self._facts_given :]:
+            self._givens = givens = givens.plus(*new)
+            self._facts_given = len(self.facts)
+        return givens

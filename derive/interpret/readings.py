@@ -61,14 +61,14 @@ def _readings(scope: Scope, said: Sentence, is_lenient: bool) -> tuple[Reading, 
             found.append(_reading(reader, terms[0]))
         except ReadError as error:
             errors.append(error)
-        if not found or not found[0].opaque or Choice.NUMERATOR_LAYOUT in choices:
+        if choices and (not found or not found[0].opaque or Choice.NUMERATOR_LAYOUT in choices):
             open_choices = choices - LAST_RESORTS if found else choices
             others = (alternatives | {choice} for choice in sorted(open_choices))
             candidates += [other for other in others if other not in candidates]
             del candidates[MAX_READINGS:]
     if not found:
         raise errors[0]
-    return tuple(dict.fromkeys(found))
+    return tuple(dict.fromkeys(found) if len(found) > 1 else found)
 
 
 def _statement(said: Sentence, reader: Reader) -> list[Term]:
@@ -77,14 +77,15 @@ def _statement(said: Sentence, reader: Reader) -> list[Term]:
 
 def _reading(reader: Reader, statement: Term) -> Reading:
     givens = reader.givens.bearing_on(statement)
-    symbols = free_in((statement, *givens.facts))
-    of_symbols = {**reader.scope.doubts, **guessed_doubts(reader)}
-    doubts = [*reader.doubts, *(doubt for symbol, doubt in of_symbols.items() if symbol in symbols)]
+    doubts = list(reader.doubts)
+    if of_symbols := {**reader.scope.doubts, **guessed_doubts(reader)}:
+        symbols = free_in((statement, *givens.facts))
+        doubts += (doubt for symbol, doubt in of_symbols.items() if symbol in symbols)
     if unusual := sorted(reader.alternatives - {Choice.NUMERATOR_LAYOUT}):
         doubts.append(Doubt(f"{' and '.join(unusual)}, so that it says `{to_latex(statement)}`"))
     layout = None
     if Choice.NUMERATOR_LAYOUT in reader.choices:
         is_numerator = Choice.NUMERATOR_LAYOUT in reader.alternatives
         layout = Layout.NUMERATOR if is_numerator else Layout.DENOMINATOR
-    guesses = tuple(dict.fromkeys(str(doubt.text) for doubt in doubts))
+    guesses = tuple(dict.fromkeys(doubt.text for doubt in doubts))
     return Reading(Problem(statement, givens), guesses, layout, any(d.opaque for d in doubts))

@@ -5,14 +5,15 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property, lru_cache
-from typing import TypeAlias
+from functools import lru_cache
+from typing import NamedTuple, TypeAlias
 
 from derive.interpret.rewriting import Rewriter
 from derive.read.alphabet import BOLD, unbolded
 from derive.read.syntax import Node
 from derive.read.tokens import Token
 from derive.terms.givens import Givens
+from derive.terms.lazy import lazy
 from derive.terms.term import Symbol, Term
 
 SLOT = "#"  # in a key, stands for an index or an argument: `x_#`, `f(#;#)`
@@ -24,8 +25,7 @@ def stem_of(key: str) -> str:
     return _SCRIPTS.sub("", unbolded(key))
 
 
-@dataclass(frozen=True)
-class Doubt:
+class Doubt(NamedTuple):
     """A guess, in words. If it is `opaque`, a counterexample that rests on it shows nothing."""
 
     text: str
@@ -63,6 +63,7 @@ class Scope:
     rewrites: Mapping[tuple[str, ...], tuple[str, ...]] = field(default_factory=dict)
     growing: tuple[Symbol, ...] = ()  # from `N \to \infty`
     early: tuple[tuple[frozenset[Symbol], tuple[Token, ...]], ...] = ()  # said before a shape was
+    invented: frozenset[str] = frozenset()  # letters for the sizes that no given has fixed
 
     def key_for(self, written: str) -> str | None:
         """The key that a name goes by: a bold and a plain letter are one, unless both are known."""
@@ -71,7 +72,7 @@ class Scope:
         plain = unbolded(written)
         return plain if plain in self.meanings else self._bold_keys.get(plain)
 
-    @cached_property
+    @lazy
     def _bold_keys(self) -> dict[str, str]:
         return {unbolded(key): key for key in self.meanings if BOLD in key}
 
@@ -79,7 +80,15 @@ class Scope:
         """Whether some name is this letter, in any font and with any scripts or brackets."""
         return stem_of(letter) in self._stems
 
-    @cached_property
+    def has_scripts_on(self, stem: str) -> bool:
+        """Whether some name is this letter with more than a font to it."""
+        return stem in self._stems_of_longer_keys
+
+    @lazy
+    def _stems_of_longer_keys(self) -> frozenset[str]:
+        return frozenset(map(stem_of, self.meanings.keys() - self._stems))
+
+    @lazy
     def _stems(self) -> frozenset[str]:
         return frozenset(map(stem_of, self.meanings))
 
@@ -120,6 +129,6 @@ class Scope:
         """Applies `means` once, to tokens as typed. The longest match wins, declared names too."""
         return self._rewriter.rewritten(tokens) if self.rewrites else list(tokens)
 
-    @cached_property
+    @lazy
     def _rewriter(self) -> Rewriter:
         return Rewriter(self.rewrites, (key.partition(SLOT)[0] for key in self.meanings))

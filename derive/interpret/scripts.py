@@ -20,6 +20,7 @@ from derive.read.syntax import (
     Sign,
     factors_of,
     parts_of,
+    remembered,
     run_of,
     scripted,
     text_of,
@@ -35,6 +36,7 @@ from derive.terms.walk import apply, as_size
 _RATES = spaced(r"\gamma \rho \lambda \alpha \delta r q")  # raised to a horizon T
 
 
+@remembered
 def index_pieces(lower: Node) -> tuple[Node, ...]:
     """The indices in `A_{i,j}`, `A_{ij}` or `A_{12}`; a lone one is a piece too."""
     listed = parts_of(lower, Level.COMMA)
@@ -99,6 +101,8 @@ def pieces_for(term: Term, lower: Node) -> Sequence[Node]:
 
 
 def apply_scripts(reader: Reader, term: Term, scripts: Scripted) -> Term:
+    if scripts.lower is None and not scripts.primes:
+        return term if scripts.upper is None else raised(reader, term, scripts.upper)
     if _acts_before_indices(reader, term, scripts):
         term = apply_scripts(reader, term, replace(scripts, lower=None))
         scripts = replace(scripts, upper=None, primes=0)
@@ -159,6 +163,8 @@ def _transposes(reader: Reader, term: Term, mark: Node) -> bool:
 def raised(reader: Reader, term: Term, upper: Node) -> Term:
     """A superscript: a transpose, an inverse or a power."""
     match upper:
+        case Numeral():
+            return power(reader, term, reader.term(upper), upper)
         case Name() if _transposes(reader, term, upper):
             fitting.widen(reader, term)
             return build.transpose(term)

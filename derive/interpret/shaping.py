@@ -88,7 +88,7 @@ def _shape(
             return [law]
 
     reader, _ = settle(scope, [right], read)
-    return declarations.adopted(scope, reader, provisional=True, doubted=visible), shapes[-1]
+    return declarations.adopted(reader, provisional=True, doubted=visible), shapes[-1]
 
 
 def _stays(

@@ -1,10 +1,13 @@
-"""Sizes that the givens make equal, as `m = n` does, written with one letter."""
+"""A scope with other sizes: those that an equation fixes, or that a formula shows."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 
 from derive.interpret.scope import Meaning, Scope, Variable
+from derive.terms.build import size_term
 from derive.terms.givens import Givens
 from derive.terms.ops import Op
+from derive.terms.size import Size
 from derive.terms.term import Apply, Symbol, Term
 from derive.terms.walk import as_size, resize, size_letters
 
@@ -24,14 +27,32 @@ def with_equal_sizes(scope: Scope, used: tuple[Term, ...] = ()) -> Scope | None:
     return None
 
 
-def _resized(scope: Scope, values: dict[Symbol, Term], equation: Term) -> Scope:
-    def resized(meaning: Meaning) -> Meaning:
-        if not isinstance(meaning, Variable):
-            return replace(meaning, settled=None)
-        symbol = meaning.symbol if meaning.symbol in values else resize(meaning.symbol, values)
-        assert isinstance(symbol, Symbol)
-        return replace(meaning, symbol=symbol)
+def with_sizes(scope: Scope, sizes: Mapping[str, Size]) -> Scope:
+    """The scope in which sizes that were open have these values."""
+    values = {Symbol(letter): size_term(size) for letter, size in sizes.items()}
+    return replace(_resized(scope, values), invented=scope.invented.difference(sizes))
 
-    facts = (fact if fact == equation else resize(fact, values) for fact in scope.givens.facts)
-    meanings = {key: resized(meaning) for key, meaning in scope.meanings.items()}
-    return replace(scope, meanings=meanings, givens=Givens(tuple(facts)))
+
+def _resized(scope: Scope, values: dict[Symbol, Term], equation: Term | None = None) -> Scope:
+    def term(old: Term) -> Term:
+        return old if old.free.isdisjoint(values) or old == equation else resize(old, values)
+
+    def symbol(old: Symbol) -> Symbol:
+        new = old if old in values else term(old)
+        assert isinstance(new, Symbol)
+        return new
+
+    def meaning(old: Meaning) -> Meaning:
+        if isinstance(old, Variable):
+            new = symbol(old.symbol)
+            return old if new is old.symbol else replace(old, symbol=new)
+        return replace(old, settled=None) if old.settled else old
+
+    facts = ((term(fact), fact) for fact in scope.givens.facts)
+    return replace(
+        scope,
+        meanings={key: meaning(old) for key, old in scope.meanings.items()},
+        givens=Givens().plus(*(new for new, old in facts if new.free or not old.free)),
+        doubts={symbol(old): doubt for old, doubt in scope.doubts.items()},
+        early=tuple((frozenset(map(symbol, held)), said) for held, said in scope.early),
+    )

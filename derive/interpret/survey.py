@@ -1,11 +1,10 @@
 """How each name is used across a whole statement, which tells a call from a product."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import pairwise
 
 from derive.read.alphabet import is_name, unbolded
-from derive.read.parser import BIG_OPERATORS
+from derive.read.signs import BIG_OPERATORS
 from derive.read.syntax import (
     Group,
     Name,
@@ -15,10 +14,12 @@ from derive.read.syntax import (
     Scripted,
     descendants,
     head,
+    remembered,
     scripted,
     text_of,
     written,
 )
+from derive.terms.lazy import lazy
 
 
 def is_atom(node: Node) -> bool:
@@ -28,11 +29,13 @@ def is_atom(node: Node) -> bool:
     return isinstance(parts.base, Name | Numeral) and is_label
 
 
-def mentions(node: Node) -> set[str]:
-    return {unbolded(part.text) for part in descendants(node) if isinstance(part, Name)}
+@remembered
+def mentions(node: Node) -> frozenset[str]:
+    return frozenset([unbolded(part.text) for part in descendants(node) if isinstance(part, Name)])
 
 
-def free_letters(node: Node) -> set[str]:
+@remembered
+def free_letters(node: Node) -> frozenset[str]:
     """The names in a node, but for those that some sum or other operator in it runs over."""
     operators = (scripted(part) for part in descendants(node) if head(part) in BIG_OPERATORS)
     bound = (text_of(first_name(part.lower)) for part in operators if part.lower)
@@ -45,8 +48,13 @@ def first_name(node: Node) -> Node:
 
 def subscripts(*nodes: Node) -> set[str]:
     """The letters that index something in these nodes."""
+    return set[str]().union(*map(_subscripts, nodes))
+
+
+@remembered
+def _subscripts(node: Node) -> set[str]:
     found: set[str] = set()
-    for part in (part for node in nodes for part in descendants(node)):
+    for part in descendants(node):
         if isinstance(part, Scripted):
             raised = part.upper if isinstance(part.upper, Group) else None
             found.update(*(mentions(script) for script in (part.lower, raised) if script))
@@ -57,11 +65,11 @@ def subscripts(*nodes: Node) -> set[str]:
 class Survey:
     nodes: tuple[Node, ...]
 
-    @cached_property
+    @lazy
     def _parts(self) -> list[Node]:
         return [part for node in self.nodes for part in descendants(node)]
 
-    @cached_property
+    @lazy
     def _calls(self) -> list[tuple[Node, Group]]:
         runs = (part for part in self._parts if isinstance(part, Run))
         pairs = ((a, scripted(b).base) for run in runs for a, b in pairwise(run.factors))
@@ -69,19 +77,19 @@ class Survey:
             (scripted(a).base, b) for a, b in pairs if isinstance(b, Group) and b.opening == "("
         ]
 
-    @cached_property
+    @lazy
     def called(self) -> set[str]:
         """Names that are somewhere applied to a lone name or number."""
         return {unbolded(written(name)) for name, group in self._calls if is_atom(group.body)}
 
-    @cached_property
+    @lazy
     def standing(self) -> set[str]:
         """Names that are somewhere not followed by brackets."""
         followed = {id(name) for name, _ in self._calls}
         names = (part for part in self._parts if isinstance(part, Name))
         return {unbolded(name.text) for name in names if id(name) not in followed}
 
-    @cached_property
+    @lazy
     def whole(self) -> set[str]:
         """Names, in their own fonts, that somewhere have no subscript."""
         lowered = {id(p.base) for p in self._parts if isinstance(p, Scripted) and p.lower}

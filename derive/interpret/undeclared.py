@@ -18,6 +18,8 @@ from derive.read.syntax import (
     Numeral,
     Scripted,
     Sign,
+    bare,
+    remembered,
     text_of,
     written,
 )
@@ -34,6 +36,8 @@ _ITERATION_LETTERS = frozenset("tk")
 
 
 def guessed(reader: Reader, name: Scripted, cursor: Cursor) -> Term:
+    if bare(name) is name.base:
+        return _root_of_square(reader, name) or plain(reader, name)
     stem, rest = _own_scripts(reader, name, cursor)
     term = _root_of_square(reader, stem) or _indexed(reader, stem) or plain(reader, stem)
     return apply_scripts(reader, term, rest)
@@ -51,6 +55,7 @@ def symbol(reader: Reader, key: str, name: str, arguments: Sequence[Term] = ()) 
 
 
 def _register(reader: Reader, own: Symbol, key: str, source: Symbol) -> None:
+    reader.guesses.keep_clear_of(own.name)
     reader.guessed[own] = key
     reader.uses.add(key)
     if key in reader.guesses.random:
@@ -59,8 +64,9 @@ def _register(reader: Reader, own: Symbol, key: str, source: Symbol) -> None:
 
 def _own_scripts(reader: Reader, name: Scripted, cursor: Cursor) -> tuple[Scripted, Scripted]:
     """Parts the scripts that belong to a name from those that act on it."""
-    key = written(replace(name, upper=None, primes=0))
-    upper = name.upper
+    if name.upper is None and not name.primes:
+        return name, name.with_scripts(None, None)
+    key, upper = _lowered(name), name.upper
     is_iterate = (
         upper is not None
         and reader.guesses.rank(key) == Rank.VECTOR
@@ -71,12 +77,17 @@ def _own_scripts(reader: Reader, name: Scripted, cursor: Cursor) -> tuple[Script
     is_matrix = is_capital(key) or reader.guesses.rank(key) == Rank.VECTOR
     transposes = name.primes == 1 and is_matrix and cursor.peek() is not None and not upper
     if transposes and not reader.knows(key):
-        fitting.widen(reader, plain(reader, replace(name, primes=0)))
+        fitting.widen(reader, plain(reader, name.with_scripts(name.lower, upper)))
     primes = int(transposes and not reader.knows(key))
-    stem = replace(name, upper=upper if owns_upper else None, primes=name.primes - primes)
-    return stem, Scripted(
-        name.start, name.end, name.base, None, None if owns_upper else upper, primes
+    own, other = (upper, None) if owns_upper else (None, upper)
+    return name.with_scripts(name.lower, own, name.primes - primes), name.with_scripts(
+        None, other, primes
     )
+
+
+@remembered
+def _lowered(name: Scripted) -> str:
+    return written(name.with_scripts(name.lower, None))
 
 
 def plain(reader: Reader, stem: Scripted) -> Term:
@@ -85,7 +96,8 @@ def plain(reader: Reader, stem: Scripted) -> Term:
         learn(reader.guesses.free_letters, key)
     if key != text_of(stem.base) and reader.meaning(text_of(stem.base)) is not None:
         reader.doubt(f"`{key}` is unrelated to `{text_of(stem.base)}`", opaque=True)
-    held = [term for letter in sorted(mentions(stem)) if (term := reader.local(letter))]
+    letters = sorted(mentions(stem)) if reader.locals else ()
+    held = [term for letter in letters if (term := reader.local(letter))]
     if held:
         reader.doubt(f"`{key}` is an unknown function of its indices", opaque=True)
         return Named(key, (), symbol(reader, key, key, held))
@@ -115,7 +127,7 @@ def _indexed(reader: Reader, stem: Scripted) -> Term | None:
         return None
     if not raised and not stem.upper and (whole := _container(reader, stem, len(pieces))):
         return select(reader, whole, pieces)
-    letter = written(replace(stem, lower=None, upper=None if raised else stem.upper))
+    letter = written(stem.with_scripts(None, None if raised else stem.upper, stem.primes))
     slots = ",".join(SLOT * len(lowered))
     key = (
         letter + {0: "", 1: f"_{slots}"}.get(len(lowered), f"_{{{slots}}}") + "^{(#)}" * len(raised)

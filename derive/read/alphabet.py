@@ -1,6 +1,7 @@
 """The letters, words and signs of LaTeX, and the one spelling that each is read under."""
 
 import unicodedata
+from functools import lru_cache
 from string import ascii_letters
 
 
@@ -142,6 +143,7 @@ _NAME_PREFIXES = (
 )
 
 
+@lru_cache(maxsize=4096)
 def unbolded(text: str) -> str:
     return text.replace(BOLD, "")
 
@@ -150,6 +152,7 @@ def is_word(text: str) -> bool:
     return len(text) > 1 and text[0] in LETTERS
 
 
+@lru_cache(maxsize=1024)
 def is_name(text: str) -> bool:
     """Whether a token can name a quantity: a letter in any font, or a word."""
     return (

@@ -6,13 +6,14 @@ from functools import cache
 from derive.read.alphabet import commands
 from derive.read.errors import MAX_BARS, Fault, ReadError
 from derive.read.signs import RELATIONS, nesting
-from derive.read.tokens import Token
+from derive.read.tokens import Token, holds_any
 
 _SINGLE, _DOUBLE = "|", r"\|"
 _KINDS = {
     **dict.fromkeys(("|", r"\lvert", r"\rvert"), _SINGLE),
     **dict.fromkeys((r"\|", r"\lVert", r"\rVert"), _DOUBLE),
 }
+_BARS = frozenset(_KINDS)
 _BREAKS = RELATIONS | {",", ";", "&", "\\\\", r"\mid"}
 _INFIX = frozenset("+-*/^_") | commands("cdot times odot otimes") | _BREAKS
 _SEPARATES = {_SINGLE: r"\mid", _DOUBLE: r"\parallel"}
@@ -25,7 +26,7 @@ Roles = tuple[int, tuple[str | None, ...]]  # the cost, and the new text of each
 
 
 def resolve_bars(tokens: Sequence[Token]) -> Sequence[Token]:
-    if not any(token.text in _KINDS for token in tokens):
+    if not holds_any(tokens, _BARS):
         return tokens
     texts = ["(", *(token.text for token in tokens), ")"]
     roles: dict[int, str | None] = {}

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, NamedTuple
 
-from derive.read.clauses import Clause, Row, read_row
+from derive.read.clauses import Clause, read_row
 from derive.read.rows import OPERATORS, Tokens, has_sign, rows_of, sign_positions, without_strays
 from derive.read.signs import outer_positions, split
-from derive.read.tokens import Token
+from derive.read.tokens import Token, texts_of
 
 
 @dataclass(frozen=True)
@@ -69,6 +69,17 @@ class Chains:
     strays: tuple[Token, ...]
 
 
+class _Setting(NamedTuple):
+    """What the links of one clause share."""
+
+    remark: str
+    stray: Token | None
+    qualifiers: tuple[Tokens, ...] = ()
+    range: Tokens = ()
+    is_supposed: bool = False
+    explains: bool = False
+
+
 def read_chains(tokens: Sequence[Token], tail: Tail) -> Chains:
     """Takes a formula's canonical tokens, and what a leading relation sign would continue."""
     reader = _Reader(tail)
@@ -86,23 +97,19 @@ def between_parameters(link: Link) -> Link:
         return link
     equals, both = link.sign._replace(text="="), link.sign._replace(text=r"\land")
     pairs = list(zip(before, after, strict=True))
-    (left, right), *others = [(a, b) for a, b in pairs if _texts(a) != _texts(b)] or pairs
+    (left, right), *others = [(a, b) for a, b in pairs if texts_of(a) != texts_of(b)] or pairs
     rest = (token for a, b in others for token in (both, *a, equals, *b))
     return replace(link, left=left, sign=equals, right=(*right, *rest))
 
 
-def _texts(tokens: Sequence[Token]) -> list[str]:
-    return [token.text for token in tokens]
-
-
-def _as_call(side: Tokens) -> tuple[list[str], list[Tokens]]:
+def _as_call(side: Tokens) -> tuple[tuple[str, ...], list[Tokens]]:
     """The name before the brackets that end the side, and the arguments in them."""
     openings = outer_positions(side, {"("})
     if len(openings) != 1 or side[-1].text != ")":
-        return [], []
+        return (), []
     inside = side[openings[0] + 1 : -1]
     arguments = split(inside, outer_positions(inside, {","}))
-    return _texts(side[: openings[0]]), list(map(tuple, arguments))
+    return texts_of(side[: openings[0]]), list(map(tuple, arguments))
 
 
 class _Reader:
@@ -118,17 +125,18 @@ class _Reader:
         if len(tokens) == 1 and has_sign(tokens):
             return  # the sign is spoken of, not used
         row = read_row(tokens)
-        qualifiers = tuple(clause.tokens for clause in row.clauses if clause.qualifies)
-        context = Link((), Token("", 0, 0), (), (), remark=row.remark, stray=stray)
+        qualifiers = tuple([clause.tokens for clause in row.clauses if clause.qualifies])
         premises: list[Clause] = []
         first = len(self.links)
         for clause in row.clauses:
             if clause.is_aside:
-                aside = replace(context, is_supposed=clause.qualifies, explains=clause.explains)
-                self.links += _links(clause.tokens, Tail(), replace(aside, range=row.range))[0]
+                aside = _Setting(
+                    row.remark, stray, (), row.range, clause.qualifies, clause.explains
+                )
+                self.links += _links(clause.tokens, sign_positions(clause.tokens), Tail(), aside)[0]
                 continue
             premise = self._premise(clause, premises, first)
-            self._extend(clause, replace(context, qualifiers=qualifiers, premise=premise), row)
+            self._extend(clause, premise, _Setting(row.remark, stray, qualifiers, row.range))
             premises, first = (
                 ([clause], len(self.links)) if premise else ([*premises, clause], first)
             )
@@ -144,44 +152,46 @@ class _Reader:
             self._change({*self._chain, *range(first, len(self.links))}, is_supposed=True)
         return (*others, *self.tail.relation, clause.arrow)
 
-    def _extend(self, clause: Clause, context: Link, row: Row) -> None:
+    def _extend(self, clause: Clause, premise: Tokens, setting: _Setting) -> None:
         signs = sign_positions(clause.tokens)
-        if signs[:1] == [0] and not context.premise:
+        if signs[:1] == [0] and not premise:
             self._change(self._chain[-1:], is_last=False)
             start = self.tail
         else:
             leads_on = OPERATORS if self.tail.length > 1 else OPERATORS - {"-"}
             dangles = bool(self._chain) and (not signs or clause.tokens[0].text in leads_on)
-            self._change(self._chain[-1:] if dangles else [], may_be_cut=True)
+            if dangles:
+                self._change(self._chain[-1:], may_be_cut=True)
             follows_a_term = bool(self.tail.side) and not self.tail.length and self._has_rows
-            start = Tail(premise=context.premise, may_be_cut=dangles or follows_a_term)
+            start = Tail(premise=premise, may_be_cut=dangles or follows_a_term)
             self._chain = []
-        links, self.tail = _links(clause.tokens, start, context)
+        if setting.range:
+            self._change(self._chain, range=setting.range)
+        links, self.tail = _links(clause.tokens, signs, start, setting)
         self._chain += range(len(self.links), len(self.links) + len(links))
         self.links += links
         self._has_rows = True
-        self._change(self._chain if row.range else [], range=row.range)
 
     def _change(self, places: Iterable[int], **changes: Any) -> None:
         for place in places:
             self.links[place] = replace(self.links[place], **changes)
 
 
-def _links(tokens: Tokens, tail: Tail, context: Link) -> tuple[list[Link], Tail]:
-    """The links of one clause, each a copy of `context`, and where its chain then stands."""
-    signs = sign_positions(tokens)
+def _links(
+    tokens: Tokens, signs: list[int], tail: Tail, setting: _Setting
+) -> tuple[list[Link], Tail]:
+    """The links of one clause, and where its chain then stands."""
     is_one_statement = bool(tail.premise) and tail.premise[-1].text != r"\Rightarrow"
-    if is_one_statement or all(tokens[at].text == r"\perp" for at in signs):
+    if len(signs) > 1 and (is_one_statement or {tokens[at].text for at in signs} == {r"\perp"}):
         signs = signs[:1]
     first, *sides = map(tuple, split(tokens, signs))
     if first:
-        tail = replace(tail, side=first, head=first, stray=context.stray)
+        tail = Tail(first, first, 0, (), tail.premise, setting.stray, may_be_cut=tail.may_be_cut)
     links = []
     for at, side in zip(signs, sides, strict=True):
-        if [token.text for token in side] in ([], [r"\dots"]) and at != signs[-1]:
+        if at != signs[-1] and texts_of(side) in ((), (r"\dots",)):
             continue
-        link = replace(
-            context,
+        link = Link(
             left=tail.side,
             sign=tokens[at],
             right=side,
@@ -189,14 +199,19 @@ def _links(tokens: Tokens, tail: Tail, context: Link) -> tuple[list[Link], Tail]
             position=tail.length,
             is_last=at == signs[-1],
             is_equality=tail.is_equality and tokens[at].text in ("=", ":="),
+            range=setting.range,
             premise=tail.premise,
+            qualifiers=setting.qualifiers,
+            is_supposed=setting.is_supposed,
+            explains=setting.explains,
+            remark=setting.remark,
             may_be_cut=tail.may_be_cut,
-            stray=context.stray or tail.stray,
+            stray=setting.stray or tail.stray,
         )
         links.append(link)
         said = _said(tail, link)
         tail = Tail(
-            side, tail.head, tail.length + 1, said, tail.premise, context.stray, link.is_equality
+            side, tail.head, tail.length + 1, said, tail.premise, setting.stray, link.is_equality
         )
     return links, tail
 

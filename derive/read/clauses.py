@@ -1,15 +1,27 @@
 """A row as clauses: the chains that stand side by side, their ranges, and the remarks."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from derive.read.alphabet import PROSE, commands, is_name, is_word
+from derive.read.alphabet import DIGITS, LETTERS, PROSE, commands, is_name, is_word
 from derive.read.rows import OPERATORS, SIGNS, SPACERS, Tokens, has_sign, sign_positions
-from derive.read.signs import IMPLICATIONS, nesting, split_range
+from derive.read.signs import (
+    CLOSING,
+    IMPLICATIONS,
+    OPENING,
+    RELATIONS,
+    nesting,
+    outer_positions,
+    split_range,
+)
 from derive.read.spelling import is_prose
-from derive.read.tokens import Token
+from derive.read.tokens import Token, holds_any, texts_of
 
 _PUNCTUATION = frozenset(",;") | commands("forall therefore")
+_PARTING = _PUNCTUATION | SPACERS | IMPLICATIONS
+_WITHIN_CLAUSES = (
+    LETTERS | DIGITS | OPERATORS | OPENING | CLOSING | RELATIONS | {"^", "_", r"\frac"}
+)
 _REASONS = ("\\because", "since", "because", "by", "from", "\\text{since", "\\text{because")
 _QUALIFYING = ("if", "when", "for", "\\forall", "st", "suchthat", "subjectto", "given", "assum")
 _EXPLAINING = ("where", "with", "其中")
@@ -26,7 +38,10 @@ class Clause:
 
     @property
     def arrow(self) -> Token | None:
-        return next((token for token in self.lead if token.text in IMPLICATIONS), None)
+        for token in self.lead:
+            if token.text in IMPLICATIONS:
+                return token
+        return None
 
     @property
     def is_aside(self) -> bool:
@@ -42,7 +57,9 @@ class Row:
 
 def read_row(tokens: Tokens) -> Row:
     """Takes a row whose brackets balance."""
-    fragments = list(_fragments(_with_arrows(tuple(_with_commas(tokens)))))
+    fragments = _fragments(_with_arrows(_with_commas(tokens)))
+    if len(fragments) == 1 and tokens and not fragments[0].lead:
+        return Row((_unlabelled(fragments[0]),), (), "")
     remark = " ".join(_words(token) for f in fragments for token in f.lead if _is_words(token))
     for number, fragment in enumerate(fragments):
         if any(token.text.startswith(_REASONS) for token in fragment.lead) and number:
@@ -69,18 +86,23 @@ def _is_words(token: Token) -> bool:
     return is_prose(token) or token.text == r"\because" or "\u2e80" <= token.text <= "\ud7ff"
 
 
-def _with_commas(tokens: Tokens) -> Iterator[Token]:
+def _with_commas(tokens: Tokens) -> Tokens:
     r"""In `a = 1 \text{, mode} = 2` the word starts a relation of its own."""
-    for token, following in zip(tokens, (*tokens[1:], None), strict=False):
-        if token.text.startswith("\\text{,") and following and following.text == "=":
-            yield token._replace(text=",")
-            yield token._replace(text=_words(token))
+    if "\\text{," not in "".join(texts_of(tokens)):
+        return tokens
+    done: list[Token] = []
+    for token, following in zip(tokens, (*texts_of(tokens[1:]), ""), strict=True):
+        if token.text.startswith("\\text{,") and following == "=":
+            done += [token._replace(text=","), token._replace(text=_words(token))]
         else:
-            yield token
+            done.append(token)
+    return tuple(done)
 
 
 def _with_arrows(tokens: Tokens) -> Tokens:
     r"""Between two relations, or at the head of one, `\to` is an implication."""
+    if not holds_any(tokens, {r"\to"}):
+        return tokens
     signs = sign_positions(tokens)
     arrows = {at for at in signs[:-1] if tokens[at].text == r"\to" and (at == 0 or at > signs[0])}
     if any(tokens[at].text == r"\to" for at in signs[:1] if at):
@@ -90,22 +112,18 @@ def _with_arrows(tokens: Tokens) -> Tokens:
     )
 
 
-def _fragments(tokens: Tokens) -> Iterator[Clause]:
+def _fragments(tokens: Tokens) -> list[Clause]:
     """Cut at everything outside brackets that may part two clauses."""
-    lead: list[Token] = []
-    body: list[Token] = []
-    depth = 0
-    for position, token in enumerate(tokens):
-        following = tokens[position + 1].text if position + 1 < len(tokens) else ""
-        if depth == 0 and _parts(token, body[-1].text if body else "", following):
-            if body:
-                yield Clause(tuple(body), tuple(lead))
-                lead, body = [], []
-            lead.append(token)
-        else:
-            body.append(token)
-        depth += nesting(token.text)
-    yield Clause(tuple(body), tuple(lead))
+    fragments, texts = [], texts_of(tokens)
+    lead = body = 0  # where those of the present fragment start
+    for position in outer_positions(tokens, set(texts) - _WITHIN_CLAUSES):
+        before = texts[position - 1] if position > body else ""
+        if _parts(tokens[position], before, "".join(texts[position + 1 : position + 2])):
+            if position > body:
+                fragments.append(Clause(tokens[body:position], tokens[lead:body]))
+                lead = position
+            body = position + 1
+    return [*fragments, Clause(tokens[body:], tokens[lead:body])]
 
 
 def _parts(token: Token, before: str, after: str) -> bool:
@@ -115,7 +133,7 @@ def _parts(token: Token, before: str, after: str) -> bool:
         return not after.isdigit()
     if token.text.startswith("\\text{") and not token.text[6:].startswith((*PROSE, ",", "(")):
         return not {before, after} & (OPERATORS | SIGNS | {"_", "^"})  # else it names a quantity
-    return token.text in _PUNCTUATION | SPACERS | IMPLICATIONS or _is_words(token)
+    return token.text in _PARTING or _is_words(token)
 
 
 def _merged(fragments: Sequence[Clause]) -> list[Clause]:
@@ -182,6 +200,8 @@ def _is_range(clause: Clause) -> bool:
 
 def _unlabelled(clause: Clause) -> Clause:
     r"""`H_0: \mu = 0` states a case; `f: A \to B` is one declaration."""
+    if not holds_any(clause.tokens, {":"}):
+        return clause
     signs = sign_positions(clause.tokens)
     head = [token.text for token in clause.tokens[: signs[0] if signs else 0]]
     if ":" not in head or clause.tokens[signs[0]].text in (r"\to", r"\mapsto"):

@@ -12,7 +12,7 @@ from derive.read.signs import (
     relation_positions,
     unbalanced,
 )
-from derive.read.tokens import Token
+from derive.read.tokens import Token, holds_any, holds_environment
 
 Tokens = tuple[Token, ...]
 
@@ -33,7 +33,8 @@ def rows_of(tokens: Sequence[Token]) -> list[Tokens]:
     """Takes canonical tokens."""
     rows: list[list[Token]] = []
     depth = 0
-    for line in filter(None, map(_trimmed, _lines(_unwrapped(_without_layout(tokens))))):
+    lines = [line for line in map(_trimmed, _lines(tokens)) if line]
+    for line in lines if len(lines) > 1 else ():
         change = sum(nesting(token.text) for token in line)
         if rows and _runs_on(rows[-1], line, depth > 0):
             _join(rows[-1], line)
@@ -41,7 +42,7 @@ def rows_of(tokens: Sequence[Token]) -> list[Tokens]:
             rows.append(line)
             depth = 0
         depth += change
-    return list(map(tuple, rows))
+    return list(map(tuple, rows or lines))
 
 
 def has_sign(tokens: Sequence[Token]) -> bool:
@@ -56,12 +57,12 @@ def sign_positions(tokens: Sequence[Token]) -> list[int]:
 
 def without_strays(row: Sequence[Token]) -> tuple[Tokens, Token | None]:
     """The row without the brackets that lack a partner, and the first of those."""
-    rest, strays = tuple(row), list[Token]()
+    rest, strays = tuple(row), []
     while len(strays) < _MAX_STRAYS and (stray := unbalanced(rest)):
         rest = tuple(token for token in rest if token is not stray)
         strays.append(stray)
-    visible = (stray for stray in strays if stray.text not in (r"\left.", r"\right."))
-    return rest, next(visible, None)
+    visible = [stray for stray in strays if stray.text not in (r"\left.", r"\right.")]
+    return rest, visible[0] if visible else None
 
 
 def _without_layout(tokens: Sequence[Token]) -> list[Token]:
@@ -101,9 +102,11 @@ def _unwrapped(tokens: list[Token]) -> list[Token]:
 
 
 def _lines(tokens: Sequence[Token]) -> list[list[Token]]:
+    if not holds_environment(tokens) and not holds_any(tokens, {"\\\\", r"\right."}):
+        return [list(tokens)]
     lines: list[list[Token]] = [[]]
     depth = 0
-    for token in tokens:
+    for token in _unwrapped(_without_layout(tokens)):
         depth += token.text.startswith("\\begin{") - token.text.startswith("\\end{")
         if token.text == "\\\\" and depth <= 0:
             lines.append([])

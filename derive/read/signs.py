@@ -1,16 +1,18 @@
 """Relation signs and brackets, in the spelling that `canonical` gives them."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence, Set
 from functools import lru_cache
 
 from derive.read.alphabet import commands, is_name
-from derive.read.tokens import Token
+from derive.read.tokens import Token, holds_any, texts_of
 
 RELATIONS = frozenset({"=", "<", ">", ":=", "=:"}) | commands(
     "ne le ge approx equiv propto succ succeq prec preceq sim iid in notin perp to gets mapsto"
     " gg ll subset subseteq supset supseteq doteq cong asymp lesssim gtrsim downarrow uparrow"
 )
 IMPLICATIONS = commands("Rightarrow Leftarrow iff")
+BIG_OPERATORS = commands("sum prod") | {"lim", "min", "max", "sup", "inf", "argmin", "argmax"}
+DIFFERENTIALS = frozenset({"d", r"\mathrm{d}"})
 OPENING = frozenset("([{") | commands(r"{ langle lfloor lceil left. left| left\|")
 CLOSING = frozenset(")]}") | commands(r"} rangle rfloor rceil right. right| right\|")
 QUANTIFIERS = frozenset({r"\forall", "for", "forall", "forany", "foreach", "forevery"})
@@ -24,19 +26,19 @@ def nesting(text: str) -> int:
     return -1 if text in CLOSING or text.startswith("\\end{") else 0
 
 
-def outer_positions(tokens: Sequence[Token], texts: Collection[str]) -> list[int]:
+def outer_positions(tokens: Sequence[Token], texts: Set[str]) -> list[int]:
     """Where the tokens with these texts stand outside all brackets."""
-    depth, found = 0, list[int]()
-    if {token.text for token in tokens}.isdisjoint(texts):
-        return found
-    for position, token in enumerate(tokens):
-        if depth == 0 and token.text in texts:
-            found.append(position)
-        depth += nesting(token.text)
+    found: list[int] = []
+    if holds_any(tokens, texts):
+        depth = 0
+        for position, text in enumerate(texts_of(tokens)):
+            if text in texts and depth == 0:
+                found.append(position)
+            depth += nesting(text)
     return found
 
 
-def relation_positions(tokens: Sequence[Token], signs: Collection[str] = RELATIONS) -> list[int]:
+def relation_positions(tokens: Sequence[Token], signs: Set[str] = RELATIONS) -> list[int]:
     r"""The outer signs, but for that of the condition in `Y \mid X = x \sim \dots`."""
     found = outer_positions(tokens, signs)
     if len(found) > 1 and tokens[found[1]].text in (r"\sim", r"\iid"):
@@ -48,8 +50,11 @@ def relation_positions(tokens: Sequence[Token], signs: Collection[str] = RELATIO
 
 def split(tokens: Sequence[Token], positions: Sequence[int]) -> list[Sequence[Token]]:
     """The runs between the tokens at these positions."""
-    bounds = zip((-1, *positions), (*positions, len(tokens)), strict=True)
-    return [tokens[before + 1 : after] for before, after in bounds]
+    runs, start = [], 0
+    for position in positions:
+        runs.append(tokens[start:position])
+        start = position + 1
+    return [*runs, tokens[start:]]
 
 
 def unbalanced(tokens: Sequence[Token]) -> Token | None:

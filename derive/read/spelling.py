@@ -61,16 +61,20 @@ _ANNOTATED = {
     # Equal in law, or up to a constant: neither is an equality.
     **dict.fromkeys(((note, "=") for note in ("d", "D", "c", "C", "+c", "+C")), r"\doteq"),
 }
+_AS_TYPED = (LETTERS | DIGITS | frozenset("+-()[]{^_,|") | {r"\frac", r"\sum"}) - SPELLINGS.keys()
 _TAKES_ARGUMENT = ACCENTS | {"^", "_", r"\frac", r"\sqrt", r"\binom"}
 
 
 def canonical(tokens: Sequence[Token]) -> list[Token]:
     """Idempotent, and keeps spans. What it does not know it leaves for the parser to refuse."""
-    stream, done = deque(tokens), list[Token]()
+    stream, done = deque(tokens), []
     while stream:
         token = stream.popleft()
+        if token.text in _AS_TYPED:
+            done.append(token)
+            continue
         if token.text in SPELLINGS:
-            token = token._replace(text=SPELLINGS[token.text])
+            token = Token(SPELLINGS[token.text], token.start, token.end)
         if token.text in _COMMANDS:
             pieces = _COMMANDS[token.text](token, stream)
             if len(pieces) > 1 and done and done[-1].text in _TAKES_ARGUMENT:
@@ -94,7 +98,7 @@ def _append(done: list[Token], token: Token) -> None:
         # `min{\atop w}` is a hand-made subscript.
         done.insert(-1, token._replace(text="_"))
         return
-    if token.text == "}" and len(done) > 2 and [t.text for t in done[-2:]] == ["{", ","]:
+    if token.text == "}" and len(done) > 2 and done[-1].text == "," and done[-2].text == "{":
         # The thousands separator of `1{,}024`.
         done[-3:] = [done[-3]._replace(end=token.end)]
         return

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from enum import IntEnum, auto
-from functools import cached_property
+from functools import wraps
 from string import ascii_letters
-from typing import TypeAlias, cast
+from typing import TypeAlias, TypeVar
 
 
 class Level(IntEnum):
@@ -28,15 +28,6 @@ class Level(IntEnum):
 class _Node:
     start: int
     end: int
-
-    @cached_property
-    def written(self) -> str:
-        return _written(cast("Node", self))
-
-    @cached_property
-    def descendants(self) -> tuple[Node, ...]:
-        node = cast("Node", self)
-        return (node, *(part for branch in branches(node) for part in branch.descendants))
 
 
 @dataclass(frozen=True)
@@ -64,6 +55,9 @@ class Scripted(_Node):
     lower: Node | None = None
     upper: Node | None = None
     primes: int = 0
+
+    def with_scripts(self, lower: Node | None, upper: Node | None, primes: int = 0) -> Scripted:
+        return Scripted(self.start, self.end, self.base, lower, upper, primes)
 
 
 @dataclass(frozen=True)
@@ -122,9 +116,32 @@ Node: TypeAlias = (
 _LEAVES = (Name, Numeral, Sign)
 
 
+_N = TypeVar("_N", bound=Node)
+_T = TypeVar("_T")
+
+
+def remembered(compute: Callable[[_N], _T]) -> Callable[[_N], _T]:
+    """Keeps the result on the node, which is read in many passes and under many scopes."""
+    key = f"{compute.__module__}.{compute.__name__}"
+
+    @wraps(compute)
+    def recall(node: _N) -> _T:
+        kept: dict[str, _T] = node.__dict__
+        if key not in kept:
+            kept[key] = compute(node)
+        return kept[key]
+
+    return recall
+
+
 def scripted(node: Node) -> Scripted:
     """Any node, seen as a base with scripts that may be absent."""
-    return node if isinstance(node, Scripted) else Scripted(node.start, node.end, node)
+    return node if isinstance(node, Scripted) else _without_scripts(node)
+
+
+@remembered
+def _without_scripts(node: Node) -> Scripted:
+    return Scripted(node.start, node.end, node)
 
 
 def bare(node: Scripted) -> Node:
@@ -139,7 +156,8 @@ def text_of(node: Node | None) -> str:
 
 def head(node: Node) -> str:
     """The text of a leaf under any scripts."""
-    return text_of(node.base if isinstance(node, Scripted) else node)
+    base = node.base if isinstance(node, Scripted) else node
+    return base.text if isinstance(base, _LEAVES) else ""
 
 
 def factors_of(node: Node) -> tuple[Node, ...]:
@@ -153,7 +171,7 @@ def run_of(factors: tuple[Node, ...]) -> Node:
 def parts_of(node: Node, *levels: Level) -> tuple[Node, ...]:
     """The items of a list whose signs are of these levels; anything else is a list of one."""
     if isinstance(node, Chain) and node.level in levels:
-        return tuple(item for part in node.parts for item in parts_of(part, *levels))
+        return tuple([item for part in node.parts for item in parts_of(part, *levels)])
     return (node,)
 
 
@@ -172,16 +190,23 @@ def branches(node: Node) -> Iterable[Node]:
     return ()
 
 
+@remembered
 def descendants(node: Node) -> tuple[Node, ...]:
     """The node and all that is in it, in the order of writing."""
-    return node.descendants
+    found, waiting = [], [node]
+    while waiting:
+        found.append(part := waiting.pop())
+        if not isinstance(part, _LEAVES):
+            waiting += reversed(tuple(branches(part)))
+    return tuple(found)
 
 
 def written(node: Node) -> str:
     """LaTeX in one fixed spelling, so that equal notation gives equal text."""
-    return node.text if isinstance(node, _LEAVES) else node.written
+    return node.text if isinstance(node, _LEAVES) else _written(node)
 
 
+@remembered
 def _written(node: Node) -> str:
     match node:
         case Name() | Numeral() | Sign():
@@ -218,6 +243,8 @@ def _script(mark: str, script: Node | None) -> str:
 def joined(texts: Iterable[str]) -> str:
     whole = ""
     for text in texts:
-        is_run_on = text[:1].isalpha() and whole.rstrip(ascii_letters).endswith("\\")
+        is_run_on = (
+            "\\" in whole and text[:1].isalpha() and whole.rstrip(ascii_letters).endswith("\\")
+        )
         whole += " " + text if is_run_on and whole[-1] != "\\" else text
     return whole

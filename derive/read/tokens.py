@@ -1,10 +1,12 @@
 """LaTeX text as tokens that remember where they stand."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Set
+from operator import itemgetter
 from typing import NamedTuple
 
 _TOKEN = re.compile(r"\\[A-Za-z]+|\\.|\S", re.DOTALL)
+_text = itemgetter(0)
 
 
 class Token(NamedTuple):
@@ -20,4 +22,13 @@ def tokenize(text: str, offset: int = 0) -> list[Token]:
 
 
 def texts_of(tokens: Iterable[Token]) -> tuple[str, ...]:
-    return tuple(token.text for token in tokens)
+    return tuple(map(_text, tokens))
+
+
+def holds_any(tokens: Iterable[Token], texts: Set[str]) -> bool:
+    return not texts.isdisjoint(map(_text, tokens))
+
+
+def holds_environment(tokens: Iterable[Token]) -> bool:
+    whole = "".join(map(_text, tokens))
+    return "\\begin{" in whole or "\\end{" in whole

@@ -12,7 +12,7 @@ from derive.interpret.passes import parsed
 from derive.interpret.scope import Definition, Variable
 from derive.interpret.words import FUNCTION_WORDS, LAW_WORDS
 from derive.read.alphabet import TRANSPOSES, is_name, unbolded
-from derive.read.parser import BIG_OPERATORS, DIFFERENTIALS
+from derive.read.signs import BIG_OPERATORS, DIFFERENTIALS
 from derive.read.syntax import (
     Chain,
     Command,
