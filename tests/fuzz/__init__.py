@@ -1,0 +1,1 @@
+"""Fuzzers. `python -m tests.fuzz` makes a long run, and docs/verdicts.md says what each checks."""

@@ -1,0 +1,48 @@
+"""Other ways to write the same formula."""
+
+from tests.fuzz.mutations import edited
+
+_PLAIN = r"[^{}()|&\\]+"  # text that opens and closes nothing
+_SPELLINGS = {
+    r"\^(T\b|\\top\b)": [r"^\top ", r"^{\top}", r"^\mathsf{T}", r"^{\mathrm{T}}", r"^\intercal "],
+    r"\\frac\b": [r"\dfrac", r"\tfrac"],
+    rf"\\frac\{{({_PLAIN})\}}\{{({_PLAIN})\}}(?![_^'!])": [r"{\1 \over \2}"],
+    r"\\frac\{(\d)\}\{(\d)\}": [r"\frac\1\2 "],
+    r"\\operatorname\{tr\}": [r"\mathrm{Tr}", r"\text{tr}", r"\operatorname{trace}", r"{\rm tr}"],
+    r"\\operatorname\b": [r"\mathrm", r"\text"],
+    r"\\log\b": [r"\ln", r"\operatorname{log}"],
+    r"\\det\b": [r"\operatorname{det}", r"\mathrm{det}"],
+    r"\\cdot\b": [r"\times", "·", "*"],
+    r"\\odot\b(?=[^}]*$)": [r"\circ", "⊙"],
+    r"\\le\b": [r"\leq", r"\leqslant", "≤", "<="],
+    r"\\ge\b": [r"\geq", r"\geqslant", "≥", ">="],
+    r"\\mathbb\{1\}": [r"\mathbf{1}", r"\mathbb{I}", r"\mathds{1}"],
+    r"(?<![\w{\\])E\[": [r"\mathbb{E}[", r"\operatorname{E}[", r"\mathrm{E}["],
+    r"\\sum_": [r"\sum\limits_", r"\displaystyle\sum_", "∑_"],
+    r"\\int_": [r"\int\limits_", "∫_"],
+    r"\\dots\b": [r"\ldots", r"\cdots", "..."],
+    r"\\dagger\b": ["†"],
+    r"\\alpha\b": ["α"],
+    r"\\theta\b": ["θ"],
+    r"\\pi\b": ["π"],
+    r"\\infty\b": ["∞"],
+    r"\\hat\{": [r"\widehat{"],
+    r"\\partial\b": ["∂"],
+    r"\^2(?![\d.])": ["^{2}", "²"],
+    r"(?<=[_^])([a-z0-9])": [r"{\1}"],
+    r" - ": [" − ", "-", r" \, - \; "],
+    r" \+ ": ["+", r" \!+\! ", "\n+ ", "~+~"],
+    rf"(?<!left)\(({_PLAIN})\)": [r"\left(\1\right)", r"\big(\1\big)", r"\Bigl( \1 \Bigr)"],
+    # Bars are paired only where the formula has just two.
+    r"^([^|]*)(?<!left)\\\|([^|]+)\\\|(?![^|]*\|)": [r"\1\lVert \2\rVert ", r"\1\left\|\2\right\|"],
+    r"^([^|]*)(?<!left)(?<!\\)\|([^|]+)\|(?![^|]*\|)": [
+        r"\1\lvert \2\rvert ",
+        r"\1\left|\2\right|",
+    ],
+}
+
+
+def respelt(rng, latex):
+    for _ in range(rng.randint(0, 6)):
+        latex = edited(rng, latex, _SPELLINGS)
+    return latex
