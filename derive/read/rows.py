@@ -12,7 +12,7 @@ from derive.read.signs import (
     relation_positions,
     unbalanced,
 )
-from derive.read.tokens import Token, holds_any, holds_environment
+from derive.read.tokens import Token, holds_any, holds_environment, texts_of
 
 Tokens = tuple[Token, ...]
 
@@ -117,6 +117,8 @@ def _lines(tokens: Sequence[Token]) -> list[list[Token]]:
 
 def _trimmed(line: list[Token]) -> list[Token]:
     """Also drops the empty braces that people put beside a sign to space it."""
+    if "{}" not in "".join(texts_of(line)) and not holds_any(line, SPACERS):
+        return line
     kept: list[Token] = []
     for token in line:
         if token.text == "}" and kept and kept[-1].text == "{" and _is_spacing(kept[-2:-1]):

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence, Set
 from functools import lru_cache
+from itertools import accumulate, compress, count
 
 from derive.read.alphabet import commands, is_name
 from derive.read.tokens import Token, holds_any, texts_of
@@ -28,14 +29,11 @@ def nesting(text: str) -> int:
 
 def outer_positions(tokens: Sequence[Token], texts: Set[str]) -> list[int]:
     """Where the tokens with these texts stand outside all brackets."""
-    found: list[int] = []
-    if holds_any(tokens, texts):
-        depth = 0
-        for position, text in enumerate(texts_of(tokens)):
-            if text in texts and depth == 0:
-                found.append(position)
-            depth += nesting(text)
-    return found
+    if not holds_any(tokens, texts):
+        return []
+    each = texts_of(tokens)
+    depths = list(accumulate(map(nesting, each), initial=0))
+    return [at for at in compress(count(), map(texts.__contains__, each)) if not depths[at]]
 
 
 def relation_positions(tokens: Sequence[Token], signs: Set[str] = RELATIONS) -> list[int]:
@@ -60,15 +58,13 @@ def split(tokens: Sequence[Token], positions: Sequence[int]) -> list[Sequence[To
 def unbalanced(tokens: Sequence[Token]) -> Token | None:
     """A bracket without a partner. Kinds may differ, as in `[0, 1)`, but for TeX's own braces."""
     opened: list[Token] = []
-    for token in tokens:
-        step = nesting(token.text)
-        if step > 0:
+    for token in compress(tokens, map(nesting, texts_of(tokens))):
+        if nesting(token.text) > 0:
             opened.append(token)
-        elif step < 0:
-            if not opened or (opened[-1].text == "{" and token.text != "}"):
-                return token
-            if (partner := opened.pop()).text != "{" and token.text == "}":
-                return partner
+        elif not opened or (opened[-1].text == "{" and token.text != "}"):
+            return token
+        elif (partner := opened.pop()).text != "{" and token.text == "}":
+            return partner
     return opened[-1] if opened else None
 
 

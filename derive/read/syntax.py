@@ -24,32 +24,34 @@ class Level(IntEnum):
     SUM = auto()
 
 
-@dataclass(frozen=True)
+@dataclass(unsafe_hash=True)
 class _Node:
+    """Nothing changes a node. It is not frozen only because that triples the cost of making one."""
+
     start: int
     end: int
 
 
-@dataclass(frozen=True)
+@dataclass(unsafe_hash=True)
 class Numeral(_Node):
     text: str
 
 
-@dataclass(frozen=True)
+@dataclass(unsafe_hash=True)
 class Name(_Node):
     r"""A letter with its font and accents, a word, or a command such as `\sum` or `\infty`."""
 
     text: str
 
 
-@dataclass(frozen=True)
+@dataclass(unsafe_hash=True)
 class Sign(_Node):
     r"""A sign between factors, such as `\cdot`, or one that stands alone, as in `A^+`."""
 
     text: str
 
 
-@dataclass(frozen=True)
+@dataclass(unsafe_hash=True)
 class Scripted(_Node):
     base: Node
     lower: Node | None = None
@@ -60,14 +62,14 @@ class Scripted(_Node):
         return Scripted(self.start, self.end, self.base, lower, upper, primes)
 
 
-@dataclass(frozen=True)
+@dataclass(unsafe_hash=True)
 class Group(_Node):
     opening: str
     body: Node
     closing: str
 
 
-@dataclass(frozen=True)
+@dataclass(unsafe_hash=True)
 class Command(_Node):
     r"""`\frac`, `\sqrt`, `\binom`, an accent, a leading `-` or a trailing `!`."""
 
@@ -75,34 +77,34 @@ class Command(_Node):
     args: tuple[Node, ...]
 
 
-@dataclass(frozen=True)
+@dataclass(unsafe_hash=True)
 class Run(_Node):
     r"""Factors side by side. Functions and operators such as `\sum` are factors too."""
 
     factors: tuple[Node, ...]
 
 
-@dataclass(frozen=True)
+@dataclass(unsafe_hash=True)
 class Chain(_Node):
     level: Level
     parts: tuple[Node, ...]
     signs: tuple[str, ...]
 
 
-@dataclass(frozen=True)
+@dataclass(unsafe_hash=True)
 class Grid(_Node):
     environment: str
     rows: tuple[tuple[Node, ...], ...]
 
 
-@dataclass(frozen=True)
+@dataclass(unsafe_hash=True)
 class Integral(_Node):
     sign: Node  # with its bounds as scripts
     body: Node
     variable: Node
 
 
-@dataclass(frozen=True)
+@dataclass(unsafe_hash=True)
 class Unparsed(_Node):
     """What stands in a pair of brackets and has no tree, so that the rest can still be read."""
 
