@@ -19,7 +19,7 @@ _LINEAR_IN_FIRST = frozenset(
 def under_square(power: Node) -> Node | None:
     """The `a` of `(a ** (1/2)) ** 2`."""
     base, exponent = power.args
-    if base.op == Op.POWER and isinstance(exponent, Number) and exponent.value == 2:
+    if base.op is power.op and isinstance(exponent, Number) and exponent.value == 2:
         inner, root = base.args
         if isinstance(root, Number) and 2 * root.value == 1:
             return inner

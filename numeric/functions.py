@@ -158,12 +158,12 @@ def binomial(n: Scalar, k: Scalar) -> Scalar:
 def power(base: Scalar, exponent: Scalar) -> Scalar:
     if type(exponent) is Dual:
         return exp(exponent * log(base))
+    if type(exponent) is fmpq and type(base) is not Dual and exponent.q == 1:
+        return _integer_power(base, int(exponent.p))
     if exponent == ZERO:
         return ONE
     if type(base) is Dual:
         return base.through(power(base.value, exponent), exponent * power(base.value, exponent - 1))
-    if type(exponent) is fmpq and exponent.q == 1:
-        return _integer_power(base, int(exponent.p))
     side = sign(base)
     if side == 0:
         return reciprocal(base) if sign(exponent) < 0 else ZERO

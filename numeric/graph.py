@@ -15,21 +15,28 @@ from flint import fmpq
 from numeric.ops import Op
 
 Shape: TypeAlias = "tuple[Node, Node] | None"  # rows and columns; None for a scalar
+_NO_SYMBOLS: frozenset[Symbol] = frozenset()
 
 
 class Node:
     """An operation on `args`. A binder has a `variable`, which is bound in `args[0]` alone."""
 
-    __slots__ = ("args", "free", "op", "shape", "variable")
+    __slots__ = ("args", "free", "op", "op_bits", "shape", "variable")
 
     def __init__(
         self, op: Op, *args: Node, shape: Shape = None, variable: Symbol | None = None
     ) -> None:
         self.op, self.args, self.shape, self.variable = op, args, shape, variable
-        free = shape[0].free | shape[1].free if shape else frozenset()
-        for position, arg in enumerate(args):
-            free |= arg.free - {variable} if variable and not position else arg.free
+        free = shape[0].free | shape[1].free if shape else _NO_SYMBOLS
+        bits = 1 << op
+        for arg in args[1:] if variable else args:
+            free = free | arg.free if free else arg.free
+            bits |= arg.op_bits
+        if variable:
+            free |= args[0].free - {variable}
+            bits |= args[0].op_bits
         self.free: frozenset[Symbol] = free  # size letters included
+        self.op_bits: int = bits  # which operations are in it: see `op_bits`
 
     def __repr__(self) -> str:
         bound = f"[{self.variable!r}]" if self.variable else ""
@@ -88,8 +95,9 @@ class Symbol(Node):
     ) -> None:
         super().__init__(Op.SYMBOL, shape=shape)
         self.name, self.ranges, self.parameters = name, ranges, parameters
-        sizes = (size.free for pair in (*ranges, *parameters) if pair for size in pair)
-        self.free = self.free.union({self}, *sizes)
+        self.free |= {self}
+        for pair in ranges + parameters:
+            self.free |= pair[0].free | pair[1].free if pair else _NO_SYMBOLS
 
     @property
     def is_scalar(self) -> bool:
@@ -111,6 +119,11 @@ class Question:
 
     claim: Node
     facts: tuple[Node, ...] = ()
+
+
+def op_bits(*ops: Op) -> int:
+    """To test with `&` whether a node holds any of these."""
+    return sum(1 << op for op in set(ops))
 
 
 def as_node(operand: Operand) -> Node:
@@ -151,15 +164,22 @@ def parts(*roots: Node) -> Iterator[Node]:
             continue
         seen.add(node)
         yield node
-        waiting.extend(reversed(node.args))
-        waiting.extend(node.shape or ())
-        if isinstance(node, Symbol):
-            waiting.extend(size for pair in node.ranges + node.parameters for size in pair or ())
+        waiting += node.args[::-1]
+        if node.shape:
+            waiting += node.shape
+        if type(node) is Symbol:
+            for pair in node.ranges + node.parameters:
+                waiting += pair or ()
 
 
-def rewrite(root: Node, change: Callable[[Node], Node]) -> Node:
-    """Applies `change` to each distinct node once, from the leaves up. Shapes stay as they are."""
-    done: dict[Node, Node] = {}
+def rewrite(
+    root: Node, change: Callable[[Node], Node], done: dict[Node, Node] | None = None
+) -> Node:
+    """Applies `change` to each distinct node once, from the leaves up. Shapes stay as they are.
+
+    Calls with one `change` may share `done`, and so their results' common parts.
+    """
+    done = {} if done is None else done
 
     def visit(node: Node) -> Node:
         if node not in done:

@@ -1,5 +1,6 @@
 """Linear algebra by elimination, which is exact on rationals and rigorous on balls."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from math import prod
 
@@ -78,9 +79,8 @@ def _expanded(rows: list[list[Scalar]]) -> Scalar:
 def inverse(matrix: Matrix) -> Matrix:
     size = matrix.height
     if matrix.is_exact:
-        exact = _exact(matrix)
-        if exact.det() != 0:
-            return Matrix(size, size, exact.inv().entries())
+        with suppress(ZeroDivisionError):
+            return Matrix(size, size, _exact(matrix).inv().entries())
     else:
         pairs = zip(matrix.rows(), Matrix.identity(size).rows(), strict=True)
         form = echelon(Matrix.of_rows([left + right for left, right in pairs]), size)

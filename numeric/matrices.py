@@ -4,13 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from itertools import repeat
+from itertools import chain, repeat
 from operator import mul
 from typing import Any
 
 from flint import fmpq, fmpq_mat
 
 from numeric.scalars import ONE, ZERO, Scalar
+
+_EXACT = {fmpq}
 
 
 @dataclass(slots=True)
@@ -45,11 +47,11 @@ class Matrix:
 
     @property
     def transposed(self) -> Matrix:
-        return Matrix.of_rows(self.columns())
+        return Matrix(self.width, self.height, list(chain.from_iterable(self.columns())))
 
     @property
     def is_exact(self) -> bool:
-        return all(type(entry) is fmpq for entry in self.entries)
+        return set(map(type, self.entries)) == _EXACT
 
     @property
     def value(self) -> Scalar:
@@ -57,7 +59,7 @@ class Matrix:
         return self.entries[0] if len(self.entries) == 1 else self
 
     def __matmul__(self, other: Matrix) -> Matrix:
-        if self.width > 2 and self.height * other.width > 4 and self.is_exact and other.is_exact:
+        if self.width > 1 and self.height * other.width > 2 and self.is_exact and other.is_exact:
             left = fmpq_mat(self.height, self.width, self.entries)
             right = fmpq_mat(other.height, other.width, other.entries)
             return Matrix(self.height, other.width, (left * right).entries())

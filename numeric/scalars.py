@@ -68,6 +68,9 @@ def plain(number: Scalar) -> Scalar:
 def known_sign(number: Scalar) -> int | None:
     """-1, 0 or 1; None for a ball that holds zero among other numbers."""
     number = plain(number)
+    if type(number) is fmpq:  # whose own comparisons are slow
+        top = int(number.p)
+        return (top > 0) - (top < 0)
     if number > ZERO:
         return 1
     if number < ZERO:
@@ -101,6 +104,10 @@ def bounded(number: Scalar) -> Scalar:
     if type(number) is Dual:
         return Dual(number.level, bounded(number.value), bounded(number.slope))
     return number
+
+
+def bounded_product(left: Scalar, right: Scalar) -> Scalar:
+    return bounded(left * right)
 
 
 def as_integer(number: Scalar) -> int | None:

@@ -13,6 +13,7 @@ from numeric.truth import TooMuchWork, Truth, Undecided, Undefined
 from numeric.values import Value
 
 Rule: TypeAlias = Callable[["Scope", Node], Value]
+_TOO_LARGE = "it is too large to evaluate"
 
 
 @dataclass(slots=True)
@@ -28,7 +29,7 @@ class Run:
     def spend(self, work: int) -> None:
         """Counts work that is about to be done, or refuses it."""
         if self.work + work > self.limit:
-            raise TooMuchWork("it is too large to evaluate")
+            raise TooMuchWork(_TOO_LARGE)
         self.work += work
 
 
@@ -55,8 +56,11 @@ class Scope:
             if self.parent and node.free.isdisjoint(self.bound):
                 found = self.parent.value(node)
             else:
-                self.run.spend(1)
-                rule = self.run.rules.get(node.op)
+                run = self.run
+                if run.work >= run.limit:
+                    raise TooMuchWork(_TOO_LARGE)
+                run.work += 1
+                rule = run.rules.get(node.op)
                 if rule is None:
                     raise Undecided(f"the numeric side cannot evaluate {_described(node)} here")
                 found = rule(self, node)
@@ -88,7 +92,7 @@ class Scope:
         """The height and width of a matrix that is about to be made, which counts as work."""
         if shape is None:
             return 1, 1
-        height, width = map(self.integer, shape)
+        height, width = self.integer(shape[0]), self.integer(shape[1])
         if height < 1 or width < 1:
             raise Undefined("a size is not positive")
         self.run.spend(height * width // 4)

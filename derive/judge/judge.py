@@ -1,5 +1,6 @@
 """One step to one verdict. Every verdict on a claim is made here, and only from evidence."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 from derive.judge.closed_forms import certified
@@ -13,9 +14,11 @@ from derive.terms.givens import Problem
 from derive.terms.latex import to_latex
 from derive.terms.ops import Op
 from derive.terms.term import Apply, Named, Term
+from derive.terms.walk import operations
 from numeric.search.finding import Effort, Finding, Outcome, Witness
 
 _APPROXIMATE = frozenset({Op.ROUNDS_TO, Op.ASYMPTOTIC})
+_ESTIMATED = frozenset({Op.INTEGRAL, Op.LIMIT, Op.SEQUENCE_LIMIT, Op.MINIMISE, Op.ARGMIN})
 CANNOT_RUN = (Outcome.UNDECIDED, Outcome.TOO_LARGE)
 _UNCHECKED = {
     Outcome.SEEMS_TO_FAIL: ("uncertified", "it seems false, but the numbers are no certificate"),
@@ -24,14 +27,43 @@ _UNCHECKED = {
     Outcome.TOO_LARGE: ("too-large", "not proved, and not tested"),
     Outcome.UNDECIDED: ("undecided", "not proved, and not tested"),
 }
+_TIMED_OUT = Judgement(Verdict.UNCHECKED, "timeout", "a symbolic calculation ran out of time")
 
 
-def judge(problem: Problem, budget: int = BUDGET) -> Judgement:
-    written, problem = problem.statement, relevant(problem)
+def judge(problem: Problem, budget: int = BUDGET, blind_budget: int | None = None) -> Judgement:
+    """The proof gets `blind_budget` instead, if the first trials could not evaluate the step."""
+    measurement = Measurement(relevant(problem))
+    if blind_budget and measurement.finding(Effort.CONFIRM).outcome == Outcome.UNDECIDED:
+        budget = blind_budget
     try:
-        return _as_written(_judged(problem, Measurement(problem), budget), written)
+        judgement = _judged(measurement, lambda: prove(measurement.problem, budget))
     except TimedOut:
-        return Judgement(Verdict.UNCHECKED, "timeout", "a symbolic calculation ran out of time")
+        return _TIMED_OUT
+    return _as_written(judgement, problem.statement)
+
+
+def by_proof(problem: Problem, budget: int, blind_budget: int | None = None) -> Judgement | None:
+    """What `judge` would say, if there is a proof. No search is made for anything less.
+
+    With a `blind_budget`, one small trial comes first. If it fails, no proof is tried; if it
+    would need an estimate or cannot run, the proof gets that budget.
+    """
+    unfolded, measurement = relevant(problem), None
+    if blind_budget and not _ESTIMATED.isdisjoint(operations(unfolded.statement)):
+        budget = blind_budget
+    elif blind_budget:
+        measurement = Measurement(unfolded)
+        outcome = measurement.finding(Effort.GLANCE).outcome
+        if outcome in CANNOT_RUN:
+            budget = blind_budget
+        elif outcome != Outcome.HOLDS:
+            return None
+    try:
+        proof = prove(unfolded, budget)
+        judgement = proof and _judged(measurement or Measurement(unfolded), lambda: proof)
+    except TimedOut:
+        return _TIMED_OUT
+    return judgement and _as_written(judgement, problem.statement)
 
 
 def _as_written(judgement: Judgement, statement: Term) -> Judgement:
@@ -55,16 +87,16 @@ def relevant(problem: Problem) -> Problem:
     return Problem(problem.statement, problem.givens.bearing_on(problem.statement), problem.lemmas)
 
 
-def _judged(problem: Problem, measurement: Measurement, budget: int) -> Judgement:
-    finding = measurement.finding(Effort.CONFIRM)
+def _judged(measurement: Measurement, find_proof: Callable[[], Proof | None]) -> Judgement:
+    problem, finding = measurement.problem, measurement.finding(Effort.CONFIRM)
     if finding.outcome == Outcome.FAILS and finding.witness:
         return _refuted(finding.witness)
-    if Op.INVERSE in measurement.lowering.operations and (sizes := sizes_forced_equal(problem)):
+    if Op.INVERSE in measurement.operations and (sizes := sizes_forced_equal(problem)):
         equation = " = ".join(map(to_latex, sizes))
         message = f"its inverses exist only if {equation}, which the givens do not say"
         return Judgement(Verdict.REFUTED, "undefined", message)
     try:
-        proof, timeout = prove(problem, budget), None
+        proof, timeout = find_proof(), None
     except TimedOut as error:
         proof, timeout = None, error
     if proof is None or finding.outcome not in (Outcome.HOLDS, *CANNOT_RUN):
@@ -97,8 +129,9 @@ def _cross_checked(proof: Proof, measurement: Measurement, finding: Finding) -> 
         message = f"proved; the numeric side could not confirm it, as {finding.cause}"
     else:
         return _unchecked(finding)
-    exact = _APPROXIMATE.isdisjoint(measurement.lowering.operations)
-    return Judgement(Verdict.PROVED, "proof", message, tuple(proof.conditions), exact=exact)
+    exact = _APPROXIMATE.isdisjoint(measurement.operations)
+    trials = finding.trials if finding.outcome == Outcome.HOLDS else 0
+    return Judgement(Verdict.PROVED, "proof", message, proof.conditions, None, exact, trials)
 
 
 def _refuted(witness: Witness) -> Judgement:
@@ -116,7 +149,8 @@ def _tested(finding: Finding) -> Judgement:
     )
     method = f" ({finding.cause})" if finding.cause else ""
     trials = f"{_trials(finding)}{method}, which would have shown {error} at the points tried"
-    return Judgement(Verdict.TESTED, "trials", f"not proved, but it held in {trials}")
+    message = f"not proved, but it held in {trials}"
+    return Judgement(Verdict.TESTED, "trials", message, trials=finding.trials)
 
 
 def _unchecked(finding: Finding) -> Judgement:

@@ -4,7 +4,7 @@ from derive.terms.build import size_term
 from derive.terms.givens import Problem
 from derive.terms.ops import Op
 from derive.terms.size import SCALAR, Shape, Size
-from derive.terms.term import Apply, Bind, Named, Number, Symbol, Term
+from derive.terms.term import Apply, Bind, Number, Symbol, Term
 from numeric import graph, ops
 
 _COUNTERPARTS = {op: ops.Op[op.name] for op in Op}
@@ -15,7 +15,6 @@ class Lowering:
 
     def __init__(self) -> None:
         self.symbols: dict[graph.Symbol, Symbol] = {}
-        self.operations: set[Op] = set()
         self._nodes: dict[Term, graph.Node] = {}
         self._sizes: dict[Size, graph.Node] = {}
 
@@ -35,32 +34,25 @@ class Lowering:
         return node
 
     def _lowered(self, term: Term) -> graph.Node:
-        match term:
-            case Apply(op, args, shape):
-                self.operations.add(op)
-                return graph.Node(
-                    _COUNTERPARTS[op], *map(self.node, args), shape=self._shape(shape)
-                )
-            case Number(value):
-                return graph.Number(value)
-            case Symbol(name, shape, ranges, parameters):
-                ends = tuple((self._size(first), self._size(last)) for first, last in ranges)
-                node = graph.Symbol(
-                    name, self._shape(shape), ends, tuple(map(self._shape, parameters))
-                )
-                self.symbols[node] = term
-                return node
-            case Bind(op, variable, body, args, shape):
-                self.operations.add(op)
-                operands = map(self.node, (body, *args))
-                return graph.Node(
-                    _COUNTERPARTS[op],
-                    *operands,
-                    shape=self._shape(shape),
-                    variable=self.symbol(variable),
-                )
-            case Named(body=body):
-                return self.node(body)
+        if isinstance(term, Apply):
+            operands = [self.node(arg) for arg in term.args]
+            return graph.Node(_COUNTERPARTS[term.op], *operands, shape=self._shape(term.shape))
+        if isinstance(term, Number):
+            return graph.Number(term.value)
+        if isinstance(term, Symbol):
+            return self._unknown(term)
+        if isinstance(term, Bind):
+            operands = [self.node(part) for part in (term.body, *term.args)]
+            shape, variable = self._shape(term.shape), self.symbol(term.variable)
+            return graph.Node(_COUNTERPARTS[term.op], *operands, shape=shape, variable=variable)
+        return self.node(term.body)
+
+    def _unknown(self, symbol: Symbol) -> graph.Symbol:
+        ends = tuple([(self._size(first), self._size(last)) for first, last in symbol.ranges])
+        parameters = tuple(map(self._shape, symbol.parameters))
+        node = graph.Symbol(symbol.name, self._shape(symbol.shape), ends, parameters)
+        self.symbols[node] = symbol
+        return node
 
     def _shape(self, shape: Shape) -> graph.Shape:
         return None if shape == SCALAR else (self._size(shape.rows), self._size(shape.columns))

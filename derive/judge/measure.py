@@ -8,8 +8,7 @@ from derive.judge.lower import Lowering
 from derive.terms.givens import Problem
 from derive.terms.ops import AVERAGES, Op
 from derive.terms.term import Symbol
-from numeric import ops
-from numeric.graph import parts
+from derive.terms.walk import operations
 from numeric.matrices import as_matrix
 from numeric.scalars import Scalar
 from numeric.search.examine import examine
@@ -18,17 +17,24 @@ from numeric.search.finding import Effort, Finding, Witness
 Rows = list[list[Fraction | float]]  # a float where the value is not exactly known
 
 CHANCE = AVERAGES | {Op.MEDIAN, Op.RANDOM, Op.HAS_LAW, Op.INDEPENDENT, Op.IID}
-_NUMERIC_CHANCE = frozenset(ops.Op[op.name] for op in CHANCE)
 
 
 class Measurement:
+    """The findings of the numeric side on one unfolded problem, each sought just once."""
+
     def __init__(self, problem: Problem, lowering: Lowering | None = None) -> None:
-        self.lowering = lowering or Lowering()
+        self.problem, self.lowering = problem, lowering or Lowering()
         self.question = self.lowering.question(problem)
-        claim, facts = self.question.claim, self.question.facts
-        self.is_random = any(part.op in _NUMERIC_CHANCE for part in parts(claim, *facts))
+        self.operations = operations(problem.statement, *problem.givens.facts)
+        self.is_random = not CHANCE.isdisjoint(self.operations)
+        self._findings: dict[Effort, Finding] = {}
 
     def finding(self, effort: Effort) -> Finding:
+        if effort not in self._findings:
+            self._findings[effort] = self._examined(effort)
+        return self._findings[effort]
+
+    def _examined(self, effort: Effort) -> Finding:
         if self.is_random:
             from numeric.chance.examine import examine as examine_by_chance
 

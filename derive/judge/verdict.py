@@ -31,3 +31,4 @@ class Judgement:
     conditions: tuple[str, ...] = ()
     counterexample: Counterexample | None = None
     exact: bool = False  # proved without rounding or approximation, so later steps may use it
+    trials: int = 0  # of the numeric side, in which it held

@@ -28,6 +28,11 @@ def by_sign(statement: Apply, context: Context) -> bool:
     return context.sign(build.sub(right, left)) in MARGINS[statement.op]
 
 
+@strategy("it is made of integers", Op.INTEGER)
+def made_of_integers(statement: Apply, context: Context) -> bool:
+    return context.is_whole(statement.args[0])
+
+
 @strategy("each part holds", Op.AND)
 def each_part(statement: Apply, context: Context) -> bool:
     return all(map(context.holds, statement.args))
@@ -85,4 +90,4 @@ def _is_same(left: Term, right: Term, context: Context) -> bool:
     return context.simplify(build.sub(left, right)) == build.zeros(left.shape)
 
 
-STRATEGIES = (same_form, by_sign, each_part, any_index, is_given)
+STRATEGIES = (same_form, by_sign, made_of_integers, each_part, any_index, is_given)

@@ -27,6 +27,16 @@ class Sign(Flag):
 
     __hash__ = object.__hash__  # Enum hashes the name in Python, and signs key hot tables
 
+    # Flag works these out anew each time, which takes five times as long.
+    def __and__(self, other: Sign) -> Sign:
+        return _SIGNS[self._value_ & other._value_]
+
+    def __or__(self, other: Sign) -> Sign:
+        return _SIGNS[self._value_ | other._value_]
+
+
+_SIGNS = tuple(map(Sign, range(8)))
+
 
 @dataclass(frozen=True)
 class Summand:
@@ -64,6 +74,9 @@ class Context(Protocol):
 
     def equal(self, left: Term, right: Term) -> bool:
         """Whether the normal forms agree, given the equations among the givens."""
+
+    def is_whole(self, term: Term) -> bool:
+        """Whether the normal form is made of integers alone."""
 
     def sign(self, term: Term) -> Sign:
         """What the normal form and the given bounds show at once, for every entry."""

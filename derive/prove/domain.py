@@ -1,39 +1,48 @@
 """Where a statement is defined. A claim is about those points alone, so a proof may assume them."""
 
 from collections.abc import Iterator
+from fractions import Fraction
 from math import prod
 
+from derive.prove.signs import is_squared_length
 from derive.terms import build
 from derive.terms.ops import AVERAGES, Op
 from derive.terms.size import SCALAR
-from derive.terms.term import Apply, Bind, Number, Symbol, Term, is_statement
+from derive.terms.term import Apply, Bind, Number, Symbol, Term, is_statement, op_bits
 from derive.terms.walk import apply, substitute
 
-_PARTIAL = frozenset({Op.POWER, Op.LOG, Op.INVERSE, Op.MATRIX_POWER, Op.ROW, Op.MEMBER})
+_PARTIAL = op_bits(Op.POWER, Op.LOG, Op.INVERSE, Op.MATRIX_POWER, Op.ROW, Op.MEMBER)
+_GUARDING = AVERAGES | {Op.CASES, Op.AND, Op.OR, Op.HAS_LAW}
 _OVER_EVERY_INDEX = (Op.SUM, Op.PRODUCT, Op.SMALLEST, Op.LARGEST, Op.STACK, Op.FOR_ALL)
 
 
 def domain(statement: Term) -> tuple[Term, ...]:
-    found: dict[Term, tuple[Term, ...]] = {}
+    found: dict[Term, list[Term]] = {}
 
-    def visit(term: Term) -> tuple[Term, ...]:
+    def visit(term: Term) -> list[Term]:
+        if not term.op_bits & _PARTIAL:
+            return []
         if term not in found:
-            found[term] = tuple(dict.fromkeys(needs(term)))
+            found[term] = list(dict.fromkeys(needs(term)))
         return found[term]
 
     def needs(term: Term) -> Iterator[Term]:
-        if isinstance(term, Bind):
-            yield from (fact for arg in term.args for fact in visit(arg))
+        if isinstance(term, Apply):
+            for arg in _always_evaluated(term):
+                yield from visit(arg)
+            if _PARTIAL >> term.op & 1:
+                yield from [fact for fact in _of_operation(term) if fact.free]
+        elif isinstance(term, Bind):
+            for arg in term.args:
+                yield from visit(arg)
             yield from _through_binder(term, visit(term.body))
-        elif isinstance(term, Apply):
-            yield from (fact for arg in _always_evaluated(term) for fact in visit(arg))
-            if term.op in _PARTIAL:
-                yield from (fact for fact in _of_operation(term) if fact.free)
 
-    return visit(statement)
+    return tuple(visit(statement))
 
 
 def _always_evaluated(term: Apply) -> tuple[Term, ...]:
+    if term.op not in _GUARDING:
+        return term.args
     if term.op == Op.CASES:
         return term.args[1:2]
     if term.op in (Op.AND, Op.OR) and len(term.args) > 1:  # one part may guard another
@@ -43,7 +52,7 @@ def _always_evaluated(term: Apply) -> tuple[Term, ...]:
     return term.args
 
 
-def _through_binder(binder: Bind, facts: tuple[Term, ...]) -> Iterator[Term]:
+def _through_binder(binder: Bind, facts: list[Term]) -> Iterator[Term]:
     for fact in facts:
         if binder.op in _OVER_EVERY_INDEX:
             if not _is_about_subscript(fact, binder.variable):
@@ -61,12 +70,9 @@ def _is_about_subscript(fact: Term, index: Symbol) -> bool:
 
 def _of_operation(term: Apply) -> list[Term]:
     match term:
-        case Apply(Op.POWER, (base, Number(value))) if value.denominator > 1:
-            return [(build.lt if value < 0 else build.le)(build.zeros(base.shape), base)]
-        case Apply(Op.POWER, (base, Number(value))) if value < 0 and base.shape == SCALAR:
-            return [apply(Op.NE, base, build.ZERO)]
-        case Apply(Op.POWER, (base, exponent)) if (value_of := _fraction(exponent)) is not None:
-            return _of_operation(Apply(Op.POWER, (base, value_of), term.shape))
+        case Apply(Op.POWER, (base, exponent)):
+            power = exponent if isinstance(exponent, Number) else _fraction(exponent)
+            return _of_power(base, power.value) if power else []
         case Apply(Op.LOG, (operand,)):
             return [build.lt(build.zeros(operand.shape), operand)]
         case Apply(Op.INVERSE, (matrix,)):
@@ -79,6 +85,15 @@ def _of_operation(term: Apply) -> list[Term]:
             pairs = zip(indices, ranges, strict=True)
             return [_in_range(at, *map(build.size_term, ends)) for at, ends in pairs if at.free]
     return []
+
+
+def _of_power(base: Term, exponent: Fraction) -> list[Term]:
+    divides = exponent.numerator < 0
+    if exponent.denominator == 1:
+        return [apply(Op.NE, base, build.ZERO)] if divides and base.shape == SCALAR else []
+    if divides:
+        return [build.lt(build.zeros(base.shape), base)]
+    return [] if is_squared_length(base) else [build.le(build.zeros(base.shape), base)]
 
 
 def _fraction(term: Term) -> Number | None:

@@ -5,14 +5,16 @@ from dataclasses import dataclass
 
 from derive.prove.context import OutOfBudget
 from derive.prove.domain import domain
+from derive.prove.facts import MARGINS
 from derive.prove.prover import Prover
 from derive.prove.session import BUDGET, Session
 from derive.terms.givens import Problem
 from derive.terms.latex import to_latex
 from derive.terms.ops import SQUARE_PROPERTIES, Op
-from derive.terms.term import Term
+from derive.terms.term import Apply, Symbol, Term
 from derive.terms.walk import operations
 
+_ARITHMETIC = (Op.ADD, Op.MUL)
 _MAY_MAKE_INVERTIBLE = SQUARE_PROPERTIES | {Op.FULL_COLUMN_RANK, Op.EQ, Op.NE, Op.LT, Op.HAS_LAW}
 
 
@@ -52,7 +54,24 @@ def _not_given(statement: Term, prover: Prover) -> list[Term]:
 
 def _is_evident(fact: Term, prover: Prover) -> bool:
     """Only an inverse is worth a search, and only if more is given than sizes."""
+    givens = prover.givens.facts
+    if isinstance(fact, Apply) and fact.op in MARGINS:
+        loose = _loose_symbols(fact.args).difference(*[given.free for given in givens])
+        return not loose and prover.shows_aside(fact, search=False)
     is_worth_it = Op.INVERTIBLE in operations(fact) and any(
-        not operations(given).isdisjoint(_MAY_MAKE_INVERTIBLE) for given in prover.givens.facts
+        not operations(given).isdisjoint(_MAY_MAKE_INVERTIBLE) for given in givens
     )
     return prover.shows_aside(fact, search=is_worth_it)
+
+
+def _loose_symbols(operands: tuple[Term, ...]) -> set[Term]:
+    """Those that stand just once, in sums and products, and so can give them any sign."""
+    loose: set[Term] = set()
+    seen: set[Term] = set()
+    for operand in operands:
+        own: set[Term] = {operand} if isinstance(operand, Symbol) else set()
+        if isinstance(operand, Apply) and operand.op in _ARITHMETIC:
+            own = _loose_symbols(operand.args)
+        loose = (loose - operand.free) | (own - seen)
+        seen |= operand.free
+    return loose

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from contextlib import nullcontext, suppress
+from contextlib import suppress
 from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import TypeVar
@@ -44,7 +44,8 @@ def _by_head(entries: Iterable[Entry]) -> dict[Op, list[Entry]]:
 
 _SUBJECTS = (matrices, calculus, probability, order)
 _RULES = _by_head(rule for subject in _SUBJECTS for rule in subject.RULES)
-_STRATEGIES = _by_head(each for subject in (basics, *_SUBJECTS) for each in subject.STRATEGIES)
+_BASIC_STRATEGIES = _by_head(basics.STRATEGIES)
+_STRATEGIES = _by_head(each for subject in _SUBJECTS for each in subject.STRATEGIES)
 
 
 @dataclass
@@ -54,11 +55,8 @@ class _Memory:
     root: Prover
     forms: dict[bool, NormalForm] = field(default_factory=dict)
     shown: set[Goal] = field(default_factory=set)
-    failed: dict[Goal, int] = field(
-        default_factory=dict
-    )  # the least handicap that it was tried with
+    failed: dict[Goal, int] = field(default_factory=dict)  # with the least handicap so far
     signs: dict[Term, Sign] = field(default_factory=dict)
-    rewriting: set[Term] = field(default_factory=set)
     extensions: dict[Givens, Prover] = field(default_factory=dict)
 
 
@@ -73,7 +71,7 @@ class Prover:
         self.givens = givens
         self.session = session or Session()
         self._memory = memory or _Memory(self)
-        self._indices = frozenset[Symbol]()
+        self._indices: frozenset[Symbol] = frozenset()
 
     @property
     def depth(self) -> int:
@@ -89,6 +87,8 @@ class Prover:
         self.session.conditions.append(condition)
 
     def assuming(self, *facts: Term) -> Prover:
+        if not facts:
+            return self
         givens, known = self.givens.plus(*facts), self._memory.extensions
         if len(givens.facts) == len(self.givens.facts):
             return self
@@ -115,14 +115,13 @@ class Prover:
     def _form(self, *, explicit: bool = False) -> NormalForm:
         forms = self._memory.forms
         if explicit not in forms:
-            forms[explicit] = NormalForm(
-                self._memory.root, self.session, self.spend, explicit=explicit
-            )
-            with self.session.attempt():
-                forms[explicit].load()
-            self._memory.failed.clear()
-            self._memory.signs.clear()
+            forms[explicit] = NormalForm(self._memory.root, self.session, explicit=explicit)
+            forms[explicit].load()
         return forms[explicit]
+
+    def reconsider(self) -> None:
+        self._memory.failed.clear()
+        self._memory.signs.clear()
 
     def _matrix(self, term: Term) -> Matrix:
         form = self._form()
@@ -130,24 +129,23 @@ class Prover:
         return matrix.holding(form.reduce(matrix.entries))
 
     def rewritten(self, term: Apply | Bind) -> Term | None:
-        rules, rewriting = _RULES.get(term.op), self._memory.rewriting
-        if not rules or term in rewriting or self.session.open_attempts > _DEEPEST_ATTEMPT:
+        rules, session, givens = _RULES.get(term.op), self.session, self._memory.root.givens
+        if not rules or session.open_attempts > _DEEPEST_ATTEMPT:
             return None
-        if term in self.session.rewriting and self._is_in_a_given(term):
-            return None  # or each context that its rule opens would load it, and open another
-        self.spend()
-        rewriting.add(term)
-        self.session.rewriting.append(term)
+        under_way = session.rewriting.setdefault(term, [])
+        # Each context that the rule opens would load such a given, and open another.
+        if under_way and (givens in under_way or self._is_in_a_given(term)):
+            return None
+        session.spend()
+        under_way.append(givens)
         try:
             for rule in rules:
-                with self.session.attempt(), suppress(Undefined):
-                    result: Term | None = rule.rewrite(term, self)
-                    if result is not None and result != term:
-                        self.session.rules.append(rule.name)
-                        return result
+                result = session.attempt(rule.rewrite, term, self)
+                if result is not None and result != term:
+                    session.rules.append(rule.name)
+                    return result
         finally:
-            rewriting.discard(term)
-            self.session.rewriting.pop()
+            under_way.pop()
         return None
 
     def _is_in_a_given(self, term: Term) -> bool:
@@ -171,25 +169,33 @@ class Prover:
         return goal in memory.shown
 
     def _shows(self, statement: Apply | Bind) -> bool:
-        if isinstance(statement, Apply) and statement.op == Op.INTEGER:
-            with suppress(Undefined):
-                form = self._form()
-                if form.is_integer(form.translator.scalar(statement.args[0], self)):
-                    return True
+        for strategy in _BASIC_STRATEGIES.get(statement.op, ()):
+            if self._succeeds(strategy, statement):
+                return True
         for strategy in _STRATEGIES.get(statement.op, ()):
-            is_basic = strategy in basics.STRATEGIES
-            if not is_basic and not self.session.may_search:
+            if not self.session.may_search:
                 break
-            is_claim_itself = is_basic or statement.op in _CONNECTIVES
-            with nullcontext() if is_claim_itself else self.session.attempt(), suppress(Undefined):
-                if strategy.shows(statement, self):
-                    self.session.rules.append(strategy.name)
-                    return True
+            if statement.op in _CONNECTIVES:  # whose parts count as the claim itself
+                is_shown = self._succeeds(strategy, statement)
+            else:
+                is_shown = bool(self.session.attempt(self._succeeds, strategy, statement))
+            if is_shown:
+                return True
+        return False
+
+    def _succeeds(self, strategy: Strategy, statement: Term) -> bool:
+        with suppress(Undefined):
+            if strategy.shows(statement, self):
+                self.session.rules.append(strategy.name)
+                return True
         return False
 
     def shows_aside(self, statement: Term, *, search: bool) -> bool:
-        with self.session.aside(search=search):
-            return self.holds(statement)
+        return self.session.aside(self.holds, statement, search=search)
+
+    def is_whole(self, term: Term) -> bool:
+        form = self._form()
+        return form.is_integer(form.translator.scalar(term, self))
 
     def equal(self, left: Term, right: Term) -> bool:
         if left.shape != right.shape:

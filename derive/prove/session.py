@@ -1,10 +1,12 @@
 """What all the contexts of one proof share: the budget, fresh names and the record."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from itertools import count
+from typing import TypeVar, TypeVarTuple
 
+from derive.prove.algebra.polynomial import Undefined
 from derive.prove.context import OutOfBudget
+from derive.terms.givens import Givens
 from derive.terms.size import SCALAR, Shape
 from derive.terms.term import Symbol, Term
 
@@ -12,6 +14,8 @@ BUDGET = 110_000  # about one unit for each monomial that is made
 _ASIDE_BUDGET = 1_500
 _FIRST_FRESH_SERIAL = 1_000_000
 _SERIAL_GAP = 1_000  # binding takes the next serial up, which must not be a fresh symbol's
+T = TypeVar("T")
+Arguments = TypeVarTuple("Arguments")
 
 
 class Session:
@@ -19,7 +23,7 @@ class Session:
         self.ranges: dict[Symbol, tuple[Term, Term]] = {}
         self.conditions: list[str] = []
         self.rules: list[str] = []
-        self.rewriting: list[Term] = []
+        self.rewriting: dict[Term, list[Givens]] = {}  # under which a rule is at work on it
         self.open_attempts = 0
         self.open_asides = 0
         self._left = budget
@@ -34,24 +38,24 @@ class Session:
         if self._left < 0:
             raise OutOfBudget
 
-    @contextmanager
-    def attempt(self) -> Iterator[None]:
+    def attempt(self, action: Callable[[*Arguments], T], *arguments: *Arguments) -> T | None:
+        """The result of the action, run one level deeper; None if it meets an undefined term."""
         self.open_attempts += 1
         try:
-            yield
+            return action(*arguments)
+        except Undefined:
+            return None
         finally:
             self.open_attempts -= 1
 
-    @contextmanager
-    def aside(self, *, search: bool) -> Iterator[None]:
+    def aside(self, question: Callable[[Term], bool], statement: Term, *, search: bool) -> bool:
         """A question in passing. With all those asked inside it, it gets a little work or none."""
         outer = self._search_ends_at
         own = self._left - _ASIDE_BUDGET if search and self.open_asides < 2 else self._left
         self._search_ends_at = max(outer, own)
         self.open_asides += 1
         try:
-            with self.attempt():
-                yield
+            return bool(self.attempt(question, statement))
         finally:
             self.open_asides -= 1
             self._search_ends_at = outer

@@ -32,14 +32,14 @@ def written_sign(term: Term, context: Context) -> Sign:
             _, body, inner = context.inside(term)
             is_inhabited = op != Op.SUM or context.sign(build.sub(high, low)) in Sign.NONNEGATIVE
             return sign_of_sum([inner.sign(body)] * 2) | (Sign(0) if is_inhabited else Sign.ZERO)
-    return Sign.NONNEGATIVE if _is_squared_length(term) else Sign.ANY
+    return Sign.NONNEGATIVE if is_squared_length(term) else Sign.ANY
 
 
 def _factor_sign(factor: Term, factors: tuple[Term, ...], context: Context) -> Sign:
     return sign_of_power(context.sign(factor), factors.count(factor))
 
 
-def _is_squared_length(term: Term) -> bool:
+def is_squared_length(term: Term) -> bool:
     match term:
         case Apply(Op.TRACE, (Apply(Op.MATMUL, (left, right)),)):
             return build.transpose(left) == right

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from fractions import Fraction
-from functools import reduce
+from functools import lru_cache, reduce
 
 from derive.terms.ops import Op
 from derive.terms.size import SCALAR, UNIT, Shape, Size
@@ -10,6 +10,7 @@ from derive.terms.term import Apply, Bind, Number, Symbol, Term
 from derive.terms.walk import apply, bind
 
 
+@lru_cache(maxsize=1024)
 def number(numerator: int | Fraction, denominator: int = 1) -> Number:
     return Number(Fraction(numerator, denominator))
 
@@ -21,6 +22,7 @@ TRUE = apply(Op.AND)
 FALSE = apply(Op.OR)
 
 
+@lru_cache(maxsize=1024)
 def size_term(size: Size) -> Term:
     parts = sorted(size.parts, key=lambda part: not part[0])
     return add(*(mul(number(factor), *map(Symbol, letters)) for letters, factor in parts))
@@ -46,7 +48,7 @@ def add(*terms: Term) -> Term:
 
 def mul(*factors: Term) -> Term:
     """The entrywise product; scalars scale."""
-    kept = [factor for factor in factors if factor != ONE]
+    kept = [factor for factor in factors if type(factor) is not Number or factor != ONE]
     if len(kept) < 2:
         return kept[0] if kept else ONE
     return apply(Op.MUL, *kept)

@@ -186,7 +186,8 @@ def _filled(template: str, args: tuple[Term, ...], term: Term) -> _Text:
         latex = _at(level, args[int(slot[1])])
         return f" {latex} " if "|" in (before[-1:], after[:1]) and "|" in latex else latex
 
-    latex = _SLOT.sub(fill, _WORD.sub(r"\\mathrm{\g<0>}", template))
+    latex = _WORD.sub(r"\\mathrm{\g<0>}", template)
+    latex = _SLOT.sub(fill, latex) if args else latex
     if is_statement(term):
         return _Text(latex, _Level.RELATION)
     if is_operator:

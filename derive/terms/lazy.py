@@ -9,7 +9,7 @@ T = TypeVar("T")
 class lazy(Generic[T]):
     """`functools.cached_property` without the lock that it takes in Python 3.11.
 
-    Terms and polynomials are made by the thousand for one step, and the lock was a tenth of it.
+    Polynomials are made by the thousand for one step, and the lock was a tenth of it.
     """
 
     def __init__(self, compute: Callable[[Any], T]) -> None:
@@ -19,5 +19,6 @@ class lazy(Generic[T]):
     def __get__(self, instance: Any, owner: type | None = None) -> T:
         if instance is None:
             return self  # type: ignore[return-value]
-        value = instance.__dict__[self._name] = self._compute(instance)
+        value = self._compute(instance)
+        object.__setattr__(instance, self._name, value)  # which a frozen dataclass allows too
         return value

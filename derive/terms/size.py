@@ -4,12 +4,10 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Mapping
-from dataclasses import dataclass
 from typing import NamedTuple
 
 
-@dataclass(frozen=True, slots=True)
-class Size:
+class Size(NamedTuple):
     """An integer polynomial in size letters, kept canonical so that `==` compares sizes."""
 
     parts: tuple[tuple[tuple[str, ...], int], ...]  # (letters multiplied, coefficient), sorted
@@ -22,7 +20,7 @@ class Size:
 
     @property
     def letters(self) -> frozenset[str]:
-        return frozenset(letter for letters, _ in self.parts for letter in letters)
+        return frozenset([letter for letters, _ in self.parts for letter in letters])
 
     @property
     def constant(self) -> int | None:
@@ -31,13 +29,13 @@ class Size:
             return None
         return sum(coefficient for _, coefficient in self.parts)
 
-    def __add__(self, other: Size) -> Size:
+    def __add__(self, other: Size) -> Size:  # type: ignore[override]
         return _collected([*self.parts, *other.parts])
 
     def __sub__(self, other: Size) -> Size:
         return self + other * Size.of(-1)
 
-    def __mul__(self, other: Size) -> Size:
+    def __mul__(self, other: Size) -> Size:  # type: ignore[override]
         return _collected(
             [(tuple(sorted(a + b)), x * y) for a, x in self.parts for b, y in other.parts]
         )

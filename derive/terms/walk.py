@@ -2,25 +2,23 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
+from functools import lru_cache
 
 from derive.terms.ops import Op
 from derive.terms.shapes import ShapeError, derivative_shape, result_shape
 from derive.terms.size import SCALAR, UNIT, Shape, Size
-from derive.terms.term import Apply, Bind, Named, Number, Symbol, Term
+from derive.terms.term import NAMED_BIT, Apply, Bind, Named, Number, Symbol, Term
 
 _HIGHEST_SIZE_POWER = 9
 _SIZED_BY_SHAPE = (Op.IDENTITY, Op.ONES, Op.ZEROS, Op.UNIFORM_LAW, Op.BALL_LAW)
 
 
 def children(term: Term) -> tuple[Term, ...]:
-    match term:
-        case Apply():
-            return term.args
-        case Bind():
-            return (term.body, *term.args)
-        case Named():
-            return (term.body,)
-    return ()
+    if type(term) is Apply:
+        return term.args
+    if type(term) is Bind:
+        return (term.body, *term.args)
+    return (term.body,) if type(term) is Named else ()
 
 
 def subterms(term: Term) -> Iterator[Term]:
@@ -29,9 +27,11 @@ def subterms(term: Term) -> Iterator[Term]:
     while waiting:
         part = waiting.pop()
         yield part
-        fresh = [child for child in dict.fromkeys(children(part)) if child not in seen]
-        seen.update(fresh)
-        waiting.extend(reversed(fresh))
+        top = len(waiting)
+        for child in children(part):
+            if child not in seen:
+                seen.add(child)
+                waiting.insert(top, child)
 
 
 def conjuncts(*statements: Term) -> Iterator[Term]:
@@ -42,19 +42,28 @@ def conjuncts(*statements: Term) -> Iterator[Term]:
             yield statement
 
 
-def operations(term: Term) -> frozenset[Op]:
-    return frozenset(part.op for part in subterms(term) if isinstance(part, Apply | Bind))
+def operations(*terms: Term) -> frozenset[Op]:
+    bits = 0
+    for term in terms:
+        bits |= term.op_bits
+    return _operations(bits)
+
+
+@lru_cache(maxsize=4096)
+def _operations(bits: int) -> frozenset[Op]:
+    return frozenset(op for op in Op if bits >> op & 1)
 
 
 def map_children(term: Term, change: Callable[[Term], Term]) -> Term:
     """The same node over changed children, which must keep their shapes."""
-    match term:
-        case Apply(op, args, shape):
-            return Apply(op, tuple(map(change, args)), shape)
-        case Bind(op, variable, body, args, shape):
-            return Bind(op, variable, change(body), tuple(map(change, args)), shape)
-        case Named(template, args, body):
-            return Named(template, tuple(map(change, args)), change(body))
+    if type(term) is Apply:
+        args = tuple(map(change, term.args))
+        return term if args == term.args else Apply(term.op, args, term.shape)
+    if type(term) is Bind:
+        body = change(term.body)
+        return Bind(term.op, term.variable, body, tuple(map(change, term.args)), term.shape)
+    if type(term) is Named:
+        return Named(term.template, tuple(map(change, term.args)), change(term.body))
     return term
 
 
@@ -63,16 +72,40 @@ def rewrite(term: Term, change: Callable[[Term], Term]) -> Term:
     done: dict[Term, Term] = {}
 
     def visit(part: Term) -> Term:
-        if part not in done:
-            done[part] = change(map_children(part, visit))
-        return done[part]
+        found = done.get(part)
+        if found is None:
+            found = done[part] = change(map_children(part, visit))
+        return found
 
     return visit(term)
 
 
+def replaced(term: Term, values: Mapping[Term, Term], enters: Callable[[Term], bool]) -> Term:
+    """Replaces whole parts, outermost first, and looks only inside those that it `enters`.
+
+    Under a binder, a part that holds the bound variable is another part, and stays.
+    """
+    if term in values:
+        return values[term]
+    if not enters(term):
+        return term
+    if isinstance(term, Bind):
+        values = {old: new for old, new in values.items() if term.variable not in old.free}
+    return map_children(term, lambda part: replaced(part, values, enters))
+
+
 def unfold(term: Term) -> Term:
     """The term in primitives alone, as both engines take it."""
-    return rewrite(term, lambda part: part.body if isinstance(part, Named) else part)
+    done: dict[Term, Term] = {}
+
+    def visit(part: Term) -> Term:
+        if not part.op_bits & NAMED_BIT:
+            return part
+        if part not in done:
+            done[part] = visit(part.body) if type(part) is Named else map_children(part, visit)
+        return done[part]
+
+    return visit(term) if term.op_bits & NAMED_BIT else term
 
 
 def as_size(term: Term) -> Size | None:

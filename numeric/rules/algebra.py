@@ -11,7 +11,17 @@ from numeric.degrees import under_square
 from numeric.graph import Node, Number
 from numeric.matrices import Matrix, as_matrix, entries_of, entrywise, kronecker
 from numeric.ops import Op
-from numeric.scalars import ONE, ZERO, Dual, Scalar, as_integer, bounded, known_sign, sign
+from numeric.scalars import (
+    ONE,
+    ZERO,
+    Dual,
+    Scalar,
+    as_integer,
+    bounded,
+    bounded_product,
+    known_sign,
+    sign,
+)
 from numeric.scope import Rule, Scope
 from numeric.truth import Divergent, Undecided, Undefined
 from numeric.values import Value
@@ -35,7 +45,7 @@ def _filled(entry: Scalar) -> Rule:
 
 
 def _each_entry(function: Callable[..., Scalar]) -> Rule:
-    return lambda scope, node: entrywise(function, *map(scope.value, node.args))
+    return lambda scope, node: entrywise(function, *[scope.value(arg) for arg in node.args])
 
 
 def _folded(function: Callable[[Scalar, Scalar], Scalar]) -> Rule:
@@ -75,7 +85,8 @@ def _power(scope: Scope, node: Node) -> Value:
     """The square of a norm is taken without its root, so that it is exact, and smooth at zero."""
     squared = under_square(node)
     if squared is None:
-        return entrywise(functions.power, *map(scope.value, node.args))
+        base, exponent = node.args
+        return entrywise(functions.power, scope.value(base), scope.value(exponent))
     value = scope.value(squared)
     if any(known_sign(entry) == -1 for entry in entries_of(value)):
         raise Undefined("it takes a fractional power of a negative number")
@@ -139,7 +150,7 @@ RULES: dict[Op, Rule] = {
     Op.ONES: _filled(ONE),
     Op.ZEROS: _filled(ZERO),
     Op.ADD: _folded(add),
-    Op.MUL: _folded(lambda a, b: bounded(a * b)),
+    Op.MUL: _folded(bounded_product),
     Op.POWER: _power,
     Op.EXP: _each_entry(functions.exp),
     Op.LOG: _each_entry(functions.log),

@@ -14,7 +14,7 @@ from numeric.infinities import endpoint
 from numeric.matrices import Matrix, as_matrix, entries_of, entrywise
 from numeric.ops import Op
 from numeric.rules.statements import every
-from numeric.scalars import ONE, ZERO, Dual, Scalar, bounded
+from numeric.scalars import ONE, ZERO, Dual, Scalar, bounded, bounded_product
 from numeric.scope import Rule, Scope
 from numeric.truth import Divergent, Undecided, Undefined
 from numeric.values import Value
@@ -48,7 +48,7 @@ def _sum(scope: Scope, node: Node) -> Value:
 def _product(scope: Scope, node: Node) -> Value:
     if _is_endless(scope, node):
         return infinite_product(scope, node)
-    return reduce(lambda a, b: bounded(a * b), _bodies(scope, node), ONE)
+    return reduce(bounded_product, _bodies(scope, node), ONE)
 
 
 def _extreme(better: Callable[[Scalar, Scalar], Scalar]) -> Rule:

@@ -19,14 +19,19 @@ _NARROW = 1e-4  # overlapping balls any wider, relative to the sides, show no ag
 
 # The signs of left - right at which each relation holds.
 _SIGNS = {Op.EQ: (0,), Op.LT: (-1,), Op.LE: (-1, 0)}
+_CERTAINTIES = {True: Truth.TRUE, False: Truth.FALSE}
 
 
 def _certain(holds: bool) -> Truth:
-    return Truth.TRUE if holds else Truth.FALSE
+    return _CERTAINTIES[holds]
 
 
 def compare(scope: Scope, relation: Op, left: Value, right: Value) -> Truth:
     """`=`, `<` or `<=` in every entry."""
+    if type(left) is not Matrix and type(right) is not Matrix:
+        return _compare_entries(scope, relation, left, right)
+    if relation is Op.EQ and type(left) is type(right) and left.is_exact and right.is_exact:
+        return _certain(left.entries == right.entries)
     truths = entrywise(lambda a, b: _compare_entries(scope, relation, a, b), left, right)
     least: Truth = min(entries_of(truths))
     return least

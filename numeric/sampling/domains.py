@@ -45,10 +45,10 @@ class Domain:
     def draw(self, tape: Tape, key: Hashable, scale: fmpq) -> Scalar:
         if self.options is not None:
             return self.options[tape.choice((key, "option"), len(self.options))]
-        number = tape.number(key) * scale
+        number = tape.number(key) if scale is ONE else tape.number(key) * scale
         if self.integer:
             return self.fold_integer(int(number if number.q == 1 else (3 * number).floor()))
-        if not self.is_bounded:
+        if self.low is None and self.high is None:
             return number
         ends = [(self.low, self.open_below), (self.high, self.open_above)]
         closed = [end for end, is_open in ends if end is not None and not is_open]

@@ -24,7 +24,7 @@ class Layout:
     @staticmethod
     def of(unknown: Symbol, scope: Scope) -> "Layout":
         if unknown.is_scalar:
-            return Layout()
+            return _SCALAR
         layout = Layout(*scope.dimensions(unknown.shape))
         if unknown.parameters:
             variables = sum(prod(scope.dimensions(shape)) for shape in unknown.parameters)
@@ -56,7 +56,11 @@ class Layout:
         return [Matrix(self.height, self.width, entries[start : start + size]) for start in starts]
 
     def value(self, entries: list[Scalar]) -> Value:
-        blocks = [block.value for block in self.split(entries)]
+        is_scalar = self.height == self.width == 1
+        blocks = entries.copy() if is_scalar else self.split(entries)
         if self.terms:
             return Polynomial(self.terms, blocks)
         return Family(self.ranges, blocks) if self.ranges else blocks[0]
+
+
+_SCALAR = Layout()

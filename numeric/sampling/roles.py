@@ -22,6 +22,8 @@ class Kind(Enum):
     INEQUALITY = auto()
     OTHER = auto()  # can only be checked afterwards
 
+    __hash__ = object.__hash__  # Enum hashes the name in Python
+
 
 @dataclass(slots=True, eq=False)
 class Role:

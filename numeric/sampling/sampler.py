@@ -16,7 +16,7 @@ from numeric.values import Value
 _VARIANTS = 8
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Point:
     values: dict[Symbol, Value]
     certain: bool  # False if some given is met only as far as an estimate or a ball can tell
@@ -28,13 +28,17 @@ class Sampler:
     def __init__(self, facts: Sequence[Node], wanted: Sequence[Node] = ()) -> None:
         self.facts = [part for fact in facts for part in conjuncts(fact)]
         roots = [*facts, *wanted]
-        free = frozenset[Symbol]().union(*(root.free for root in roots))
-        free = free.union(*(symbol.free for symbol in free))
-        nodes = list(parts(*roots))
-        self.symbols = [node for node in nodes if isinstance(node, Symbol) and node in free]
-        shaped = [size.free for node in nodes if node.shape for size in node.shape]
-        owned = [symbol.free - {symbol} for symbol in self.symbols]
-        self.sizes = frozenset[Symbol]().union(*shaped, *owned) & free
+        free: frozenset[Symbol] = frozenset().union(*[root.free for root in roots])
+        free = free.union(*[symbol.free for symbol in free])
+        self.symbols: list[Symbol] = []
+        sizes: set[Symbol] = set()
+        for node in parts(*roots):
+            if node.shape:
+                sizes.update(node.shape[0].free, node.shape[1].free)
+            if type(node) is Symbol and node in free:
+                self.symbols.append(node)
+                sizes |= node.free - {node}
+        self.sizes = free & sizes
         self._linked = any(len(fact.free - self.sizes) > 1 for fact in self.facts)
         self._plans: dict[tuple[int, frozenset[Symbol]], tuple[list[Node], list[Stage]]] = {}
 
@@ -52,10 +56,10 @@ class Sampler:
         settled, stages = self._plans[key]
         values = dict(scope.bound)
         try:
-            least = min(map(scope.truth, settled), default=Truth.TRUE)
+            least = min(map(scope.truth, settled)) if settled else Truth.TRUE
             if least < Truth.LIKELY:
                 raise Unmet
-            certain = least == Truth.TRUE
+            certain = least is Truth.TRUE
             for stage in stages:
                 values[stage.unknown], sure = stage.draw(Scope(scope.run, values.copy()), tape)
                 certain &= sure

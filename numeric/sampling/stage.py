@@ -7,7 +7,7 @@ from operator import sub
 from flint import fmpq
 
 from numeric import functions, linear
-from numeric.graph import Node, Symbol
+from numeric.graph import Node, Symbol, op_bits
 from numeric.matrices import Matrix, as_matrix, entries_of, entrywise
 from numeric.ops import Op
 from numeric.sampling import equations, structures
@@ -25,6 +25,10 @@ from numeric.values import Value
 _SCALES = (ONE, -ONE, *(fmpq(base) ** side for base in (3, 10, 300, 10**7) for side in (-1, 1)))
 _DOMAINS = frozenset({Kind.LOWER_BOUND, Kind.UPPER_BOUND, Kind.INTEGER, Kind.ONE_OF})
 _EQUATIONS = frozenset({Kind.LINEAR_EQUATION, Kind.EQUATION})
+_SOLVABLE = _EQUATIONS | {Kind.INEQUALITY}
+_EXACT = op_bits(Op.SYMBOL, Op.NUMBER, Op.INTEGER, Op.ONE_OF, Op.LT, Op.LE, Op.NE)
+_ANY_REAL = Domain()
+_PATTERNS = tuple(Pattern)
 
 Direction = tuple[tuple[int, int], ...]  # entries that move together, each with its sign
 
@@ -51,6 +55,9 @@ class Stage:
     ) -> None:
         self.unknown, self.roles, self.is_size, self.earlier = unknown, roles, is_size, earlier
         self.kinds = {given.kind for given in roles}
+        self._solvable = [given for given in roles if given.kind in _SOLVABLE]
+        self._orthogonal = [given for given in roles if given.structure is Op.ORTHOGONAL]
+        self._fixed_domains: list[Domain] | None = None
 
     @staticmethod
     def of(unknown: Symbol, facts: Iterable[Node]) -> "Stage":
@@ -60,7 +67,7 @@ class Stage:
         """The value, and whether it certainly meets the givens. Raises `Unmet`."""
         layout = Layout.of(self.unknown, scope)
         if not self.roles:
-            return layout.value(self._raw(tape, layout, [Domain()] * layout.count, ONE)), True
+            return layout.value(self._raw(tape, layout, [_ANY_REAL] * layout.count, ONE)), True
         domains = self.domains(scope, layout)
         blocks = self._blocks(scope, layout) if Kind.STRUCTURE in self.kinds else []
         for scale in _SCALES if Kind.INEQUALITY in self.kinds else _SCALES[:1]:
@@ -68,8 +75,8 @@ class Stage:
             entries = self._raw(tape, layout, domains, scale)
             for index, block in enumerate(blocks):
                 _impose(block, entries, tape, (self.unknown, index))
-            active = [given for given in self.roles if self._is_solved(given, tape)]
-            assured = [given for given in self.roles if given.structure == Op.ORTHOGONAL]
+            active = [given for given in self._solvable if self._is_solved(given, tape)]
+            assured = self._orthogonal
             if active:
                 enclosed = self._solve(scope, layout, entries, active, domains, blocks)
                 assured = active if enclosed else []
@@ -102,7 +109,9 @@ class Stage:
 
     def domains(self, scope: Scope, layout: Layout) -> list[Domain]:
         if self.kinds.isdisjoint(_DOMAINS):
-            return [Domain()] * layout.count
+            return [_ANY_REAL] * layout.count
+        if self._fixed_domains:
+            return self._fixed_domains
         domains = [Domain() for _ in range(layout.count)]
         for given, inner, positions in self._targets(scope, layout, _DOMAINS):
             bounds = entries_of(inner.value(given.operand)) if given.operand else []
@@ -117,6 +126,10 @@ class Stage:
                         domain.integer = True
                     case Kind.ONE_OF:
                         domain.options = list(map(inner.value, given.core.args[1:]))
+        if all(
+            len(given.fact.free) == 1 and not given.fact.op_bits & ~_EXACT for given in self.roles
+        ):
+            self._fixed_domains = domains  # as that of a size: it is the same in every trial
         return domains
 
     def _blocks(self, scope: Scope, layout: Layout) -> list[Block]:
@@ -147,9 +160,9 @@ class Stage:
         places = layout.places()
         is_vector, nonlinear = 1 in (layout.height, layout.width), Kind.EQUATION in self.kinds
         if nonlinear and not is_vector:  # Newton's method seldom finds an exact solution
-            pattern = Pattern(tape.choice((unknown, "pattern"), len(Pattern)))
+            pattern = _PATTERNS[tape.choice((unknown, "pattern"), len(_PATTERNS))]
         else:
-            pattern = Pattern(tape.special((unknown, "pattern"), len(Pattern) - 1))
+            pattern = _PATTERNS[tape.special((unknown, "pattern"), len(_PATTERNS) - 1)]
         if pattern == Pattern.CONSTANT:
             places = places[:1] * len(places)
         entries = [

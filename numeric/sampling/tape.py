@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass
 from enum import Enum, auto
 from random import Random
-from typing import Any
+from typing import Any, NamedTuple
 
 from flint import fmpq
 
@@ -22,6 +22,8 @@ class Spread(Enum):
     EXTREME = auto()  # huge and tiny
     CLOSE = auto()  # nearly equal to one another
 
+    __hash__ = object.__hash__  # Enum hashes the name in Python
+
 
 @dataclass(frozen=True)
 class Style:
@@ -30,13 +32,27 @@ class Style:
     oddness: float = 0.0  # the chance of each special case, such as a boundary or a low rank
 
 
-@dataclass(frozen=True)
-class Choice:
+class Choice(NamedTuple):
     index: int
     options: int
 
 
 _ROUND = tuple(map(fmpq, (0, 0, 1, 1, 1, -1, -1, 2, 2, -2, 3))) + (fmpq(1, 2),)  # noqa: RUF005
+_MODERATE = tuple(fmpq(numerator, 61) for numerator in range(16, 183))
+_SHRINKING = fmpq(61, 199)
+
+# From a moderate number, the same with a random sign, and more random bits.
+_NUMBERS: dict[Spread, Callable[[fmpq, fmpq, int], fmpq]] = {
+    Spread.GENERIC: lambda _moderate, signed, _bits: signed,
+    Spread.ROUND: lambda _moderate, _signed, bits: _ROUND[bits % len(_ROUND)],
+    Spread.POSITIVE: lambda moderate, _signed, _bits: moderate,
+    Spread.SMALL: lambda moderate, _signed, _bits: moderate * _SHRINKING,
+    Spread.WIDE: lambda _moderate, signed, bits: signed * fmpq(4) ** (bits % 7 - 3),
+    Spread.EXTREME: lambda _moderate, signed, bits: (
+        signed * fmpq(10) ** ((bits % 13 - 6) * (1 + bits // 13 % 5))
+    ),
+    Spread.CLOSE: lambda _moderate, signed, _bits: 1 + signed / 50,
+}
 
 
 class Tape:
@@ -94,20 +110,6 @@ class Tape:
 
     def _fresh_number(self) -> fmpq:
         bits = self.random.getrandbits(40)
-        spread, sign = self.style.spread, 1 - 2 * (bits & 1)
-        moderate, rest = fmpq(16 + (bits >> 1) % 167, 61), bits >> 16
-        match spread:
-            case Spread.GENERIC:
-                return moderate * sign
-            case Spread.ROUND:
-                return _ROUND[rest % len(_ROUND)]
-            case Spread.POSITIVE:
-                return moderate
-            case Spread.SMALL:
-                return moderate * fmpq(61, 199)
-            case Spread.WIDE:
-                return sign * moderate * fmpq(4) ** (rest % 7 - 3)
-            case Spread.EXTREME:
-                return sign * moderate * fmpq(10) ** ((rest % 13 - 6) * (1 + rest // 13 % 5))
-            case Spread.CLOSE:
-                return 1 + sign * moderate / 50
+        moderate = _MODERATE[(bits >> 1) % len(_MODERATE)]
+        signed = -moderate if bits & 1 else moderate
+        return _NUMBERS[self.style.spread](moderate, signed, bits >> 16)

@@ -4,7 +4,7 @@ from flint import ctx
 
 from numeric.chance.densities import written_out
 from numeric.evaluator import evaluator
-from numeric.graph import Node, Question, parts
+from numeric.graph import Node, Question, op_bits
 from numeric.infinities import extended
 from numeric.ops import Op
 from numeric.rules import enclosures
@@ -24,17 +24,18 @@ _WORK = 1_200_000  # of one trial; a double integral takes a good part of it
 _WILD_WORK = 40_000  # where huge values make sums long, and a trial can be spared
 _WILD = frozenset({Spread.WIDE, Spread.EXTREME})
 _FINE_PRECISION = 4096
+_DOUBTFUL = (Truth.UNKNOWN, Truth.UNLIKELY)
 _COMPARISONS = frozenset({Op.EQ, Op.NE, Op.LT, Op.LE, Op.ROUNDS_TO})
-_LAW_TERMS = frozenset({Op.DENSITY, Op.DIVERGENCE})
+_LAW_TERMS = op_bits(Op.DENSITY, Op.DIVERGENCE)
+_CALL = op_bits(Op.CALL)
 
 
 def examine(question: Question, effort: Effort) -> Finding:
     whole = Node(Op.AND, question.claim, *question.facts)
-    present = {node.op for node in parts(whole)}
-    if present & _LAW_TERMS:
+    if whole.op_bits & _LAW_TERMS:
         whole = written_out(whole)
     remark = ""
-    if Op.CALL in present and (changed := damped(whole)) is not whole:
+    if whole.op_bits & _CALL and (changed := damped(whole)) is not whole:
         whole, remark = changed, "it is false with the functions shown multiplied by exp(-t^2/2)"
     found = list(cases(Case(whole.args[0], whole.args[1:], remark)))
     required = [PointExperiment(case, effort) for case in found if case.required]
@@ -51,7 +52,7 @@ class PointExperiment:
 
     def run(self, tape: Tape) -> Trial:
         work = _WILD_WORK if tape.style.spread in _WILD else _WORK
-        drawing = evaluator({}, work=GLANCE_WORK if self.effort == Effort.GLANCE else work)
+        drawing = evaluator({}, None, GLANCE_WORK if self.effort is Effort.GLANCE else work)
         try:
             point = self.sampler.draw_in(drawing, tape)
         except TooMuchWork as refusal:
@@ -72,7 +73,7 @@ class PointExperiment:
     def _judged(self, scope: Scope, point: Point) -> Trial:
         run, claim = scope.run, self.case.claim
         truth = scope.truth(claim)
-        doubtful = truth in (Truth.UNKNOWN, Truth.UNLIKELY)
+        doubtful = truth in _DOUBTFUL
         if not run.estimated and (
             doubtful or (truth == Truth.LIKELY and self._looks_closer(scope))
         ):

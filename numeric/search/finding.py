@@ -16,6 +16,7 @@ class Effort(Enum):
     GLANCE = auto()  # one small trial, before a guess is given any more work
     SCREEN = auto()  # as CONFIRM, but a failure is left as it was found
     CONFIRM = auto()  # a few trials: enough beside a proof
+    PROBE = auto()  # as THOROUGH, but a failure is left as it was found
     THOROUGH = auto()
 
 
@@ -27,6 +28,8 @@ class Outcome(Enum):
     UNDEFINED = auto()
     UNDECIDED = auto()
     TOO_LARGE = auto()
+
+    __hash__ = object.__hash__  # Enum hashes the name in Python, and each trial is counted
 
 
 @dataclass(frozen=True)
@@ -44,7 +47,7 @@ class Witness:
     replay: Callable[[Node], Trial] | None = None  # tries another claim at the same point
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Trial:
     outcome: Outcome
     work: int = 1  # in evaluated nodes

@@ -13,6 +13,8 @@ from numeric.truth import NoValue
 
 def margin(scope: Scope, claim: Node) -> float | None:
     """From 1 down to 0; None for a statement, such as an equation, that has no slack."""
+    if claim.op is Op.EQ:
+        return None
     try:
         return _margin(scope, claim)
     except NoValue:

@@ -1,6 +1,5 @@
 """Runs trials in varied styles, then presses on the nearest misses. All work is counted."""
 
-from collections import Counter
 from collections.abc import Sequence
 from itertools import cycle, islice
 from random import Random
@@ -89,7 +88,7 @@ class _Failed(Exception):
 class _Search:
     def __init__(self, experiment: Experiment) -> None:
         self.experiment, self.random = experiment, Random(0)
-        self.counts: Counter[Outcome] = Counter()
+        self.held = 0
         self.first: dict[Outcome, tuple[Tape, Trial]] = {}
         self.near_misses: list[tuple[float, Tape]] = []
         self.nearest: Trial | None = None
@@ -97,7 +96,7 @@ class _Search:
 
     def finding(self, effort: Effort) -> Finding:
         try:
-            if effort == Effort.THOROUGH:
+            if effort in (Effort.THOROUGH, Effort.PROBE):
                 self._explore()
             elif effort == Effort.GLANCE:
                 self._glance()
@@ -110,8 +109,8 @@ class _Search:
             return self._shrunk(*self.first[Outcome.SEEMS_TO_FAIL], effort == Effort.THOROUGH)
         outcome = next(outcome for outcome in _PRECEDENCE if outcome in self.first)
         hint = self.nearest.witness() if self.nearest and self.nearest.witness else None
-        trials, cause = self.counts[Outcome.HOLDS], self.first[outcome][1].cause
-        return Finding(outcome, trials, self.resolution, cause, hint)
+        cause = self.first[outcome][1].cause
+        return Finding(outcome, self.held, self.resolution, cause, hint)
 
     def _shrunk(self, tape: Tape, trial: Trial, worthwhile: bool) -> Finding:
         work = _SHRINK_WORK
@@ -119,20 +118,22 @@ class _Search:
             work = min(max(work, 80 * trial.work), 8 * work)
         trial = Shrinker(self.experiment, tape, trial, work if worthwhile else 0).smallest()
         witness = trial.witness() if trial.witness else None
-        return Finding(trial.outcome, self.counts[Outcome.HOLDS], 0.0, trial.cause, witness)
+        return Finding(trial.outcome, self.held, 0.0, trial.cause, witness)
 
     def _try(self, tape: Tape, ordinary: bool) -> Trial:
         trial = self.experiment.run(tape)
         self.work += trial.cost
-        if trial.outcome == Outcome.FAILS:
+        outcome = trial.outcome
+        if outcome is Outcome.HOLDS:
+            self.held += 1
+        elif outcome is Outcome.FAILS:
             raise _Failed(tape, trial)
-        if trial.outcome == Outcome.SEEMS_TO_FAIL and not ordinary:
+        elif outcome is Outcome.SEEMS_TO_FAIL and not ordinary:
             return trial  # at extreme values an estimate is more likely wrong than the claim
-        self.counts[trial.outcome] += 1
-        self.first.setdefault(trial.outcome, (tape, trial))
-        self.resolution = max(self.resolution, trial.resolution)
-        if ordinary and trial.outcome == Outcome.UNDECIDED and trial.witness:
+        elif outcome is Outcome.UNDECIDED and ordinary and trial.witness:
             self.nearest = self.nearest or trial
+        self.first.setdefault(outcome, (tape, trial))
+        self.resolution = max(self.resolution, trial.resolution)
         if trial.margin is not None and not tape.fixed:
             self.near_misses.append((trial.margin, tape))
         return trial
@@ -150,8 +151,7 @@ class _Search:
             self._try(tape, ordinary=True)
             if not tape.drawn or self.work > _PHASE_WORK or Outcome.SEEMS_TO_FAIL in self.first:
                 return
-            held = self.counts[Outcome.HOLDS]
-            if held >= _CONFIRMATIONS or (held and self.work > _QUICK_WORK):
+            if self.held >= _CONFIRMATIONS or (self.held and self.work > _QUICK_WORK):
                 break
         if self.near_misses:  # a false inequality holds at many points, so a few say little
             for style in (*_ORDINARY[_CONFIRMATIONS:], *_WILD * 4):

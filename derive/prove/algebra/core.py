@@ -6,9 +6,10 @@ from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import reduce, wraps
 from itertools import count
-from typing import Any, Concatenate, ParamSpec, Protocol, TypeAlias, TypeVar, cast
+from typing import Any, Protocol, TypeAlias, TypeVar, TypeVarTuple
 
 from derive.prove.algebra.polynomial import (
+    NO_ATOMS,
     ONE,
     Atom,
     Kind,
@@ -25,11 +26,13 @@ from derive.terms.ops import Op
 Change: TypeAlias = Callable[[Poly], Poly]
 Rebuild: TypeAlias = Callable[["Algebra", Atom, Change, tuple[Atom, ...]], Poly]
 Settle: TypeAlias = Callable[["Algebra", Atom, Rational, Monomial], Poly | None]
-P = ParamSpec("P")
+Arguments = TypeVarTuple("Arguments")
 T = TypeVar("T")
 AnyAtom = TypeVar("AnyAtom", bound=Atom)
 
 _CORNERS = (Kind.DELTA, Kind.SIGN, Kind.ABS)
+_VARIABLES = (Kind.SYMBOL, Kind.INDEX)
+_UNKNOWN: Any = object()
 
 
 class Knowledge(Protocol):
@@ -56,17 +59,16 @@ class Laws:
     power: Callable[[Algebra, Poly, Rational], Poly]
 
 
-def remembered(
-    function: Callable[Concatenate[Algebra, P], T],
-) -> Callable[Concatenate[Algebra, P], T]:
+def remembered(function: Callable[[Algebra, *Arguments], T]) -> Callable[[Algebra, *Arguments], T]:
     """Keeps the results of a function in the algebra that it is called with."""
 
     @wraps(function)
-    def recall(algebra: Algebra, /, *args: P.args, **kwargs: P.kwargs) -> T:
+    def recall(algebra: Algebra, /, *args: *Arguments) -> T:
         key = (function, args)
-        if key not in algebra.results:
-            algebra.results[key] = function(algebra, *args, **kwargs)
-        return cast(T, algebra.results[key])
+        result: T = algebra.results.get(key, _UNKNOWN)
+        if result is _UNKNOWN:
+            result = algebra.results[key] = function(algebra, *args)
+        return result
 
     return recall
 
@@ -118,9 +120,10 @@ class Algebra:
         bound: tuple[Atom, ...] = (),
     ) -> Atom:
         key = (kind, label, args, word, bound)
-        if key not in self._atoms:
-            self._atoms[key] = self._filled(Atom(next(self._ages)), *key)
-        return self._atoms[key]
+        atom = self._atoms.get(key)
+        if atom is None:
+            atom = self._atoms[key] = self._filled(Atom(next(self._ages)), *key)
+        return atom
 
     def new_letter(self, label: Hashable, args: tuple[Poly, ...]) -> Letter:
         return self._filled(Letter(next(self._ages)), Kind.LETTER, label, args, (), ())
@@ -136,10 +139,12 @@ class Algebra:
     ) -> AnyAtom:
         self.spend(2)
         atom.kind, atom.label, atom.args, atom.word, atom.bound = kind, label, args, word, bound
+        free = frozenset((atom,)) if kind in _VARIABLES else NO_ATOMS
+        for part in args + word + bound:
+            free = free | part.free if free else part.free
+        atom.free = free.difference(bound) if bound else free
         atom.poly = Poly({((atom, 1),): 1})
-        own = (atom,) if kind in (Kind.SYMBOL, Kind.INDEX) else ()
-        inner: tuple[Poly | Atom, ...] = (*args, *word, *bound)
-        atom.free = frozenset[Atom](own).union(*(part.free for part in inner)).difference(bound)
+        atom.poly.atoms, atom.poly.free = (atom,), atom.free
         return atom
 
     def index(self, low: Poly, high: Poly, name: Hashable = None) -> Atom:
@@ -166,11 +171,14 @@ class Algebra:
                 return names
 
     def mul(self, left: Poly, right: Poly) -> Poly:
-        if left.terms == ONE.terms or right.terms == ONE.terms:
-            return right if left.terms == ONE.terms else left
-        self.spend(len(left) * len(right))
-        products = Poly.collected((merged(a, b), x * y) for a, x in left for b, y in right)
-        return self.settled(products)
+        first, second = left.terms, right.terms
+        if first == ONE.terms:
+            return right
+        if second == ONE.terms:
+            return left
+        self.spend(len(first) * len(second))
+        products = [(merged(a, b), x * y) for a, x in first.items() for b, y in second.items()]
+        return self.settled(Poly.collected(products))
 
     def product(self, polys: Iterable[Poly]) -> Poly:
         return reduce(self.mul, polys, ONE)
@@ -181,46 +189,63 @@ class Algebra:
     def settled(self, poly: Poly) -> Poly:
         """The polynomial with each monomial in its standard form."""
         kinds = self.laws.settle
-        if not any(atom.kind in kinds for monomial in poly.terms for atom, _ in monomial):
-            return poly
-        return Poly.sum(_settled(self, monomial).scaled(factor) for monomial, factor in poly)
+        for monomial in poly.terms:
+            for atom, _ in monomial:
+                if atom.kind in kinds:
+                    return Poly.sum([_settled(self, part).scaled(own) for part, own in poly])
+        return poly
 
     def monomial(self, monomial: Monomial, coefficient: Rational = 1) -> Poly:
         return self.settled(Poly.of(coefficient, monomial))
 
     def map_atoms(self, poly: Poly, value: Callable[[Atom], Poly]) -> Poly:
-        self.spend(1 + len(poly) // 2)
-        values = {atom: new for atom in poly.atoms if (new := value(atom)) is not atom.poly}
-        if not values:
-            return poly
+        self.spend(1 + len(poly.terms) // 2)
+        values = {}
+        for atom in poly.atoms:
+            new = value(atom)
+            if new is not atom.poly:
+                values[atom] = new
+        return self._with_values(poly, values) if values else poly
+
+    def _with_values(self, poly: Poly, values: Mapping[Atom, Poly]) -> Poly:
         terms = []
-        for monomial, coefficient in poly:
-            kept = Poly({tuple(f for f in monomial if f[0] not in values): coefficient})
-            changed = (self.power(values[atom], own) for atom, own in monomial if atom in values)
-            terms.append(reduce(self.mul, changed, kept))
-        return terms[0] if len(terms) == 1 else Poly.sum(terms)
+        for monomial, coefficient in poly.terms.items():
+            kept: Monomial = ()
+            product = ONE
+            for atom, own in monomial:
+                if atom in values:
+                    product = self.mul(product, self.power(values[atom], own))
+                else:
+                    kept += ((atom, own),)
+            if kept and product is not ONE:
+                terms.append(self.mul(Poly({kept: coefficient}), product))
+            else:
+                terms.append(Poly({kept: coefficient}) if kept else product.scaled(coefficient))
+        return Poly.sum(terms)
 
     def rebuilt(self, atom: Atom, change: Change) -> Poly:
         """The atom over changed parts; the very same polynomial if none changes."""
         if atom.kind not in self.laws.rebuild:
             return atom.poly
-        parts = (*atom.args, *(arg for letter in atom.word for arg in letter.args))
-        if all(change(part) == part for part in parts):
+        parts = atom.args
+        for letter in atom.word:
+            parts += letter.args
+        if tuple(map(change, parts)) == parts:
             return atom.poly
         return self.laws.rebuild[atom.kind](self, atom, change, atom.bound)
 
     def substitute(self, poly: Poly, values: Mapping[Atom, Poly]) -> Poly:
         """Replaces indices and scalar symbols at once."""
-        pairs = tuple((old, new) for old, new in values.items() if new != old.poly)
-        if poly.free.isdisjoint(old for old, _ in pairs):
+        free = poly.free
+        pairs = [(old, new) for old, new in values.items() if old in free and new != old.poly]
+        if not pairs:
             return poly
-        self.spend(len(poly))
-
-        def value(atom: Atom) -> Poly:
-            relevant = tuple(pair for pair in pairs if pair[0] in atom.free)
-            return _substituted(self, atom, relevant) if relevant else atom.poly
-
-        return self.map_atoms(poly, value)
+        self.spend(1 + len(poly.terms) * 3 // 2)
+        changed = {}
+        for atom in poly.atoms:
+            if relevant := tuple([pair for pair in pairs if pair[0] in atom.free]):
+                changed[atom] = _substituted(self, atom, relevant)
+        return self._with_values(poly, changed)
 
     def renamed(self, poly: Poly, old: Sequence[Atom], new: Sequence[Atom]) -> Poly:
         return self.substitute(poly, {a: b.poly for a, b in zip(old, new, strict=True)})

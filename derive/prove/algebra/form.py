@@ -1,6 +1,6 @@
 """The normal form under one set of givens: what they say is loaded into its parts."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from typing import Protocol
 
@@ -13,50 +13,70 @@ from derive.prove.algebra.polynomial import ONE, Atom, Poly, Undefined
 from derive.prove.algebra.quantified import Quantified
 from derive.prove.algebra.readback import Reader
 from derive.prove.algebra.relations import Relations
-from derive.prove.algebra.symbols import Names, Symbols
+from derive.prove.algebra.symbols import Symbols
 from derive.prove.algebra.translate import Host, Translator
 from derive.prove.context import Sign
 from derive.prove.facts import MARGINS, Fact, as_equations, structure, unquantified
+from derive.prove.session import Session
 from derive.terms import build
-from derive.terms.ops import AVERAGES, Op
+from derive.terms.ops import AVERAGES, ENTRYWISE, Op
 from derive.terms.size import SCALAR
 from derive.terms.term import Apply, Number, Symbol, Term
 from derive.terms.walk import apply, operations
 
 _DEFINITENESS = (Op.POSITIVE_DEFINITE, Op.POSITIVE_SEMIDEFINITE)
+_BOUNDING = frozenset({*MARGINS, Op.INTEGER, Op.ONE_OF, Op.EQ})
+_PLAIN = ENTRYWISE | {*MARGINS, Op.INTEGER, Op.MEMBER, Op.ROW, Op.TRANSPOSE, Op.MATMUL}
 
 
 class Oracle(Host, Protocol):
     def shows_aside(self, statement: Term, *, search: bool) -> bool:
         """Like `holds`, for a question that the normal form has in passing."""
 
+    def reconsider(self) -> None:
+        """Drops what was not shown while the givens were only partly loaded."""
+
 
 class NormalForm:
-    def __init__(
-        self, host: Oracle, names: Names, spend: Callable[[int], None], *, explicit: bool
-    ) -> None:
-        self._host = host
+    def __init__(self, host: Oracle, session: Session, *, explicit: bool) -> None:
+        self._host, self._session = host, session
         self._facts = [fact for given in host.givens.facts for fact in unquantified(given, host)]
         self.has_equations = any(map(_is_equation, self._facts))
-        self.algebra = Algebra(LAWS, spend, explicit)
+        self.algebra = Algebra(LAWS, session.spend, explicit)
         self.algebra.knowledge = self
         self.bounds = Bounds(self.algebra)
-        self.sign, self.is_integer = self.bounds.sign, self.bounds.is_integer
-        symbols = Symbols(self.algebra, names, structure(self._facts))
+        self._waiting = [fact for fact in self._facts if fact.statement.op in _BOUNDING]
+        symbols = Symbols(self.algebra, session, structure(self._facts))
         self.reader = Reader(self.algebra, symbols)
         self.translator = Translator(self.algebra, symbols, self.reader)
         self.relations = Relations(self.algebra)
         self._statements: dict[tuple[Op, Atom], Apply] = {}
 
     def load(self) -> None:
-        """Plain bounds first, since the normal forms of the others depend on signs."""
-        wanted = (*MARGINS, Op.INTEGER, Op.ONE_OF, Op.EQ)
-        facts = [fact for fact in self._facts if fact.statement.op in wanted]
+        """Plain bounds wait until a sign is asked for, which most identities never do."""
+        if self.has_equations or any(operations(f.statement) - _PLAIN for f in self._waiting):
+            self._load_bounds()
+        if self.has_equations:
+            self._session.attempt(self._load_relations)
+            self._host.reconsider()
+
+    def sign(self, poly: Poly) -> Sign:
+        if self._waiting and poly.constant is None:
+            self._load_bounds()
+        return self.bounds.sign(poly)
+
+    def is_integer(self, poly: Poly) -> bool:
+        if self._waiting and poly.constant is None:
+            self._load_bounds()
+        return self.bounds.is_integer(poly)
+
+    def _load_bounds(self) -> None:
+        """The simplest first, since the normal forms of the others depend on signs."""
+        facts, self._waiting = self._waiting, []
         for fact in sorted(facts, key=_intricacy):
-            with suppress(Undefined):
-                self._load_bound(fact)
+            self._session.attempt(self._load_bound, fact)
         self.translator.forget()
-        self._load_relations()
+        self._host.reconsider()
 
     def _load_bound(self, fact: Fact) -> None:
         match fact.statement:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterable, Mapping
-from dataclasses import dataclass
 from functools import reduce
 from typing import NamedTuple
 
@@ -25,15 +24,13 @@ from derive.prove.algebra.polynomial import (
 from derive.prove.algebra.steps import delta
 from derive.prove.algebra.sums import opened, total
 from derive.prove.algebra.words import Symmetry, arm, letter, ones, path, transposed
-from derive.terms.lazy import lazy
 from derive.terms.ops import Op
 
 _MOST_WRITTEN_OUT = 25
 _HIGHEST_UPDATE_RANK = 3
 
 
-@dataclass(frozen=True)
-class Matrix:
+class Matrix(NamedTuple):
     """Along a side of length 1 the index is the constant 1, and is not in `entries`."""
 
     entries: Poly
@@ -52,7 +49,7 @@ class Matrix:
     def transposed(self) -> Matrix:
         return Matrix(self.entries, self.column, self.row)
 
-    @lazy
+    @property
     def outer(self) -> frozenset[Atom]:
         """The indices and symbols that the whole matrix depends on."""
         return self.entries.free - {self.row, self.column}

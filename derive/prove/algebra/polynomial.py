@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Hashable, Iterable, Iterator
 from enum import IntEnum, auto
 from fractions import Fraction
+from operator import itemgetter
 from typing import TypeAlias
 
 from derive.terms.lazy import lazy
@@ -97,6 +98,7 @@ class Letter(Atom):
 
 Word: TypeAlias = tuple[Letter, ...]
 Monomial: TypeAlias = tuple[tuple[Atom, Rational], ...]  # sorted; no exponent is zero
+_EXPONENT = itemgetter(1)
 
 
 def merged(left: Monomial, right: Monomial) -> Monomial:
@@ -104,28 +106,37 @@ def merged(left: Monomial, right: Monomial) -> Monomial:
         return left or right
     if left[-1][0] < right[0][0]:
         return left + right
+    if right[-1][0] < left[0][0]:
+        return right + left
     exponents = dict(left)
     for atom, exponent in right:
         exponents[atom] = exponents.get(atom, 0) + exponent
-    return tuple(sorted(factor for factor in exponents.items() if factor[1]))
+    return tuple(sorted(filter(_EXPONENT, exponents.items())))
 
 
 def raised(monomial: Monomial, exponent: Rational) -> Monomial:
-    return tuple((atom, plain(own * exponent)) for atom, own in monomial) if exponent else ()
+    return tuple([(atom, plain(own * exponent)) for atom, own in monomial]) if exponent else ()
 
 
 def quotient(monomial: Monomial, divisor: Monomial) -> Monomial | None:
     """What is left, if each factor of the divisor is there with at least its exponent."""
     exponents = dict(monomial)
-    if all(exponents.get(atom, 0) * own >= own * own for atom, own in divisor):
-        return merged(monomial, raised(divisor, -1))
-    return None
+    for atom, own in divisor:
+        if exponents.get(atom, 0) * own < own * own:
+            return None
+    return merged(monomial, raised(divisor, -1))
 
 
 def partition(monomial: Monomial, *indices: Atom) -> tuple[Monomial, Monomial]:
     """The factors that are free of the indices, and the others."""
-    fixed = tuple(factor for factor in monomial if factor[0].free.isdisjoint(indices))
-    return fixed, tuple(factor for factor in monomial if factor not in fixed)
+    fixed: Monomial = ()
+    varying: Monomial = ()
+    for factor in monomial:
+        if factor[0].free.isdisjoint(indices):
+            fixed += (factor,)
+        else:
+            varying += (factor,)
+    return fixed, varying
 
 
 def plain(value: Rational) -> Rational:
@@ -148,6 +159,7 @@ class Poly:
 
     def __init__(self, terms: dict[Monomial, Rational]) -> None:
         self.terms = terms
+        self._hash: int | None = None
 
     @staticmethod
     def of(coefficient: Rational, monomial: Monomial = ()) -> Poly:
@@ -156,17 +168,26 @@ class Poly:
     @staticmethod
     def collected(terms: Iterable[tuple[Monomial, Rational]]) -> Poly:
         totals: dict[Monomial, Rational] = {}
+        is_standard = True
         for monomial, coefficient in terms:
-            known = totals.get(monomial)
-            totals[monomial] = coefficient if known is None else known + coefficient
+            if monomial in totals:
+                coefficient += totals[monomial]
+            totals[monomial] = coefficient
+            if type(coefficient) is not int or not coefficient:
+                is_standard = False
+        if is_standard:
+            return Poly(totals)
         return Poly({monomial: plain(total) for monomial, total in totals.items() if total})
 
     @staticmethod
     def sum(polys: Iterable[Poly]) -> Poly:
-        parts = [poly for poly in polys if poly.terms]
-        if len(parts) == 1:
-            return parts[0]
-        return Poly.collected([term for poly in parts for term in poly.terms.items()])
+        last = ZERO
+        terms: list[tuple[Monomial, Rational]] = []
+        for poly in polys:
+            if poly.terms:
+                last = poly
+                terms += poly.terms.items()
+        return last if len(terms) == len(last.terms) else Poly.collected(terms)
 
     @property
     def constant(self) -> Rational | None:
@@ -190,11 +211,15 @@ class Poly:
 
     @lazy
     def free(self) -> frozenset[Atom]:
-        return frozenset[Atom]().union(*(atom.free for atom in self.atoms))
+        free = NO_ATOMS
+        for monomial in self.terms:
+            for atom, _ in monomial:
+                free = free | atom.free if free else atom.free
+        return free
 
     @lazy
     def parts(self) -> frozenset[Atom]:
-        return frozenset[Atom]().union(*(atom.parts for atom in self.atoms))
+        return NO_ATOMS.union(*[atom.parts for atom in self.atoms])
 
     @lazy
     def key(self) -> tuple[tuple[Monomial, Rational], ...]:
@@ -226,10 +251,11 @@ class Poly:
     def scaled(self, factor: Rational) -> Poly:
         if factor == 1:
             return self
-        return Poly({monomial: plain(own * factor) for monomial, own in self} if factor else {})
+        terms = self.terms.items() if factor else ()
+        return Poly({monomial: plain(own * factor) for monomial, own in terms})
 
     def __add__(self, other: Poly) -> Poly:
-        return Poly.sum((self, other)) if self and other else self or other
+        return Poly.sum((self, other))
 
     def __neg__(self) -> Poly:
         return self.scaled(-1)
@@ -246,11 +272,9 @@ class Poly:
     def __eq__(self, other: object) -> bool:
         return self is other or (isinstance(other, Poly) and self.terms == other.terms)
 
-    @lazy
-    def _hash(self) -> int:
-        return hash(frozenset(self.terms.items()))
-
     def __hash__(self) -> int:
+        if self._hash is None:
+            self._hash = hash(frozenset(self.terms.items()))
         return self._hash
 
     def __repr__(self) -> str:
@@ -266,4 +290,5 @@ def degree(monomial: Monomial) -> Rational:
     return sum(exponent for _, exponent in monomial)
 
 
+NO_ATOMS: frozenset[Atom] = frozenset()
 ZERO, ONE, MINUS_ONE = Poly.of(0), Poly.of(1), Poly.of(-1)
