@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import astuple, dataclass, field
+from math import isfinite
 from typing import Protocol
 
 from matplotlib.axes import Axes
@@ -77,7 +78,10 @@ class Curves:
     def frames(self, laboratory: Laboratory) -> Iterator[Drawing]:
         frames = [list(self._series(laboratory, value)) for value in self.slider.values]
         points = [point for frame in frames for series in frame for point in series.measured]
-        heights = (min(0, *(each.low for each in points)), 1.05 * max(each.high for each in points))
+        ends = [
+            end for each in points for end in (each.low, each.value, each.high) if isfinite(end)
+        ]
+        heights = (min(0, *ends), 1.05 * max(ends))
         return (Plot(self.across.label, self.up, frame, heights).draw for frame in frames)
 
     def _series(self, laboratory: Laboratory, value: float) -> Iterator[Series]:

@@ -14,7 +14,7 @@ from derive import Derivation
 
 Array = NDArray[np.floating[Any]]
 
-_NODES = 1 << 16
+_NODES = 1 << 14
 _POINTS_IN_REACH = 30  # on average; the chance that there is none is then below exp(-30)
 
 

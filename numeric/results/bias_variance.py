@@ -1,11 +1,19 @@
 """The error of a shrunken average and its parts, each measured by itself."""
 
 from dataclasses import dataclass
-from math import isfinite, sqrt
+from math import sqrt
 
-from numeric.results.measurement import Measurement
-from numeric.results.simulator import Outcomes, Simulator, require, require_positive
-from numeric.results.source import Source
+import numpy as np
+
+from numeric.results.laws import normal
+from numeric.results.measurement import Array, Measurement
+from numeric.results.simulator import (
+    Outcomes,
+    Simulator,
+    require,
+    require_moderate,
+    require_positive,
+)
 
 
 @dataclass(frozen=True)
@@ -28,23 +36,25 @@ def simulate(
     correlation: float = 0.0,
 ) -> Measured:
     """`correlation` ties the noise of the test label to that of the first training label."""
-    require_positive(points=points, noise=noise)
-    require(isfinite(truth * shrinkage), "truth and shrinkage must be finite")
+    require_positive(points=points)
+    require_moderate(noise=noise)
+    require(max(abs(truth), abs(shrinkage)) <= 1e6, "truth and shrinkage must be at most 1e6")
     require(-1 <= correlation <= 1, f"correlation must lie in [-1, 1], not {correlation}")
 
-    def experiment(source: Source, trials: int) -> Outcomes:
-        noises = noise * source.normal(points + 1, trials)
-        fit = shrinkage * (truth + noises[1:]).mean(axis=0)
-        test_noise = correlation * noises[1] + sqrt(1 - correlation**2) * noises[0]
+    def experiment(training: Array, own: Array) -> Outcomes:
+        # In double precision, since the truth may be far larger than the noise.
+        fit = shrinkage * (truth + noise * training.mean(axis=1).astype(np.float64))
+        test_noise = noise * (correlation * training[:, 0] + sqrt(1 - correlation**2) * own)
+        miss = fit - truth
         return {
-            "error": (fit - (truth + test_noise)) ** 2,
-            "noiseless_error": (fit - truth) ** 2,
-            "miss": fit - truth,
+            "error": (miss - test_noise) ** 2,
+            "noiseless_error": miss**2,
+            "miss": miss,
             "noise": test_noise**2,
-            "product": (fit - truth) * test_noise,
+            "product": miss * test_noise,
         }
 
-    found = simulator.moments(experiment, points + 30)
+    found = simulator.moments(experiment, training=normal(points), own=normal())
     return Measured(
         error=found["error"].mean(),
         noiseless_error=found["noiseless_error"].mean(),

@@ -2,11 +2,9 @@
 
 from dataclasses import dataclass
 
-import numpy as np
-
-from numeric.results.measurement import Histogram, Measurement
+from numeric.results.laws import uniform
+from numeric.results.measurement import Array, Measurement
 from numeric.results.simulator import Outcomes, Simulator, require, require_positive
-from numeric.results.source import Source
 
 
 @dataclass(frozen=True)
@@ -21,12 +19,10 @@ def simulate(
     require_positive(dimension=dimension, points=points)
     require(0 < share < 1, f"share must lie between 0 and 1, not {share}")
 
-    def experiment(source: Source, trials: int) -> Outcomes:
-        # The edge of the smallest cube in the corner that holds the point.
-        return {"edge": np.abs(source.uniform(dimension, trials)).max(axis=0)}
+    def experiment(point: Array) -> Outcomes:
+        # The edge of the smallest cube in the corner that holds the point, moved to [0, 1]^p.
+        return {"edge": (point.max(axis=1) + 1) / 2}
 
-    edges = Histogram()
-    for outcomes in simulator.blocks(experiment, dimension + 4):
-        edges.add(outcomes["edge"])
+    edges = simulator.histograms(experiment, point=uniform(dimension))["edge"]
     whole_axis = Measurement.around(1, 0)
     return Measured(edges.quantile(share), whole_axis.over(edges.quantile(1 / points)))

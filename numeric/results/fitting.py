@@ -1,7 +1,6 @@
 """The learners and the targets that the simulations share.
 
-Inputs are indexed (trial, coordinate, point) and labels (trial, label set, point), so that the
-long axis is the contiguous one.
+Inputs are indexed (trial, coordinate, point) and labels (trial, label set, point).
 """
 
 import numpy as np
@@ -11,13 +10,46 @@ from numeric.results.simulator import require
 
 
 def with_intercept(inputs: Array) -> Array:
-    return np.concatenate([np.ones_like(inputs[..., :1, :]), inputs], axis=-2)
+    *trials, coordinates, points = inputs.shape
+    extended = np.empty_like(inputs, shape=(*trials, 1 + coordinates, points))
+    extended[..., 0, :], extended[..., 1:, :] = 1, inputs
+    return extended
+
+
+def times(left: Array, right: Array) -> Array:
+    """The matrix product in each trial."""
+    if _is_interleaved(right):
+        products: Array = np.einsum("...ij,...jk->...ik", left, right)
+        return products
+    return left @ right
 
 
 def fit_weights(inputs: Array, labels: Array) -> Array:
     """The least-squares weights, a row for each set of labels."""
-    gram = inputs @ inputs.swapaxes(-1, -2)
-    return np.linalg.solve(gram, inputs @ labels.swapaxes(-1, -2)).swapaxes(-1, -2)
+    points = inputs.swapaxes(-1, -2)
+    gram, pulls = times(inputs, points), times(labels, points).swapaxes(-1, -2)
+    solve = _eliminate if _is_interleaved(inputs) else np.linalg.solve
+    return solve(gram, pulls).swapaxes(-1, -2)
+
+
+def _is_interleaved(matrices: Array) -> bool:
+    """Whether successive trials are neighbours in memory, as they are when each is small.
+
+    A call to BLAS or LAPACK for each trial would then cost more than its arithmetic.
+    """
+    return matrices.ndim == 3 and matrices.strides[0] == matrices.itemsize
+
+
+def _eliminate(gram: Array, pulls: Array) -> Array:
+    """Gauss-Jordan, in all trials at once. A positive definite matrix needs no pivoting."""
+    size = gram.shape[1]
+    rows = np.concatenate([gram, pulls], axis=2)
+    for step in range(size):
+        rest = rows[:, :, step + 1 :]
+        pivot_row = rest[:, step] / rows[:, step, step, None]
+        rest -= rows[:, :, step, None] * pivot_row[:, None]
+        rest[:, step] = pivot_row
+    return rows[:, :, size:]
 
 
 def require_steady_fit(points: int, weights: int) -> None:
@@ -27,15 +59,19 @@ def require_steady_fit(points: int, weights: int) -> None:
 
 def mean_square(errors: Array) -> Array:
     """One value for each trial."""
-    flat = errors.reshape(len(errors), -1)
-    squares: Array = np.einsum("tk,tk->t", flat, flat)
-    return squares / flat.shape[1]
+    squares: Array = np.einsum("tij,tij->t", errors, errors)
+    return squares / errors[0].size
+
+
+def squared_lengths(inputs: Array) -> Array:
+    """Indexed (trial, point)."""
+    squares: Array = np.einsum("tcp,tcp->tp", inputs, inputs)
+    return squares
 
 
 def nearest_to_origin(inputs: Array) -> Array:
-    """The nearest point of each trial, indexed (coordinate, trial)."""
-    nearest = np.einsum("tcp,tcp->tp", inputs, inputs).argmin(axis=1)
-    return inputs[np.arange(len(inputs)), :, nearest].T
+    """The nearest point of each trial, indexed (trial, coordinate)."""
+    return inputs[np.arange(len(inputs)), :, squared_lengths(inputs).argmin(axis=1)]
 
 
 def cubic(first_coordinate: Array) -> Array:

@@ -23,8 +23,8 @@ class Measured:
 def simulate(simulator: Simulator, *, points: int = 20, features: int = 4) -> Measured:
     require_positive(features=features)
     require(points > features, f"{features} features need at least {features + 1} points")
-    source = simulator.source(points * points)
-    inputs = with_intercept(source.normal(features, points)).T.astype(np.float64)
+    generator = simulator.generator(points * points)
+    inputs = with_intercept(generator.standard_normal((features, points))).T
 
     def fitted(labels: Array) -> Array:
         values: Array = inputs @ np.linalg.lstsq(inputs, labels, rcond=None)[0]

@@ -2,10 +2,16 @@
 
 from dataclasses import dataclass
 
-from numeric.results.fitting import fit_weights, mean_square, require_steady_fit, with_intercept
-from numeric.results.measurement import Measurement
-from numeric.results.simulator import Outcomes, Simulator, require_positive
-from numeric.results.source import Source
+from numeric.results.fitting import (
+    fit_weights,
+    mean_square,
+    require_steady_fit,
+    times,
+    with_intercept,
+)
+from numeric.results.laws import normal
+from numeric.results.measurement import Array, Measurement
+from numeric.results.simulator import Outcomes, Simulator, require_moderate, require_positive
 
 
 @dataclass(frozen=True)
@@ -19,24 +25,38 @@ class Measured:
 def simulate(
     simulator: Simulator, *, points: int = 20, features: int = 4, noise: float = 1.0
 ) -> Measured:
-    require_positive(features=features, noise=noise)
+    require_positive(features=features)
+    require_moderate(noise=noise)
     require_steady_fit(points, features + 1)
 
-    def experiment(source: Source, trials: int) -> Outcomes:
-        inputs, new_inputs = with_intercept(source.normal(2, trials, features, points))
-        truth = noise * source.normal(trials, 1, features + 1)
-        training_noise, test_noise = noise * source.normal(2, trials, 1, points)
-        signal = truth @ inputs
-        weights = fit_weights(inputs, signal + training_noise)
-        fitted = weights @ inputs
-        in_sample = mean_square(fitted - (signal + training_noise))
+    def experiment(
+        inputs: Array, new_inputs: Array, truth: Array, training_noise: Array, test_noise: Array
+    ) -> Outcomes:
+        inputs, new_inputs = with_intercept(inputs), with_intercept(new_inputs)
+        truth, training_noise, test_noise = (
+            noise * truth,
+            noise * training_noise,
+            noise * test_noise,
+        )
+        signal = times(truth, inputs)
+        labels = signal + training_noise
+        weights = fit_weights(inputs, labels)
+        fitted = times(weights, inputs)
+        in_sample = mean_square(fitted - labels)
         same_inputs = mean_square(fitted - (signal + test_noise))
         return {
             "in_sample": in_sample,
             "same_inputs": same_inputs,
             "gap": same_inputs - in_sample,
-            "new_inputs": mean_square(weights @ new_inputs - (truth @ new_inputs + test_noise)),
+            "new_inputs": mean_square(times(weights - truth, new_inputs) - test_noise),
         }
 
-    errors = simulator.moments(experiment, 2 * points * (features + 2))
+    errors = simulator.moments(
+        experiment,
+        inputs=normal(features, points),
+        new_inputs=normal(features, points),
+        truth=normal(1, features + 1),
+        training_noise=normal(1, points),
+        test_noise=normal(1, points),
+    )
     return Measured(**{name: moments.mean() for name, moments in errors.items()})

@@ -27,10 +27,9 @@ def simulate(simulator: Simulator, *, points: int = 20, features: int = 4) -> Me
     require_positive(features=features)
     require(features <= _MOST_FEATURES, f"features must be at most {_MOST_FEATURES}")
     require_steady_fit(points, features + 1)
-    source = simulator.source(points * (features + 1))
-    inputs = with_intercept(source.normal(features, points)).T.astype(np.float64)
-    labels = source.normal(points).astype(np.float64)
-    weights = source.normal(features + 1).astype(np.float64)
+    generator = simulator.generator(points * (features + 1))
+    inputs = with_intercept(generator.standard_normal((features, points))).T
+    labels, weights = generator.standard_normal(points), generator.standard_normal(features + 1)
 
     def error(candidate: Array) -> float:
         return float(np.mean((inputs @ candidate - labels) ** 2))

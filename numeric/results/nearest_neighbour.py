@@ -5,16 +5,15 @@ from dataclasses import dataclass
 import numpy as np
 
 from numeric.results.fitting import cubic, nearest_to_origin
+from numeric.results.laws import uniform
 from numeric.results.measurement import Array, Measurement
 from numeric.results.simulator import Outcomes, Simulator, require_positive
-from numeric.results.source import Source
 
 
 @dataclass(frozen=True)
 class Errors:
     squared_bias: Measurement
     variance: Measurement
-    error: Measurement
 
 
 @dataclass(frozen=True)
@@ -29,26 +28,24 @@ def simulate(
 ) -> Measured:
     require_positive(points=points, dimension=dimension, radius=radius)
 
-    def experiment(source: Source, trials: int) -> Outcomes:
-        nearest = nearest_to_origin(source.uniform(trials, dimension, points)).astype(np.float64)
+    def experiment(inputs: Array) -> Outcomes:
+        nearest = nearest_to_origin(inputs).astype(np.float64)
         origin = np.zeros_like(nearest)
-        misses = {
+        return {
             "bump": _bump(nearest) - _bump(origin),
-            "cubic": cubic(nearest[0]) - cubic(origin[0]),
+            # The cube treats all coordinates alike, so each in turn plays the first.
+            "cubic": cubic(nearest) - cubic(origin),
+            "beyond": np.linalg.norm(nearest, axis=1) > radius,
         }
-        squares = {f"squared {target}": miss**2 for target, miss in misses.items()}
-        beyond = np.linalg.norm(nearest, axis=0) > radius
-        return {**misses, **squares, "beyond": beyond.astype(np.float64)}
 
-    found = simulator.moments(experiment, points * dimension)
+    found = simulator.moments(experiment, inputs=uniform(dimension, points))
 
-    def errors(target: str) -> Errors:
-        miss = found[target]
-        return Errors(miss.mean().squared(), miss.variance(), found[f"squared {target}"].mean())
+    def errors(target: str, span: float) -> Errors:
+        return Errors(found[target].mean(span).squared(), found[target].variance(span))
 
-    return Measured(errors("bump"), errors("cubic"), found["beyond"].proportion())
+    return Measured(errors("bump", span=1), errors("cubic", span=4), found["beyond"].proportion())
 
 
-def _bump(coordinates: Array) -> Array:
-    heights: Array = np.exp(-8 * np.square(coordinates).sum(axis=0))
+def _bump(points: Array) -> Array:
+    heights: Array = np.exp(-8 * np.square(points).sum(axis=1))
     return heights

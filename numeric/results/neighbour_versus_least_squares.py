@@ -12,9 +12,9 @@ from numeric.results.fitting import (
     require_steady_fit,
     with_intercept,
 )
+from numeric.results.laws import normal, uniform
 from numeric.results.measurement import Array, Measurement
-from numeric.results.simulator import Outcomes, Simulator, require_positive
-from numeric.results.source import Source
+from numeric.results.simulator import Outcomes, Simulator, require_moderate, require_positive
 
 # Noise makes most of the spread and is cheap to draw, so each sample is scored many times.
 _SCORINGS = 256
@@ -36,25 +36,34 @@ class Measured:
 def simulate(
     simulator: Simulator, *, points: int = 500, dimension: int = 10, noise: float = 1.0
 ) -> Measured:
-    require_positive(dimension=dimension, noise=noise)
+    require_positive(dimension=dimension)
+    require_moderate(noise=noise)
     require_steady_fit(points, dimension + 1)
 
-    def experiment(source: Source, trials: int) -> Outcomes:
-        inputs = source.uniform(trials, dimension, points)
-        labels = _targets(inputs[:, 0]) + noise * source.normal(trials, 1, points)
-        test_noise, neighbour_noise = noise * source.normal(2, trials, 1, _SCORINGS)
-        test_labels = _targets(np.zeros_like(inputs[:, 0, :1])) + test_noise
-        predictions = {
-            "neighbour": _targets(nearest_to_origin(inputs)[0, :, None]) + neighbour_noise,
-            "least squares": fit_weights(with_intercept(inputs), labels)[:, :, :1],
+    def experiment(
+        inputs: Array, label_noise: Array, neighbour_noise: Array, test_noise: Array
+    ) -> Outcomes:
+        labels = _targets(inputs[:, 0]) + noise * label_noise
+        test_labels = _targets(np.zeros_like(inputs[:, 0, :1])) + noise * test_noise
+        # The cube treats all coordinates alike, so each in turn plays the neighbour's first.
+        coordinates = nearest_to_origin(inputs)[:, np.arange(_SCORINGS) % dimension]
+        misses = {
+            "neighbour": _targets(coordinates) + noise * neighbour_noise - test_labels,
+            "least squares": fit_weights(with_intercept(inputs), labels)[:, :, :1] - test_labels,
         }
         return {
-            f"{learner} {target}": mean_square(prediction[:, target] - test_labels[:, target])
-            for learner, prediction in predictions.items()
+            f"{learner} {target}": mean_square(miss[:, target, None])
+            for learner, miss in misses.items()
             for target in range(2)
         }
 
-    found = simulator.moments(experiment, points * dimension + points + _SCORINGS)
+    found = simulator.moments(
+        experiment,
+        inputs=uniform(dimension, points),
+        label_noise=normal(1, points),
+        neighbour_noise=normal(1, _SCORINGS),
+        test_noise=normal(1, _SCORINGS),
+    )
 
     def errors(target: int) -> Errors:
         neighbour = found[f"neighbour {target}"].mean()

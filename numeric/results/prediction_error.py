@@ -2,10 +2,12 @@
 
 from dataclasses import dataclass
 
-from numeric.results.fitting import fit_weights, mean_square, require_steady_fit
+import numpy as np
+
+from numeric.results.fitting import fit_weights, mean_square, require_steady_fit, times
+from numeric.results.laws import normal
 from numeric.results.measurement import Array, Measurement
-from numeric.results.simulator import Outcomes, Simulator, require_positive
-from numeric.results.source import Source
+from numeric.results.simulator import Outcomes, Simulator, require_moderate, require_positive
 
 # Each random design is costly, so it is fitted to several sets of labels and tried at many points.
 _LABEL_SETS = 8
@@ -24,25 +26,33 @@ class Measured:
 def simulate(
     simulator: Simulator, *, points: int = 20, dimension: int = 5, noise: float = 1.0
 ) -> Measured:
-    require_positive(dimension=dimension, noise=noise)
+    require_positive(dimension=dimension)
+    require_moderate(noise=noise)
     require_steady_fit(points, dimension)
-    shared = simulator.source(points * dimension)
-    fixed, query = shared.normal(dimension, points), shared.normal(dimension)
-    truth = noise * shared.normal(1, dimension)
+    shared = simulator.generator(points * dimension)
+    fixed = shared.standard_normal((dimension, points), np.float32)
+    query = shared.standard_normal(dimension, np.float32)
+    truth = noise * shared.standard_normal((1, dimension), np.float32)
+    # A fit is linear in the labels, so it is enough to fit each unit label once.
+    unit_fits = np.linalg.pinv(fixed.T)
 
-    def with_fixed_inputs(source: Source, trials: int) -> Outcomes:
-        weights = fit_weights(fixed, truth @ fixed + noise * source.normal(trials, points))
+    def with_fixed_inputs(label_noise: Array) -> Outcomes:
+        weights = unit_fits @ (truth @ fixed + noise * label_noise).T  # a column for each trial
         # A query drawn from among the inputs has exactly their second moments.
-        return {"prediction": weights @ query, "error": mean_square((weights - truth) @ fixed)}
+        misses = fixed.T @ (weights - truth.T)
+        return {"prediction": query @ weights, "error": mean_square(misses.T[:, None])}
 
-    def with_gaussian_inputs(source: Source, trials: int) -> Outcomes:
-        inputs = source.normal(trials, dimension, points)
-        labels = truth @ inputs + noise * source.normal(trials, _LABEL_SETS, points)
-        queries = source.normal(trials, dimension, _QUERIES)
-        return {"error": mean_square((fit_weights(inputs, labels) - truth) @ queries)}
+    def with_gaussian_inputs(inputs: Array, label_noise: Array, queries: Array) -> Outcomes:
+        labels = times(truth, inputs) + noise * label_noise
+        return {"error": mean_square(times(fit_weights(inputs, labels) - truth, queries))}
 
-    held = simulator.moments(with_fixed_inputs, 4 * points)
-    drawn = simulator.moments(with_gaussian_inputs, (points + _QUERIES) * (dimension + _LABEL_SETS))
+    held = simulator.moments(with_fixed_inputs, label_noise=normal(points))
+    drawn = simulator.moments(
+        with_gaussian_inputs,
+        inputs=normal(dimension, points),
+        label_noise=normal(_LABEL_SETS, points),
+        queries=normal(dimension, _QUERIES),
+    )
     return Measured(
         fixed.T.astype(float),
         query.astype(float),
