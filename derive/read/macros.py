@@ -1,7 +1,8 @@
 """The document's own macros, expanded on tokens."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import islice
 
 from derive.read.errors import Fault
 from derive.read.source import IN_DOUBT
@@ -18,7 +19,7 @@ DEFINERS = (
     r"\gdef",
     r"\let",
 )
-MAX_TOKENS = 500_000  # in one formula, as it is typed
+MAX_TOKENS = 500_000  # in one formula as it is typed, and as many again from its macros
 MAX_GROWTH = 20_000  # tokens that its macros may produce, beyond ten for each one typed
 
 _ORIGINAL = " "  # before one of LaTeX's own commands, it keeps a later macro of that name away
@@ -91,14 +92,14 @@ class Macros:
         """The tokens with each macro replaced. Definitions among them are learnt and left out."""
         if len(tokens) > MAX_TOKENS:
             raise Unexpandable(Fault.LIMIT, f"the formula has over {MAX_TOKENS:,} tokens")
-        stream, allowance = _Stream(tokens), MAX_GROWTH + 10 * len(tokens)
+        stream, allowance = _Stream(tokens), min(MAX_GROWTH + 10 * len(tokens), MAX_TOKENS)
         result = []
         while stream.waiting:
             token = stream.pop()
             if learning and token.text in DEFINERS:
                 self._define(token.text, stream)
             elif token.text in self.known:
-                expansion = _applied(self.known[token.text], token, stream)
+                expansion = list(islice(_applied(self.known[token.text], token, stream), allowance))
                 stream.waiting.extend(reversed(expansion))
                 allowance -= len(expansion) + 1
                 if allowance < 0:
@@ -147,7 +148,7 @@ class Macros:
         return _Macro(body, int(digit), None if default is None else texts_of(default))
 
 
-def _applied(macro: _Macro, use: Token, stream: _Stream) -> list[Token]:
+def _applied(macro: _Macro, use: Token, stream: _Stream) -> Iterator[Token]:
     """Arguments keep their own spans, so that an edit to one can be made in the source."""
     arguments = []
     if macro.starred and not stream.take("*"):
@@ -158,12 +159,12 @@ def _applied(macro: _Macro, use: Token, stream: _Stream) -> list[Token]:
             [use._replace(text=t) for t in macro.default] if option is None else option
         )
     arguments += [stream.argument() for _ in range(macro.count - len(arguments))]
-    by_number = {str(number): argument for number, argument in enumerate(arguments, 1)}
+    by_name = {f"#{number}": argument for number, argument in enumerate(arguments, 1)}
     end = max(use.end, stream.last_end)
-    expansion: list[Token] = []
-    for text in macro.body:
-        if text in by_number and expansion and expansion[-1].text == "#":
-            expansion[-1:] = by_number[text]
+    body = list(reversed(macro.body))
+    while body:
+        text = body.pop()
+        if text == "#" and body and text + body[-1] in by_name:
+            yield from by_name[text + body.pop()]
         else:
-            expansion.append(Token(text, use.start, end))
-    return expansion
+            yield Token(text, use.start, end)

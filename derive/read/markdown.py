@@ -99,9 +99,10 @@ class _Markdown(Scanner):
             earlier -= 1
         while earlier > 0 and self.source.lines[earlier - 1].strip():
             earlier -= 1
-        block = _INDENTED_BLOCK.match(self.text, opening.start())
-        if block is None or _LIST_OR_INDENT.match(self.source.lines[earlier]):
+        if _LIST_OR_INDENT.match(self.source.lines[earlier]):
             return opening.end()
+        block = _INDENTED_BLOCK.match(self.text, opening.start())
+        assert block is not None
         return block.end()
 
     def _comment(self, opening: re.Match[str]) -> int:

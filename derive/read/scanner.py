@@ -3,16 +3,17 @@
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import replace
-from functools import cache
+from functools import cache, cached_property
 from itertools import pairwise
 
 from derive.read.macros import DEFINERS
 from derive.read.pieces import Formula, MacroDefinition, Piece, Unclosed
-from derive.read.source import Source
+from derive.read.source import Source, UnreadableFile
 
 DISPLAYS = "equation|align|flalign|alignat|gather|multline|eqnarray|displaymath|IEEEeqnarray|dmath"
 BLANK_LINE = r"\n[ \t>]*\n"
 MAX_DEFINITION_LENGTH = 2_000
+MAX_PIECES = 100_000  # formulas, givens and definitions, in a file or a cell
 
 Handler = Callable[[re.Match[str]], int]  # takes an opening, and says where to go on
 
@@ -68,6 +69,9 @@ class Scanner:
 
     def add(self, *pieces: Piece) -> None:
         self._pieces.extend(pieces)
+        if len(self._pieces) > MAX_PIECES:
+            cause = f"more than the limit of {MAX_PIECES:,} formulas"
+            raise UnreadableFile(self.source.path, cause)
 
     def add_formula(self, start: int, end: int, display: bool) -> None:
         self.add(Formula(self.source, start, self.blanked(start, end), display))
@@ -112,12 +116,21 @@ class Scanner:
         return end
 
     def group_end(self, position: int) -> int:
-        depth = 0
-        for brace in _BRACE.finditer(self.text, position, position + MAX_DEFINITION_LENGTH):
-            depth += (brace[0] == "{") - (brace[0] == "}")
-            if depth == 0 and brace[0] == "}":
-                return brace.end()
-        return position
+        """The end of the next group in braces. If none ends within the limit, the position."""
+        limit = position + MAX_DEFINITION_LENGTH
+        end = self._group_ends.get(self.text.find("{", position, limit))
+        return end if end and end <= limit else position
+
+    @cached_property
+    def _group_ends(self) -> dict[int, int]:
+        """Found once, so that many groups that are never closed cost one search."""
+        starts, ends = [], {}
+        for brace in _BRACE.finditer(self.text):
+            if brace[0] == "{":
+                starts.append(brace.start())
+            elif brace[0] == "}" and starts:
+                ends[starts.pop()] = brace.end()
+        return ends
 
     def is_one_formula(self, start: int, end: int, display: bool) -> bool:
         """A display may hold blank lines, as long as no prose follows them."""

@@ -9,6 +9,7 @@ from itertools import accumulate
 from pathlib import Path
 
 MAX_TEXT_LENGTH = 10_000_000
+MAX_NOTEBOOK_MARKS = 5_000_000  # commas and opening brackets, which bound the values in its JSON
 LATEX_SUFFIXES = (".tex", ".sty")
 IN_DOUBT = "\N{REPLACEMENT CHARACTER}"  # stands for one that the bytes of the file leave open
 
@@ -74,6 +75,9 @@ def _check_length(path: str, length: int) -> None:
 
 
 def _markdown_cells(path: str, text: str) -> dict[int, str]:
+    if sum(map(text.count, ",[{")) > MAX_NOTEBOOK_MARKS:
+        cause = f"more than the limit of {MAX_NOTEBOOK_MARKS:,} values; clear its outputs"
+        raise UnreadableFile(path, cause)
     try:
         cells = enumerate(json.loads(text)["cells"], 1)
         return {n: "".join(cell["source"]) for n, cell in cells if cell["cell_type"] == "markdown"}
