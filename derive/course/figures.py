@@ -30,7 +30,7 @@ class Laboratory:
     """Runs the simulation of one result, once for each choice of sizes."""
 
     def __init__(self, result: Result, seed: int) -> None:
-        self.result, self.simulator = result, Simulator(seed, _EFFORT)
+        self.result, self.simulator = result, Simulator(seed, _EFFORT, threads=1)
         self._runs: dict[frozenset[tuple[str, float]], dict[str, Comparison]] = {}
 
     def at(self, **sizes: float) -> Mapping[str, Comparison]:

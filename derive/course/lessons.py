@@ -25,7 +25,7 @@ class Lesson:
 
     @property
     def title(self) -> str:
-        return result(self.name).derivation.title
+        return result(self.name).title
 
 
 _DIMENSIONS = Size("dimension", (1, 2, 3, 4, 6, 8, 10))

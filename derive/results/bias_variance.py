@@ -8,12 +8,10 @@ from numeric.results.bias_variance import simulate
 from numeric.results.simulator import Simulator
 
 
-def derivation() -> Derivation:
-    proof = Derivation("Bias and variance")
+def script(proof: Derivation) -> None:
     _for_any_law(proof)
     proof.given("reset")
     _for_a_shrunken_average(proof)
-    return proof
 
 
 def _for_any_law(proof: Derivation) -> None:
@@ -85,4 +83,4 @@ def compare(
     return comparisons(formulas, named, **values)
 
 
-RESULT = Result(derivation, compare, cases=({}, {"correlation": 0.5}))
+RESULT = Result("Bias and variance", script, compare, cases=({}, {"correlation": 0.5}))

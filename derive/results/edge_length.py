@@ -8,8 +8,7 @@ from numeric.results.edge_length import simulate
 from numeric.results.simulator import Simulator
 
 
-def derivation() -> Derivation:
-    proof = Derivation("Edge length and sampling density")
+def script(proof: Derivation) -> None:
     proof.given(
         r"p, N \in \mathbb{N}",
         r"u_j \overset{iid}{\sim} \mathrm{Uniform}(0, 1), j = 1, \dots, p",
@@ -25,7 +24,6 @@ def derivation() -> Derivation:
     proof.remark("Let a cube of edge b hold one of N points. Then 1/b of them span an axis.")
     proof.given("b > 0", "N b^p = 1")
     proof.step(r"\frac{1}{b} = N^{1/p}", name="points per axis")
-    return proof
 
 
 def compare(
@@ -41,4 +39,6 @@ def compare(
     return comparisons(formulas, named, p=dimension, r=share, N=points)
 
 
-RESULT = Result(derivation, compare, cases=({}, {"share": 0.1, "points": 100}))
+RESULT = Result(
+    "Edge length and sampling density", script, compare, cases=({}, {"share": 0.1, "points": 100})
+)

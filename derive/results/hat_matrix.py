@@ -8,8 +8,7 @@ from numeric.results.hat_matrix import simulate
 from numeric.results.simulator import Simulator
 
 
-def derivation() -> Derivation:
-    proof = Derivation("The hat matrix")
+def script(proof: Derivation) -> None:
     proof.given(r"X \in \mathbb{R}^{N \times (d+1)}", "X is full column rank")
     proof.define("H", r"X (X^T X)^{-1} X^T")
 
@@ -27,7 +26,6 @@ def derivation() -> Derivation:
     proof.remark("A trace is the sum of the eigenvalues, so these traces count the two kinds.")
     proof.step(r"\operatorname{tr}(H) = d + 1", name="unit eigenvalues")
     proof.step(r"N - \operatorname{tr}(H) = N - (d + 1)", name="zero eigenvalues")
-    return proof
 
 
 def compare(
@@ -44,4 +42,4 @@ def compare(
     return comparisons(formulas, named, N=points, d=features)
 
 
-RESULT = Result(derivation, compare)
+RESULT = Result("The hat matrix", script, compare)

@@ -8,12 +8,10 @@ from numeric.results.learning_curves import simulate
 from numeric.results.simulator import Simulator
 
 
-def derivation() -> Derivation:
-    proof = Derivation("Learning curves")
+def script(proof: Derivation) -> None:
     _on_the_same_inputs(proof)
     proof.given("reset")
     _on_new_inputs(proof)
-    return proof
 
 
 def _on_the_same_inputs(proof: Derivation) -> None:
@@ -97,4 +95,4 @@ def compare(
     return comparisons(formulas, named, N=points, d=features, sigma=noise)
 
 
-RESULT = Result(derivation, compare)
+RESULT = Result("Learning curves", script, compare)

@@ -8,8 +8,7 @@ from numeric.results.least_squares import simulate
 from numeric.results.simulator import Simulator
 
 
-def derivation() -> Derivation:
-    proof = Derivation("Least squares")
+def script(proof: Derivation) -> None:
     proof.given(
         r"X \in \mathbb{R}^{N \times (d+1)}", r"y \in \mathbb{R}^N", r"w \in \mathbb{R}^{d+1}"
     )
@@ -26,7 +25,6 @@ def derivation() -> Derivation:
     proof.step(r"\frac{2}{N} (X^T X w - X^T y) = 0 \iff w = X^\dagger y")
     proof.step(r"L(w) - L(X^\dagger y) = \frac{1}{N} \|X (w - X^\dagger y)\|^2")
     proof.step(r"\arg\min_w L(w) = X^\dagger y = (X^T X)^{-1} X^T y", name="best weights")
-    return proof
 
 
 def compare(
@@ -41,4 +39,4 @@ def compare(
             yield Comparison(f"{name} [{index}]", formulas[name], float(prediction), entry)
 
 
-RESULT = Result(derivation, compare)
+RESULT = Result("Least squares", script, compare)

@@ -8,8 +8,7 @@ from numeric.results.nearest_distance import simulate
 from numeric.results.simulator import Simulator
 
 
-def derivation() -> Derivation:
-    proof = Derivation("The distance to the nearest point")
+def script(proof: Derivation) -> None:
     proof.given(
         r"p, N \in \mathbb{N}",
         r"z_i \overset{iid}{\sim} \mathrm{Uniform}(B^p), i = 1, \dots, N",
@@ -22,7 +21,6 @@ def derivation() -> Derivation:
     proof.remark("The nearest point lies beyond r only if all do.")
     proof.step(r"P(R \le r) = 1 - (1 - P(\|z_1\| \le r))^N = 1 - (1 - r^p)^N")
     proof.step(r"\operatorname{median}(R) = (1 - 2^{-1/N})^{1/p}", name="median")
-    return proof
 
 
 def compare(
@@ -32,4 +30,4 @@ def compare(
     return comparisons(formulas, {"median": measured.median}, N=points, p=dimension)
 
 
-RESULT = Result(derivation, compare)
+RESULT = Result("The distance to the nearest point", script, compare)

@@ -11,8 +11,7 @@ from numeric.results.nearest_neighbour import simulate
 from numeric.results.simulator import Simulator, require
 
 
-def derivation() -> Derivation:
-    proof = Derivation("The nearest neighbour against dimension")
+def script(proof: Derivation) -> None:
     proof.given(
         r"p, N \in \mathbb{N}",
         r"u_i \overset{iid}{\sim} \mathrm{Uniform}([-1, 1]^p), i = 1, \dots, N",
@@ -38,7 +37,6 @@ def derivation() -> Derivation:
         r"\operatorname{Var}(g(x)) = \frac{9 m_2 + 15 m_4 + m_6 - 9 m_2^2}{4}",
         name="cubic: variance",
     )
-    return proof
 
 
 def compare(
@@ -68,4 +66,9 @@ def compare(
     )
 
 
-RESULT = Result(derivation, compare, cases=tuple({"dimension": p} for p in (3, 5, 8, 10)))
+RESULT = Result(
+    "The nearest neighbour against dimension",
+    script,
+    compare,
+    cases=tuple({"dimension": p} for p in (3, 5, 8, 10)),
+)

@@ -9,8 +9,7 @@ from numeric.results.neighbour_versus_least_squares import simulate
 from numeric.results.simulator import Simulator
 
 
-def derivation() -> Derivation:
-    proof = Derivation("Nearest neighbour against least squares")
+def script(proof: Derivation) -> None:
     declare_first_coordinate(proof)
     proof.given(
         r"\sigma > 0",
@@ -39,7 +38,6 @@ def derivation() -> Derivation:
         r"\frac{A_3}{B_3} = \frac{8 \sigma^2 + 9 m_2 + 15 m_4 + m_6}{4 \sigma^2 + 1}",
         name="cubic: ratio",
     )
-    return proof
 
 
 def compare(
@@ -62,4 +60,6 @@ def compare(
         yield from comparisons(formulas, limits, Basis.LIMIT, **values)
 
 
-RESULT = Result(derivation, compare, cases=({"dimension": 1}, {}))
+RESULT = Result(
+    "Nearest neighbour against least squares", script, compare, cases=({"dimension": 1}, {})
+)

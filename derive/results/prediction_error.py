@@ -8,12 +8,10 @@ from numeric.results.prediction_error import simulate
 from numeric.results.simulator import Simulator
 
 
-def derivation() -> Derivation:
-    proof = Derivation("The prediction error of least squares")
+def script(proof: Derivation) -> None:
     _for_fixed_inputs(proof)
     proof.given("reset")
     _for_gaussian_inputs(proof)
-    return proof
 
 
 def _for_fixed_inputs(proof: Derivation) -> None:
@@ -82,4 +80,9 @@ def compare(
     yield from comparisons(formulas, {"its limit": measured.gaussian_inputs}, Basis.LIMIT, **values)
 
 
-RESULT = Result(derivation, compare, cases=({}, {"points": 500, "dimension": 10}))
+RESULT = Result(
+    "The prediction error of least squares",
+    script,
+    compare,
+    cases=({}, {"points": 500, "dimension": 10}),
+)

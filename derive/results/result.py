@@ -60,13 +60,16 @@ def comparisons(
 class Result:
     """`compare` takes the formulas and a simulator, then sizes as keywords with defaults."""
 
-    script: Callable[[], Derivation]
+    title: str
+    script: Callable[[Derivation], None]  # adds the steps of the proof
     compare: Callable[..., Iterator[Comparison]]
     cases: tuple[Sizes, ...] = ({},)  # the changes to the defaults that are shown
 
     @cached_property
     def derivation(self) -> Derivation:
-        return self.script()
+        proof = Derivation(self.title)
+        self.script(proof)
+        return proof
 
     @property
     def defaults(self) -> Sizes:

@@ -4,6 +4,7 @@ Trials need not be independent. They fall into `REPLICATES` groups of one size t
 interval rests on the scatter between those groups.
 """
 
+from dataclasses import replace
 from math import cbrt, ceil, floor, inf, log, sqrt
 from typing import Any
 
@@ -51,17 +52,18 @@ class Moments:
         centre = means.mean()
         squares = self._squares / self._counts - 2 * centre * means + centre**2
         farthest = max(abs(end - self._origin - centre) for end in (self._least, self._most))
-        return self._average(squares, farthest**2, span**2)
+        found = self._average(squares, farthest**2, span**2)
+        return replace(found, low=max(found.low, 0.0))
 
     def proportion(self) -> Measurement:
         """The mean of zeros and ones. Its interval holds the exact one for independent trials."""
         from scipy.special import betaincinv
 
-        share, count = self.mean(span=1), self._trials
-        hits = round(share.value * count)
+        shares, count = self._origin + self._sums / self._counts, self._trials
+        hits, margin = round(shares.mean() * count), _student_margin(shares)
         low = betaincinv(hits, count - hits + 1, _MISS_CHANCE / 2) if hits else 0.0
         high = betaincinv(hits + 1, count - hits, 1 - _MISS_CHANCE / 2) if hits < count else 1.0
-        ends = np.clip([min(low, share.low), max(high, share.high)], 0, 1)
+        ends = np.clip([min(low, hits / count - margin), max(high, hits / count + margin)], 0, 1)
         return Measurement(hits / count, *map(float, ends))
 
     def _average(self, estimates: Array, seen_span: float, span: float) -> Measurement:
@@ -99,7 +101,7 @@ class Histogram:
         rank = share * int(below[-1])
         within = self._counts[:, : np.searchsorted(below, rank) + 1].sum(axis=1)
         slack = max(
-            REPLICATES * max(_margins(within, unseen=0)),
+            REPLICATES * _student_margin(within),
             sqrt(2 * _EVIDENCE * rank * (1 - share)) + 2 * _EVIDENCE / 3,
         )
         ranks = (rank, floor(rank - slack), ceil(rank + slack) + 1)
@@ -111,7 +113,11 @@ def _by_replicate(values: Array, replicates: slice) -> Array:
     return values.reshape(replicates.stop - replicates.start, -1)
 
 
-def _margins(estimates: NDArray[Any], unseen: float) -> tuple[float, float]:
+def _student_margin(estimates: NDArray[Any]) -> float:
+    return _STANDARD_ERRORS * float(estimates.std(ddof=1)) / sqrt(REPLICATES)
+
+
+def _margins(estimates: Array, unseen: float) -> tuple[float, float]:
     """How far the truth may lie below and above the mean of the replicates' estimates.
 
     A sample that misses a long tail has both a low mean and a low scatter. So on the side of the
@@ -123,6 +129,6 @@ def _margins(estimates: NDArray[Any], unseen: float) -> tuple[float, float]:
         return (unseen, unseen) if unseen < inf else (0.0, 0.0)
     skewness = float(np.mean(((estimates - estimates.mean()) / deviation) ** 3))
     root = cbrt(1 - min(abs(skewness), _MOST_SKEWNESS) * _STANDARD_ERRORS / sqrt(REPLICATES))
-    short = _STANDARD_ERRORS * deviation / sqrt(REPLICATES)
+    short = _student_margin(estimates)
     long = short * 3 / (1 + root + root**2) + (unseen if abs(skewness) > _MOST_SKEWNESS else 0)
     return (short, long) if skewness > 0 else (long, short)
