@@ -29,3 +29,13 @@ def test_no_counterpart_is_no_answer_but_a_fault_is_raised():
     assert call(to_sympy, expectation(ONE)) is None
     with pytest.raises(ZeroDivisionError):
         call(divmod, 1, 0)
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs a clock of processor time")
+def test_a_call_that_ran_out_of_time_is_not_made_again():
+    with pytest.raises(TimedOut):
+        call(sum, range(10**12), seconds=0.2)
+    worker = call(os.getpid)
+    with pytest.raises(TimedOut):
+        call(sum, range(10**12), seconds=0.2)
+    assert call(os.getpid) == worker

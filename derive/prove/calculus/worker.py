@@ -10,6 +10,7 @@ import subprocess
 import sys
 import threading
 import traceback
+from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
@@ -22,8 +23,10 @@ from typing import Any, TypeVar
 from derive.prove.context import TimedOut
 from derive.terms.sympy_form import NoCounterpart
 
-SECONDS = 3.0  # of processor time, so that a busy machine gives the same answers
-_PATIENCE = 10  # how many times as long the wall clock may run
+SECONDS = 1.2  # of processor time, so that a busy machine gives the same answers
+_PATIENCE = 25  # how many times as long the wall clock may run
+_REMEMBERED = 32  # calls that ran out of time; one step may well make the same call again
+_OUT_OF_TIME = -getattr(signal, "SIGPROF", 1)  # as an exit status; Windows has no such signal
 
 _Answer = TypeVar("_Answer")
 
@@ -46,18 +49,21 @@ class _Worker:
     def __init__(self) -> None:
         self._turn = threading.Lock()
         self._process: subprocess.Popen[bytes] | None = None
+        self._too_long: deque[tuple[object, ...]] = deque(maxlen=_REMEMBERED)
 
     def ask(self, function: object, arguments: tuple[object, ...], seconds: float) -> Any:
-        request = pickle.dumps((function, arguments, seconds))
+        request = (function, arguments, seconds)
         with self._turn:
-            try:
-                return self._exchange(request, seconds)
-            except (EOFError, BrokenPipeError, pickle.UnpicklingError):
-                self.stop()
-                raise TimedOut(f"SymPy gave no answer in {seconds:g} s") from None
-            except (KeyboardInterrupt, SystemExit):
-                self.stop()
-                raise
+            if request not in self._too_long:
+                try:
+                    return self._exchange(pickle.dumps(request), seconds)
+                except (EOFError, BrokenPipeError, pickle.UnpicklingError):
+                    if self.stop() == _OUT_OF_TIME:  # and not killed by someone else
+                        self._too_long.append(request)
+                except (KeyboardInterrupt, SystemExit):
+                    self.stop()
+                    raise
+        raise TimedOut(f"SymPy gave no answer in {seconds:g} s")
 
     def _exchange(self, request: bytes, seconds: float) -> Any:
         if self._process is None or self._process.poll() is not None:
@@ -75,11 +81,14 @@ class _Worker:
         finally:
             alarm.cancel()
 
-    def stop(self) -> None:
+    def stop(self) -> int | None:
+        """The exit status of the process, if there was one."""
         process, self._process = self._process, None
-        if process is not None:
-            with suppress(BrokenPipeError), process:
-                process.kill()
+        if process is None:
+            return None
+        with suppress(BrokenPipeError), process:
+            process.kill()
+        return process.wait()
 
 
 @cache
