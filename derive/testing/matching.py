@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
-from functools import partial
+import warnings
+from collections.abc import Callable
 from itertools import cycle, islice
 from random import Random
 from typing import Any
@@ -18,6 +18,7 @@ from derive.terms.givens import Givens
 from derive.terms.term import Symbol
 from derive.terms.walk import unfold
 from derive.testing import differences
+from derive.testing.differences import Difference
 from derive.testing.points import Point, Population, plain
 from derive.testing.subject import Misbehaved, Subject
 from numeric.sampling.tape import Spread, Style, Tape
@@ -36,9 +37,9 @@ _STYLES = (
     Style(Spread.GENERIC, (7, 5, 6)),
 )
 _TRIALS, _SAMPLING_TRIALS, _ATTEMPTS = 64, 6, 400
-_SHRINK_WORK = 150_000  # a call of the function counts as one
-# A first sample that falls between these multiples of the bar is followed by a larger one.
-_SOME_DOUBT, _NO_DOUBT, _SECOND_LOOK = 0.5, 2.0, 10
+_SHRINK_WORK = 400_000  # a call of the function counts as one
+_DOUBLINGS = 6  # of a sample, for as long as it raises doubt
+_FEWEST_DRAWS, _REPEATS = 100, 200
 _MAX_CONDITION = 1e3
 _DRAW = r"Z_{\mathrm{drawn}}"
 
@@ -57,14 +58,19 @@ def assert_matches(
     against a formula that is not random, and its draws against a law.
     """
     __tracebackhide__ = True
+    if draws < _FEWEST_DRAWS:
+        raise ValueError(f"draws must be at least {_FEWEST_DRAWS}, not {draws}")
     readings, is_law = _readings(formula, given)
-    failures = []
+    name, failures = getattr(function, "__name__", "the function"), []
     for reading in readings:  # a Jacobian has two layouts, and either will do
-        failure = _Match(reading, function, is_law, rtol, draws).failure()
-        if failure is None:
-            return
-        failures.append(failure)
-    name = getattr(function, "__name__", "the function")
+        match = _Match(reading, function, is_law, rtol, draws)
+        if failure := match.failure():
+            failures.append(failure)
+            continue
+        if match.doubt:
+            undecided = f"{name} may not match {formula}, but the draws cannot show it"
+            warnings.warn(f"{undecided}\n{match.doubt}", stacklevel=2)
+        return
     guesses = [f"this rests on a guess: {guess}" for guess in readings[0].conditions]
     raise AssertionError("\n".join([f"{name} does not match {formula}", failures[0], *guesses]))
 
@@ -91,6 +97,8 @@ class _Match:
     ) -> None:
         self.formula, self.rtol, self.draws = formula, rtol, draws
         self.term = unfold(formula.term)
+        self.is_steady = False  # known to give one result for one input
+        self.doubt: str | None = None  # a difference that the largest sample left open
         givens = Givens(tuple(map(unfold, formula.givens.facts)))
         needed = self.term.free
         if is_law:  # the term is a draw from it, which the function must not be handed
@@ -116,7 +124,7 @@ class _Match:
                 assert smallest.witness
                 return _described(smallest.witness())
             held += trial.outcome == Outcome.HOLDS
-            if held == (_SAMPLING_TRIALS if self.is_sampled else _TRIALS):
+            if held >= (_SAMPLING_TRIALS if self.is_sampled else _TRIALS):
                 break
         if not held:
             raise ValueError(f"{self.formula} could not be computed at any point: {trial.cause}")
@@ -148,40 +156,64 @@ class _Match:
             drawn = point.sample([*self.random_inputs, self.term], 1, seed=0)
             values |= {symbol: plain(drawn[symbol][0]) for symbol in self.random_inputs}
             wanted = drawn[self.term][0]
-            found = self.subject.output(values, np.random.default_rng(0), wanted.shape)
+            found = self.subject.output(values, wanted.shape)
             return differences.in_value(found, wanted, 0.0, lambda: 1.0, self.rtol)
         if not self.is_sampled:
             wanted = point.value(self.term)
-            found = self.subject.output(values, np.random.default_rng(0), wanted.shape)
-            if np.array_equal(
-                found, self.subject.output(values, np.random.default_rng(0), wanted.shape)
-            ):
-                error = point.error(self.term)
-                return differences.in_value(
-                    found, wanted, error, lambda: point.sensitivity(self.term), self.rtol
-                )
+            found = self.subject.output(values, wanted.shape)
+            difference = differences.in_value(
+                found,
+                wanted,
+                point.error(self.term),
+                lambda: point.sensitivity(self.term),
+                self.rtol,
+            )
+            if difference is None or self._always_gives(found, values):
+                return difference
             self.is_sampled = True  # it draws from a generator of its own
-        first = self._sampled(point, self.draws)
-        if first(_NO_DOUBT) or not first(_SOME_DOUBT):
-            return first(_NO_DOUBT)
-        return self._sampled(point, _SECOND_LOOK * self.draws)(1.0)
+        sampled = self._sampled(point)
+        if sampled and not sampled.is_certain:
+            self.doubt = sampled.words
+        return sampled.words if sampled and sampled.is_certain else None
 
-    def _sampled(self, point: Point, count: int) -> Callable[[float], str | None]:
-        """The difference in a sample, as a function of how high the bar is set."""
+    def _always_gives(self, found: Array, values: dict[Symbol, Any]) -> bool:
+        """Asked of the first wrong result only, since a coin can fall one way many times."""
+        self.is_steady = self.is_steady or all(
+            np.array_equal(found, self.subject.output(values, found.shape)) for _ in range(_REPEATS)
+        )
+        return self.is_steady
+
+    def _sampled(self, point: Point) -> Difference | None:
+        """Doubles the sample until it shows no difference, or a certain one."""
+        batches: list[tuple[Array, Array]] = []
+        for doubling in range(_DOUBLINGS + 1):
+            batches += [self._batch(point, seed) for seed in range(len(batches), 2**doubling)]
+            outputs, wanted = zip(*batches, strict=True)
+            found = np.concatenate(outputs)
+            if self.is_random:
+                difference = differences.in_law(found, np.concatenate(wanted))
+            else:
+                difference = differences.in_mean(
+                    found, wanted[0], point.error(self.term), self.rtol
+                )
+            if difference is None or difference.is_certain:
+                break
+        return difference
+
+    def _batch(self, point: Point, seed: int) -> tuple[Array, Array]:
+        """`draws` results of the code; and as many draws of the formula, or its one value."""
         if self.is_random:
-            sample = point.sample([self.term], count, seed=2 * count)[self.term]
-            found = np.array(list(self._outputs(point, count, sample.shape[1:])))
-            return partial(differences.in_law, found, sample)
-        wanted = point.value(self.term)
-        found = np.array(list(self._outputs(point, count, wanted.shape)))
-        return partial(differences.in_mean, found, wanted, point.error(self.term))
-
-    def _outputs(self, point: Point, count: int, shape: tuple[int, ...]) -> Iterator[Array]:
-        values, generator = point.parameters(), np.random.default_rng([count, 1])
-        drawn = point.sample(self.random_inputs, count, seed=count)
-        for number in range(count):
-            values |= {symbol: plain(drawn[symbol][number]) for symbol in self.random_inputs}
-            yield self.subject.output(values, generator, shape)
+            wanted = point.sample([self.term], self.draws, 3 * seed)[self.term]
+        else:
+            wanted = point.value(self.term)
+        drawn = point.sample(self.random_inputs, self.draws, 3 * seed + 1)
+        values, generator = point.parameters(), np.random.default_rng(3 * seed + 2)
+        shape = wanted.shape[1:] if self.is_random else wanted.shape
+        inputs = (
+            values | {symbol: drawn[symbol][number] for symbol in self.random_inputs}
+            for number in range(self.draws)
+        )
+        return self.subject.outputs(inputs, generator, shape), wanted
 
 
 def _described(witness: Witness) -> str:

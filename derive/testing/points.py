@@ -165,7 +165,7 @@ class Point:
         return int(number) if symbol in self.population.integers and not np.ndim(number) else number
 
 
-def plain(array: Array) -> Any:
+def plain(array: Array | np.floating[Any]) -> Any:
     """A float for a scalar, otherwise a copy that the caller's code may overwrite."""
     return array.copy() if array.ndim else float(array)
 

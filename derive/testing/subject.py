@@ -1,7 +1,7 @@
 """The function under test: which symbol fills each parameter, and what a call gives back."""
 
 import inspect
-from collections.abc import Callable, Mapping, Set
+from collections.abc import Callable, Iterable, Mapping, Set
 from typing import Any
 
 import numpy as np
@@ -9,8 +9,13 @@ import numpy as np
 from derive.api.arrays import Array, by_python_name
 from derive.terms.term import Symbol
 from derive.testing.differences import shown
+from derive.testing.points import plain
+
+Values = Mapping[Symbol, Any]
+Shape = tuple[int, ...]
 
 _GENERATOR = "rng"
+_NUMPY = (np.ndarray, np.floating)
 
 
 class Misbehaved(Exception):
@@ -26,21 +31,33 @@ class Subject:
         self.arguments = _filled(parameters, by_python_name(symbols), needed)
         self.takes_generator = _GENERATOR in parameters
 
-    def output(
-        self, values: Mapping[Symbol, Any], generator: np.random.Generator, shape: tuple[int, ...]
+    def output(self, values: Values, shape: Shape) -> Array:
+        """One result, from a generator that is always in the same state."""
+        return self.outputs([values], np.random.default_rng(0), shape).reshape(shape)
+
+    def outputs(
+        self, inputs: Iterable[Values], generator: np.random.Generator, shape: Shape
     ) -> Array:
+        """The results, along a first axis."""
+        found = np.array([self._called(values, generator, shape) for values in inputs])
+        if not (is_finite := np.isfinite(found).reshape(len(found), -1).all(axis=1)).all():
+            raise Misbehaved(f"the code gives {shown(found[is_finite.argmin()])}")
+        return found
+
+    def _called(self, values: Values, generator: np.random.Generator, shape: Shape) -> Array:
         self.calls += 1
-        inputs = {name: _copied(values[symbol]) for name, symbol in self.arguments.items()}
-        inputs |= {_GENERATOR: generator} if self.takes_generator else {}
+        inputs = {name: _own(values[symbol]) for name, symbol in self.arguments.items()}
+        if self.takes_generator:
+            inputs[_GENERATOR] = generator
         leading = [inputs.pop(name) for name in self._positional if name in inputs]
         try:
-            found = np.asarray(self._function(*leading, **inputs), dtype=float)
+            found = np.array(self._function(*leading, **inputs), dtype=float)
         except Exception as error:
             raise Misbehaved(f"the code raises {error!r}") from error
-        if found.shape != shape and found.squeeze().shape != tuple(n for n in shape if n != 1):
+        if found.shape == shape:
+            return found
+        if found.squeeze().shape != tuple(n for n in shape if n != 1):
             raise Misbehaved(f"the formula has shape {shape}, the code's result {found.shape}")
-        if not np.isfinite(found).all():
-            raise Misbehaved(f"the code gives {shown(found)}")
         return found.reshape(shape)
 
 
@@ -64,6 +81,6 @@ def _filled(
     return symbols if takes_all else found
 
 
-def _copied(value: Any) -> Any:
+def _own(value: Any) -> Any:
     """The function may overwrite its arguments."""
-    return value.copy() if isinstance(value, np.ndarray) else value
+    return plain(value) if isinstance(value, _NUMPY) else value

@@ -12,6 +12,7 @@ FIT = [r"X \in \mathbb{R}^{N \times d}", r"y \in \mathbb{R}^N", r"w \in \mathbb{
 GRADIENT = r"\nabla_w \|Xw - y\|^2"
 NORMAL = [r"\mu \in \mathbb{R}", r"\sigma > 1"]
 SAMPLE = [r"x_i is iid, i = 1, \dots, n", r"\operatorname{Var}(x_i) = v, i = 1, \dots, n", "n > 1"]
+COIN = r"B \sim \mathrm{Bernoulli}(1/2)"
 repeatable = settings(derandomize=True, deadline=None, max_examples=25, database=None)
 
 
@@ -116,6 +117,7 @@ def test_sound_code_matches(formula, function, givens):
         (GRADIENT, lambda X, y, w: gradient(X, y, w) * np.nan, FIT, "nan"),
         ("A^T A", lambda A: A @ A.T, [SQUARE], "n = 2\n"),
         (r"\sum_{i=1}^n x_i^2", lambda x: x.sum() ** 2, SAMPLE, "x = "),
+        ("1", lambda rng: 0, [], "the code's mean"),
         ("v", lambda x: x.var(), SAMPLE, "the code's mean"),
         (
             r"\mathcal{N}(\mu, \sigma^2)",
@@ -136,11 +138,41 @@ def test_faulty_code_is_caught(formula, function, givens, words):
         assert_matches(formula, function, givens, draws=1000)
 
 
+@pytest.mark.filterwarnings("ignore:.* may not match")
+@pytest.mark.parametrize(
+    ("formula", "function", "givens"),
+    [
+        ("20", lambda rng: rng.pareto(1.05), []),
+        ("e^8", lambda rng: rng.lognormal(0, 4), []),
+        ("E[U^{-9/10}]", lambda U: U**-0.9, [r"U \sim \mathrm{Uniform}(0, 1)"]),
+        ("P(Z > 4)", lambda Z: Z > 4, [r"Z \sim \mathcal{N}(0, 1)"]),
+        (r"\frac{B}{10}", lambda rng: np.float32(0.1) * rng.integers(2), [COIN]),
+    ],
+)
+def test_heavy_tails_rare_events_and_rounding_raise_no_alarm(formula, function, givens):
+    assert_matches(formula, function, givens, draws=200)
+
+
+def test_a_difference_that_the_draws_cannot_settle_is_a_warning():
+    with pytest.warns(UserWarning, match="may not match"):
+        assert_matches("10^{-4}", lambda rng: rng.random() < 1e-9, draws=100)
+
+
+def test_a_sampler_may_return_one_buffer_each_time():
+    buffer = np.empty(2)
+    assert_matches(r"\mathcal{N}(0, I_2)", lambda rng: rng.standard_normal(out=buffer), draws=500)
+
+
 def test_a_sampler_with_its_own_generator_is_held_to_its_mean():
     generator = np.random.default_rng(1)
     assert_matches(r"\mu", lambda mu: generator.normal(mu), NORMAL, draws=500)
     with pytest.raises(AssertionError, match="the code's mean"):
         assert_matches(r"\mu", lambda mu: generator.normal(mu + 1), NORMAL, draws=500)
+
+
+def test_a_coin_with_its_own_generator_is_not_taken_for_a_constant():
+    generator = np.random.default_rng(1)
+    assert_matches("1/10", lambda: generator.random() < 0.1, draws=500)
 
 
 @given(st.sampled_from([1e-3, 1e-5]))
