@@ -3,12 +3,15 @@
 import json
 from argparse import Namespace
 from collections.abc import Iterator
+from contextlib import closing
 from dataclasses import asdict, dataclass
+from functools import partial
 from math import isfinite
 from typing import Any
 
 from derive import Derivation
 from derive.commands import Status, complain
+from derive.document.workers import Tell, available_cores, in_workers
 from derive.report.formats import SCHEMA, record
 from derive.report.progress import Progress
 from derive.report.tally import Tally, counted
@@ -37,6 +40,15 @@ class Outcome:
         return self.derivation.ok and all(each.verdict != "rejected" for each in self.comparisons)
 
 
+@dataclass(frozen=True)
+class _Shown:
+    """An outcome, as a worker hands it over."""
+
+    text: str
+    record: dict[str, Any]
+    status: Status
+
+
 def run(call: Namespace) -> Status:
     try:
         results = {name: result(name.replace("-", "_")) for name in call.names or NAMES}
@@ -54,25 +66,41 @@ def run(call: Namespace) -> Status:
             complain("--set does not go with --html: the figures of the course have sliders")
             return Status.BAD_CALL
         return write_course(call.html, [name.replace("-", "_") for name in results], call.seed)
-    outcomes, refusals = [], []
-    with Progress(len(results)) as bar:
-        for name, each in results.items():
-            derivation = each.derivation
-            try:
-                outcomes.append(_outcome(name, each, derivation, sizes, Simulator(call.seed)))
-            except ValueError as error:  # sizes at which the experiment cannot be run
-                refusals.append(f"{name}: {error}")
+    return _run_all(list(results), sizes, call)
+
+
+def _run_all(names: list[str], sizes: Sizes, call: Namespace) -> Status:
+    cores, shown, complaints, statuses = available_cores(), [], [], []
+    simulator = Simulator(call.seed, threads=max(cores // len(names), 1))
+    answers = in_workers(partial(_shown, sizes, simulator, call.verbose), names, cores)
+    with Progress(len(names)) as bar, closing(answers):
+        for name, answer in zip(names, answers, strict=True):
+            if isinstance(answer, _Shown):
+                shown.append(answer.record)
+                statuses.append(answer.status)
+                bar.write(answer.text if call.format == "text" else "")
             else:
-                bar.write(_text(outcomes[-1], call.verbose) if call.format == "text" else "")
-            bar.reach(len(outcomes) + len(refusals))
-    for refusal in refusals:
-        complain(refusal)
-    print(_summary(outcomes) if call.format == "text" else _json(outcomes))
-    if any(Tally(outcome.derivation.steps).faults for outcome in outcomes):
-        return Status.FAULT
-    if refusals:
-        return Status.BAD_CALL
-    return Status.PASSED if all(outcome.ok for outcome in outcomes) else Status.FAILED
+                complaints.append(f"{name}: {answer or 'its process died'}")
+                statuses.append(Status.BAD_CALL if answer else Status.FAULT)
+            bar.reach(len(statuses))
+    for complaint in complaints:
+        complain(complaint)
+    print(_summary(shown) if call.format == "text" else _json(shown))
+    return max(statuses)
+
+
+def _shown(sizes: Sizes, simulator: Simulator, verbose: bool, name: str, _: Tell) -> _Shown | str:
+    """A string says why the experiment cannot be run at these sizes."""
+    each = result(name.replace("-", "_"))
+    derivation = each.derivation
+    cases = each.cases_with(sizes) if derivation.ok else []
+    try:
+        outcome = Outcome(name, derivation, [(case, each.run(simulator, **case)) for case in cases])
+    except ValueError as error:
+        return str(error)
+    status = Status.PASSED if outcome.ok else Status.FAILED
+    status = Status.FAULT if Tally(derivation.steps).faults else status
+    return _Shown(_text(outcome, verbose), _record(outcome), status)
 
 
 def _typed(sizes: Sizes, results: dict[str, Result]) -> Sizes:
@@ -83,16 +111,6 @@ def _typed(sizes: Sizes, results: dict[str, Result]) -> Sizes:
         if isinstance(defaults[name], int) and not float(value).is_integer():
             raise ValueError(f"{name} must be a whole number, not {value}")
     return {name: type(defaults[name])(value) for name, value in sizes.items()}
-
-
-def _outcome(
-    name: str, each: Result, derivation: Derivation, sizes: Sizes, simulator: Simulator
-) -> Outcome:
-    cases = each.cases_with(sizes) if derivation.ok else []
-    compared = [
-        (case, list(each.compare(derivation.formulas, simulator, **case))) for case in cases
-    ]
-    return Outcome(name, derivation, compared)
 
 
 def _text(outcome: Outcome, verbose: bool) -> str:
@@ -123,15 +141,13 @@ def _listed(sizes: Sizes) -> str:
     return ", ".join(f"{name}={value:g}" for name, value in sizes.items())
 
 
-def _summary(outcomes: list[Outcome]) -> str:
-    passed = sum(outcome.ok for outcome in outcomes)
-    return (
-        f"{counted(len(outcomes), 'result')}: {passed} confirmed, {len(outcomes) - passed} failed"
-    )
+def _summary(records: list[dict[str, Any]]) -> str:
+    passed = sum(each["ok"] for each in records)
+    return f"{counted(len(records), 'result')}: {passed} confirmed, {len(records) - passed} failed"
 
 
-def _json(outcomes: list[Outcome]) -> str:
-    return json.dumps({"schema": SCHEMA, "results": list(map(_record, outcomes))}, indent=1)
+def _json(records: list[dict[str, Any]]) -> str:
+    return json.dumps({"schema": SCHEMA, "results": records}, indent=1)
 
 
 def _finite(number: float) -> float | None:
