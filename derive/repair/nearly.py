@@ -7,24 +7,25 @@ from itertools import combinations, islice
 from derive.interpret.givens import state
 from derive.interpret.reader import by_name
 from derive.judge.answer import NoClosedForm, answer
-from derive.judge.judge import relevant
+from derive.judge.judge import by_proof, relevant
 from derive.judge.measure import Measurement
 from derive.judge.verdict import Verdict
 from derive.read.errors import ReadError
 from derive.read.tokens import tokenize
 from derive.repair.draft import Draft
-from derive.repair.search import Judge, has_proof
+from derive.repair.search import SHORT_PROOF, Judge
 from derive.terms import build
 from derive.terms.givens import Problem
 from derive.terms.latex import to_latex
 from derive.terms.ops import Op
 from derive.terms.size import SCALAR, UNIT
 from derive.terms.term import Apply, Symbol, Term
-from derive.terms.walk import apply, bind, operations
+from derive.terms.walk import apply, bind, operations, size_letters
 from numeric.search.finding import Effort, Outcome
 
 _MOST_GIVENS = 16
 _MOST_SIZES = 2
+_MOST_FAILED_PROOFS = 2  # with givens that a few trials did not rule out
 # The weaker before the stronger, since only the first that serves is named.
 _SQUARE = ("symmetric", "invertible", "positive semidefinite", "positive definite", "orthogonal")
 _OBLONG = ("full column rank", "full row rank")
@@ -38,7 +39,7 @@ def in_expectation(problem: Problem, judge: Judge) -> str | None:
             random := [bool(problem.givens.randomness(side)) for side in sides]
         ):
             means = [build.expectation(s) if r else s for s, r in zip(sides, random, strict=True)]
-            if _is_proved(Problem(statement := apply(op, *means), problem.givens), judge):
+            if _is_proved(Problem(statement := apply(op, *means), problem.givens)):
                 return f"it holds in expectation: {to_latex(statement)}"
             if op == Op.EQ and random[0]:
                 with suppress(NoClosedForm):
@@ -52,7 +53,9 @@ def in_the_limit(problem: Problem, judge: Judge) -> str | None:
         case Apply(Op.EQ, (left, right)) if not problem.givens.randomness(problem.statement):
             facts = problem.givens.facts
             counts = [s for s in _symbols(problem) if apply(Op.INTEGER, s) in facts]
-            for size in counts[:_MOST_SIZES]:
+            # The numeric side could not confirm a limit in the size of a matrix or a family.
+            sizes = size_letters(problem.statement)
+            for size in [each for each in counts if each.name not in sizes][:_MOST_SIZES]:
                 growing = rf"as {size.name} \to \infty"
                 if size not in right.free:
                     statement = build.eq(bind(Op.SEQUENCE_LIMIT, size, left), right)
@@ -62,13 +65,20 @@ def in_the_limit(problem: Problem, judge: Judge) -> str | None:
                     found = f"it holds in the limit: the ratio of the sides tends to 1 {growing}"
                 else:
                     continue
-                if _is_proved(Problem(statement, problem.givens), judge):
+                if _is_proved(Problem(statement, problem.givens)):
                     return found
     return None
 
 
 def lacking_given(draft: Draft, problem: Problem, judge: Judge) -> str | None:
     """One more given that makes the step true, as its author would write it."""
+    tried = _granted(draft, problem)
+    holding = (each for each in tried if _holds_in_trials(each[1]))
+    likely = islice(holding, _MOST_FAILED_PROOFS + 1)
+    return next((given for given, granted in likely if _is_proved(granted)), None)
+
+
+def _granted(draft: Draft, problem: Problem) -> Iterator[tuple[str, Problem]]:
     known = set(problem.givens.facts)
     for given in islice(_likely_givens(problem), _MOST_GIVENS):
         with suppress(ReadError):
@@ -78,16 +88,18 @@ def lacking_given(draft: Draft, problem: Problem, judge: Judge) -> str | None:
                 is_same_step = to_latex(granted.statement) == to_latex(problem.statement)
                 # A given that starts a new symbol drops what was known of the old one.
                 adds = known < set(granted.givens.facts)
-                if is_same_step and adds and _is_proved(granted, judge):
-                    return given
-    return None
+                if is_same_step and adds:
+                    yield given, granted
 
 
-def _is_proved(problem: Problem, judge: Judge) -> bool:
+def _holds_in_trials(problem: Problem) -> bool:
+    return Measurement(relevant(problem)).finding(Effort.SCREEN).outcome == Outcome.HOLDS
+
+
+def _is_proved(problem: Problem) -> bool:
     """Only if it has also held at some point, which shows that its givens can be met."""
-    if Measurement(relevant(problem)).finding(Effort.SCREEN).outcome != Outcome.HOLDS:
-        return False
-    return has_proof(problem) and judge(problem).verdict == Verdict.PROVED
+    judgement = by_proof(problem, SHORT_PROOF, blind_budget=SHORT_PROOF)
+    return judgement is not None and judgement.verdict == Verdict.PROVED and judgement.trials > 0
 
 
 def _symbols(problem: Problem) -> list[Symbol]:

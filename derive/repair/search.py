@@ -7,21 +7,20 @@ from itertools import chain
 from math import inf
 
 from derive.interpret.readings import Reading
-from derive.judge.judge import relevant, screen
-from derive.judge.sieve import Sieve
+from derive.judge.judge import CANNOT_RUN, by_proof, screen
 from derive.judge.verdict import Counterexample, Judgement, Verdict
-from derive.prove.context import TimedOut
-from derive.prove.proof import prove
 from derive.read.chains import Link
 from derive.read.tokens import texts_of
 from derive.repair.draft import Draft, Edit
 from derive.repair.proposals import Proposals
+from derive.repair.sieve import Sieve
 from derive.terms import build
 from derive.terms.givens import Problem
 from derive.terms.ops import Op
 from derive.terms.term import Apply, Bind, Named, Term
 from derive.terms.textbook import length
 from derive.terms.walk import subterms, unfold
+from numeric.search.finding import Effort, Outcome
 
 Judge = Callable[[Problem], Judgement]
 
@@ -29,10 +28,10 @@ Judge = Callable[[Problem], Judgement]
 _READING = 7_000  # tokens, in all the edited steps together
 _EVALUATION = 250_000  # nodes
 _SEARCHES = 20  # for a new counterexample
-_DOUBTS = 3  # edits that pass every trial and have no short proof
+_FAILED_PROOFS = 45_000  # in the prover's units
 _THOROUGH = 10  # times all of that, before a file is changed
 
-_SHORT_PROOF, _LONGER_PROOF = 5_000, 20_000  # in the prover's units
+SHORT_PROOF, _LONGER_PROOF = 5_000, 20_000
 _LAST = 2  # edits of each kind that are still tried once the work is spent
 _BOUNDS = ("<", ">", r"\le", r"\ge")
 
@@ -62,6 +61,7 @@ class _Candidate:
     edit: Edit
     link: Link
     problem: Problem
+    has_held: bool  # or else the numeric side could not try it
 
 
 def likeliest(failure: Failure, judge: Judge) -> Repair | None:
@@ -79,12 +79,6 @@ def rivals(failure: Failure, judge: Judge, repair: Repair) -> list[Repair]:
     return [each for each in found if each.statement != repair.statement]
 
 
-def has_proof(problem: Problem, budget: int = _SHORT_PROOF) -> bool:
-    with suppress(TimedOut):
-        return prove(relevant(problem), budget) is not None
-    return False
-
-
 class _Search:
     def __init__(self, failure: Failure, judge: Judge, effort: int, largest: float = inf) -> None:
         self._failure, self._judge, self._effort, self._largest = failure, judge, effort, largest
@@ -92,7 +86,7 @@ class _Search:
         self._proposals = Proposals(failure.draft, failure.reading, failure.counterexample)
         self._sieve = Sieve(failure.reading.problem if failure.reading else None)
         self._seen: set[object] = set() if link.stray else {texts_of(link.tokens)}
-        self._read = self._doubted = 0
+        self._read, self._proving = 0, 0.0
         self.slack: list[_Candidate] = []  # true, perhaps, as any bound is that is loose enough
 
     def repairs(self) -> Iterator[Repair]:
@@ -112,19 +106,37 @@ class _Search:
         return next(filter(None, map(self.judged, chain(solved, self.slack[:_LAST]))), None)
 
     def judged(self, candidate: _Candidate) -> Repair | None:
+        judgement = self._judgement(candidate)
+        holds = judgement and judgement.verdict in (Verdict.PROVED, Verdict.TESTED)
+        return Repair(candidate.edit, candidate.problem.statement) if holds else None
+
+    def _judgement(self, candidate: _Candidate) -> Judgement | None:
+        """A few trials say much of an equation, but little of a bound or a law."""
         problem = candidate.problem
-        if not has_proof(problem):
-            if not self._sieve.passes_closely(problem):
+        is_equation = self._failure.draft.link.sign.text == "="
+        if not candidate.has_held or not is_equation:
+            if judgement := self._by_proof(problem, SHORT_PROOF):
+                return judgement
+            if not candidate.has_held or self._is_refuted(problem):
                 return None
-            self._doubted += 1
-            # Without a proof the judge may simulate, which takes many times the whole search.
-            if problem.givens.random_symbols and not has_proof(problem, _LONGER_PROOF):
-                return None
-        verdict = self._judge(problem).verdict
-        if verdict == Verdict.REFUTED:
-            self._sieve.learn(problem)
-        holds = verdict in (Verdict.PROVED, Verdict.TESTED)
-        return Repair(candidate.edit, problem.statement) if holds else None
+        judgement = self._by_proof(problem, _LONGER_PROOF)
+        # Without a proof the judge may simulate, which takes many times the whole search.
+        if judgement or problem.givens.random_symbols:
+            return judgement
+        return None if is_equation and self._is_refuted(problem) else self._judge(problem)
+
+    def _is_refuted(self, problem: Problem) -> bool:
+        return self._sieve.outcome(problem, Effort.PROBE) != Outcome.HOLDS
+
+    def _by_proof(self, problem: Problem, budget: int) -> Judgement | None:
+        if self._proving == inf:
+            return None
+        judgement = by_proof(problem, budget)
+        if judgement is None:
+            self._proving += budget
+        elif judgement.reason == "timeout":  # as the proofs of similar steps would be, too
+            self._proving = inf
+        return judgement
 
     def _survivors(self, edit: Edit) -> Iterator[_Candidate]:
         draft = self._failure.draft
@@ -134,9 +146,10 @@ class _Search:
         self._read += len(link.tokens)
         for reading in draft.readings(link):
             problem = reading.problem
-            is_out = not self._is_new(problem.statement) or not self._sieve.passes(problem)
-            if not is_out and self._is_fair(reading):
-                yield _Candidate(edit, link, problem)
+            if self._is_new(problem.statement):
+                outcome = self._sieve.outcome(problem)
+                if outcome in (Outcome.HOLDS, *CANNOT_RUN) and self._is_fair(reading):
+                    yield _Candidate(edit, link, problem, outcome == Outcome.HOLDS)
 
     def _is_new(self, thing: object) -> bool:
         count = len(self._seen)
@@ -145,7 +158,7 @@ class _Search:
 
     def _share_spent(self) -> float:
         numeric = (self._sieve.work / _EVALUATION, self._sieve.searches / _SEARCHES)
-        return max(self._read / _READING, self._doubted / _DOUBTS, *numeric)
+        return max(self._read / _READING, self._proving / _FAILED_PROOFS, *numeric)
 
     def _is_fair(self, reading: Reading) -> bool:
         """It guesses nothing new, and is not true merely by cancelling a part against itself."""
@@ -161,7 +174,8 @@ class _Search:
         if candidate.link.sign != link.sign or link.sign.text not in _BOUNDS or link.stray:
             return False
         is_negated = candidate.link.right[0].text == "-" != link.right[0].text
-        return is_negated or screen(replace(problem, statement=_strict(problem.statement)))
+        strict = replace(problem, statement=_strict(problem.statement))
+        return is_negated or screen(strict)
 
     def _keeps_signs(self, candidate: _Candidate) -> bool:
         """Nearly any bound is made true by negating or inverting a part of it."""

@@ -82,7 +82,8 @@ def _numbers(side: Side, words: Vocabulary) -> Iterator[Edit]:
             value = int(node.text)
             others = {value + 1, abs(value - 1), value * 2, value // (2 - value % 2)} - {value}
             yield from (side.put(node, str(other), 1) for other in sorted(others))
-            yield from (side.put(node, name, 2) for name in words.of_kind(Kind.SCALAR))
+            letters = (name for name in words.of_kind(Kind.SCALAR) if "(" not in name)
+            yield from (side.put(node, name, 2) for name in letters)
 
 
 def _exponents(side: Side, words: Vocabulary) -> Iterator[Edit]:

@@ -27,7 +27,7 @@ from numeric.chance.formulas import (
     squared_length,
     trace,
 )
-from numeric.graph import Node, Operand, Symbol, rewrite
+from numeric.graph import Node, Operand, Symbol, op_bits, rewrite
 from numeric.ops import Op
 
 DISCRETE_LAWS = frozenset({Op.BERNOULLI_LAW, Op.BINOMIAL_LAW, Op.POISSON_LAW, Op.GEOMETRIC_LAW})
@@ -41,7 +41,7 @@ def written_out(node: Node) -> Node:
             return density(*part.args)
         return _divergence(*part.args) if part.op == Op.DIVERGENCE else part
 
-    return rewrite(node, expand)
+    return rewrite(node, expand) if node.op_bits & op_bits(Op.DENSITY, Op.DIVERGENCE) else node
 
 
 def requirements(law: Node) -> tuple[Node, ...]:

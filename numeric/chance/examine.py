@@ -10,7 +10,7 @@ from flint import fmpq
 
 from numeric.chance import limits, witness
 from numeric.chance.limits import Limits
-from numeric.chance.model import Model
+from numeric.chance.model import Model, is_about_laws
 from numeric.chance.orthogonality import weighted_means
 from numeric.chance.setting.givens import Givens, Setting
 from numeric.chance.sources import without_defined_symbols
@@ -18,7 +18,7 @@ from numeric.chance.statements import RULES, weakest_outcome
 from numeric.chance.world import Outcome as Draw
 from numeric.chance.world import Variable
 from numeric.evaluator import evaluator
-from numeric.graph import Node, Question, parts
+from numeric.graph import Node, Question, op_bits, parts
 from numeric.matrices import entries_of
 from numeric.ops import Op
 from numeric.sampling.tape import Tape
@@ -26,6 +26,7 @@ from numeric.scalars import magnitude
 from numeric.scope import Scope
 from numeric.search.cases import Case, cases
 from numeric.search.display import shown
+from numeric.search.examine import examine as examine_at_points
 from numeric.search.finding import Effort, Finding, Outcome, Trial, Witness
 from numeric.search.margins import margin
 from numeric.search.replay import replaying
@@ -35,12 +36,15 @@ from numeric.truth import Divergent, TooMuchWork, Truth, Undecided, Undefined, U
 _COARSEST = 0.5  # an agreement that could hide a larger relative error is none
 _SMALL = 0.1  # sides this close agree, however small they are themselves
 _TIE = 0.01
+_LONG = (Effort.THOROUGH, Effort.PROBE)
 _BY_TABLES, _BY_MOMENTS = "on small probability tables", "by exact moments and chances"
 
 
 def examine(question: Question, effort: Effort, seed: int = 0) -> Finding:
     """`seed` varies the draws of a simulation; the points that are tried stay the same."""
     question = without_defined_symbols(question)
+    if plain := _without_chance(question):
+        return examine_at_points(plain, effort)
     finding = _examined(_cases(question), effort, seed)
     if finding.outcome == Outcome.UNDECIDED and (weighted := weighted_means(question)):
         indirect = _examined(weighted.cases, effort, seed)
@@ -51,13 +55,21 @@ def examine(question: Question, effort: Effort, seed: int = 0) -> Finding:
     return finding
 
 
+def _without_chance(question: Question) -> Question | None:
+    """Where nothing is averaged, any point is the one outcome of some law."""
+    kept = tuple(fact for fact in question.facts if fact.op not in (Op.RANDOM, Op.INDEPENDENT))
+    whole = Node(Op.AND, question.claim, *kept)
+    is_plain = not is_about_laws(whole) and not whole.op_bits & op_bits(Op.RANDOM, Op.IID)
+    return Question(question.claim, kept) if is_plain else None
+
+
 def _examined(asked: Iterable[Case], effort: Effort, seed: int) -> Finding:
     quick, thorough = replace(limits.QUICK, seed=seed), replace(limits.THOROUGH, seed=seed)
     try:
         models = [(case, Model.of(Question(case.claim, case.facts))) for case in asked]
     except Undecided as refusal:
         return Finding(Outcome.UNDECIDED, cause=str(refusal))
-    if effort != Effort.THOROUGH:
+    if effort not in _LONG:
         return _searched(models, effort, (quick,))
     for case, model in list(models):
         if signed := model.with_random_signs():
@@ -95,7 +107,7 @@ class ChanceExperiment:
     def __init__(self, model: Model, case: Case, effort: Effort, looks: Sequence[Limits]) -> None:
         """Each of the `looks` is taken only if the one before leaves a failure uncertain."""
         self.model, self.case, self.looks = model, case, looks
-        self.is_thorough = effort == Effort.THOROUGH
+        self.is_thorough = effort in _LONG
         self.claim = model.restated(case.claim)
         self.shown = Node(Op.EQ, *map(model.restated, case.sides)) if case.sides else self.claim
         self.givens = Givens(model, mixing=self.is_thorough)

@@ -19,13 +19,13 @@ from numeric.chance.formulas import (
     width,
 )
 from numeric.chance.sources import Seed, Source, read_sources
-from numeric.graph import Node, Number, Question, Symbol, parts, rewrite, substitute
+from numeric.graph import Node, Number, Question, Symbol, op_bits, parts, rewrite, substitute
 from numeric.ops import Op
 from numeric.truth import Undecided
 
 # These are about the whole law of their operands, so their value is not random.
 _SUMMARIES = frozenset({Op.MEDIAN, Op.HAS_LAW, Op.INDEPENDENT})
-_ABOUT_LAWS = _SUMMARIES | {Op.EXPECTATION, Op.COVARIANCE, Op.PROBABILITY}
+_ABOUT_LAWS = op_bits(*_SUMMARIES, Op.EXPECTATION, Op.COVARIANCE, Op.PROBABILITY)
 _INDEX_BINDERS = frozenset({Op.SUM, Op.PRODUCT, Op.SMALLEST, Op.LARGEST, Op.STACK, Op.FOR_ALL})
 
 
@@ -48,7 +48,7 @@ def is_event(node: Node) -> bool:
 
 
 def is_about_laws(node: Node) -> bool:
-    return any(part.op in _ABOUT_LAWS for part in parts(node))
+    return bool(node.op_bits & _ABOUT_LAWS)
 
 
 @dataclass(frozen=True)
@@ -58,6 +58,8 @@ class Model:
     facts: tuple[Node, ...]  # as given, less those that the sources account for
     _draws: dict[Source, Node] = field(default_factory=dict)
     _reads: dict[Node, tuple[Node, ...]] = field(default_factory=dict)
+    # What each pass of `restated` has made of a node, so that claims share their common parts.
+    _passes: tuple[dict[Node, Node], dict[Node, Node]] = field(default_factory=lambda: ({}, {}))
 
     @staticmethod
     def of(question: Question) -> Model:
@@ -153,7 +155,9 @@ class Model:
         )
 
     def restated(self, node: Node) -> Node:
-        return self._over_seeds(rewrite(written_out(node), self._with_expectations))
+        averages, seeded = self._passes
+        averaged = rewrite(written_out(node), self._with_expectations, averages)
+        return rewrite(averaged, self._over_seeds, seeded)
 
     def _with_expectations(self, node: Node) -> Node:
         match node.op, node.args:
@@ -178,6 +182,8 @@ class Model:
         return node
 
     def _average(self, body: Node, conditions: list[Node]) -> Node:
+        if all(node.free.isdisjoint(self.random) for node in (body, *conditions)):
+            return body
         events = [condition for condition in conditions if is_event(condition)]
         terms = [condition for condition in conditions if not is_event(condition)]
         whole = frozenset(term for term in terms if isinstance(term, Symbol))
@@ -202,24 +208,21 @@ class Model:
             return [seed.symbol for seed in source.seeds]
         return [condition]
 
-    def _over_seeds(self, root: Node) -> Node:
-        def change(node: Node) -> Node:
-            first = node.args[0] if node.args else node
-            source = self.random.get(first) if isinstance(first, Symbol) else None
-            if source and node is first:
-                return node if source.symbol.ranges else self._member(source, ())
-            if source and node.op == Op.MEMBER:
-                return self._member(source, node.args[1:])
-            if node.op == Op.TRANSPOSE and first.op == Op.TRANSPOSE:
-                return first.args[0]
-            if node.op == Op.ROW and first.op == Op.STACK and self._is_over_members(first):
-                assert first.variable
-                return substitute(first.args[0], {first.variable: node.args[1]})
-            if node.op in (Op.EXPECTATION, Op.HAS_LAW, Op.INDEPENDENT):
-                return Node(node.op, *map(self._whole, node.args), shape=node.shape)
-            return node
-
-        return rewrite(root, change)
+    def _over_seeds(self, node: Node) -> Node:
+        first = node.args[0] if node.args else node
+        source = self.random.get(first) if isinstance(first, Symbol) else None
+        if source and node is first:
+            return node if source.symbol.ranges else self._member(source, ())
+        if source and node.op == Op.MEMBER:
+            return self._member(source, node.args[1:])
+        if node.op == Op.TRANSPOSE and first.op == Op.TRANSPOSE:
+            return first.args[0]
+        if node.op == Op.ROW and first.op == Op.STACK and self._is_over_members(first):
+            assert first.variable
+            return substitute(first.args[0], {first.variable: node.args[1]})
+        if node.op in (Op.EXPECTATION, Op.HAS_LAW, Op.INDEPENDENT):
+            return Node(node.op, *map(self._whole, node.args), shape=node.shape)
+        return node
 
     def _member(self, source: Source, indices: tuple[Node, ...]) -> Node:
         if not source.binders and indices:

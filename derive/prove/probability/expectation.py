@@ -48,6 +48,8 @@ def mean(term: Apply, context: Context) -> Term | None:
     body, *written = term.args
     if any(map(is_statement, written)):
         return None
+    if not model_of(context.givens).unknown(body, written):
+        return body
     conditions = _canonical(written, context)
     # What is given is a constant, even if it is a sum that would be lost in multiplying out.
     constants = {part: context.fresh("c", part.shape) for part in written if _is_compound(part)}

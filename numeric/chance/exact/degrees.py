@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from itertools import permutations
 from math import inf
 
 from flint import fmpq
 
-from numeric.chance.formulas import height
+from numeric.chance.formulas import height, transpose
 from numeric.chance.world import Variable, World
+from numeric.degrees import under_square
 from numeric.graph import Node, Symbol, substitute
 from numeric.ops import Op
 from numeric.scope import Scope
@@ -23,6 +25,14 @@ _LINEAR = frozenset(
 _LINEAR_IN_THE_FIRST = frozenset({Op.ROW, Op.MEMBER, Op.SUM, Op.STACK})
 _PRODUCTS = frozenset({Op.MUL, Op.MATMUL, Op.KRONECKER})
 _POLYNOMIAL_MOMENTS = frozenset({Op.BINOMIAL_LAW, Op.POISSON_LAW, Op.GAMMA_LAW})
+
+
+def _is_squared_length(node: Node) -> bool:
+    """Then its root is defined also at the points of a rule that lie outside the support."""
+    product = node.args[0] if node.op == Op.TRACE else node
+    return product.op == Op.MATMUL and any(
+        transpose(one) is other for one, other in permutations(product.args)
+    )
 
 
 class Degrees:
@@ -59,6 +69,8 @@ class Degrees:
             return self._conditional(node)
         if node.op == Op.DERIVATIVE and node.variable:
             return self.of(substitute(node.args[0], {node.variable: node.args[1]}))
+        if node.op == Op.POWER and (square := under_square(node)) and _is_squared_length(square):
+            return self.of(square)
         degrees = [self.of(arg) for arg in node.args]
         if node.op in _LINEAR or not any(degrees):
             return max(degrees)
