@@ -128,7 +128,7 @@ def neighbour_versus_least_squares(rng, trials, _, N=500, p=10, scorings=256):
         Y = targets(X[:, :, 0]) + rng.standard_normal((count, 1, N))
         own_noise, test_noise = rng.standard_normal((2, count, 1, scorings))
         test_labels = targets(np.zeros((1, 1))) + test_noise
-        neighbour = targets(nearest(X)[:, np.arange(scorings) % p]) + own_noise
+        neighbour = targets(nearest(X)).take(np.arange(scorings) % p, axis=2) + own_noise
         line = fit(with_ones(X), Y.transpose(0, 2, 1))[:, 0, :, None]
         return [np.square(each - test_labels).mean(axis=2) for each in (neighbour, line)]
 

@@ -40,15 +40,17 @@ def simulate(
     require_moderate(noise=noise)
     require_steady_fit(points, dimension + 1)
 
+    # The cube treats all coordinates alike, so each in turn plays the neighbour's first.
+    turns = np.arange(_SCORINGS) % dimension
+
     def experiment(
         inputs: Array, label_noise: Array, neighbour_noise: Array, test_noise: Array
     ) -> Outcomes:
         labels = _targets(inputs[:, 0]) + noise * label_noise
-        test_labels = _targets(np.zeros_like(inputs[:, 0, :1])) + noise * test_noise
-        # The cube treats all coordinates alike, so each in turn plays the neighbour's first.
-        coordinates = nearest_to_origin(inputs)[:, np.arange(_SCORINGS) % dimension]
+        test_labels = _targets(np.zeros((1, 1), np.float32)) + noise * test_noise
+        at_neighbour = _targets(nearest_to_origin(inputs)).take(turns, axis=2)
         misses = {
-            "neighbour": _targets(coordinates) + noise * neighbour_noise - test_labels,
+            "neighbour": at_neighbour + noise * neighbour_noise - test_labels,
             "least squares": fit_weights(with_intercept(inputs), labels)[:, :, :1] - test_labels,
         }
         return {

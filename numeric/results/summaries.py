@@ -87,7 +87,7 @@ class Histogram:
         if not 0 <= values.min() <= values.max() <= 1:
             raise ValueError("a histogram takes values between 0 and 1")
         # Bins are even in the square root, since in few dimensions distances crowd near zero.
-        bins = (np.sqrt(_by_replicate(values, replicates)) * _BINS).astype(np.int32)
+        bins = (np.sqrt(_by_replicate(values, replicates)) * _BINS).astype(np.intp)
         for counts, own in zip(self._counts[replicates], bins, strict=True):
             np.add.at(counts, own, np.uint32(1))
 
@@ -97,7 +97,7 @@ class Histogram:
         They are as far apart as the replicates' scatter demands, and at least as far as Bernstein's
         inequality demands of independent trials, which covers what is too rare to scatter.
         """
-        below = np.cumsum(self._counts.sum(axis=0))
+        below = self._counts.sum(axis=0).cumsum()
         rank = share * int(below[-1])
         within = self._counts[:, : np.searchsorted(below, rank) + 1].sum(axis=1)
         slack = max(
