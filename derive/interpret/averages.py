@@ -3,14 +3,14 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from derive.interpret import fitting, names, opaque, relations
+from derive.interpret import fitting, means, names, opaque, relations
 from derive.interpret.cursor import Cursor
 from derive.interpret.guesses import Choice, learn
 from derive.interpret.randomness import looks_random
 from derive.interpret.reader import Reader, by_name, free_in
 from derive.interpret.scope import SLOT, Variable
 from derive.interpret.scripts import apply_scripts, is_label
-from derive.interpret.survey import is_atom
+from derive.interpret.survey import is_atom, mentions
 from derive.interpret.words import FUNCTION_WORDS
 from derive.read.alphabet import BOLD, TRANSPOSES, is_name, unbolded
 from derive.read.errors import ReadError
@@ -56,16 +56,23 @@ def moment(reader: Reader, name: Scripted, cursor: Cursor) -> Term | None:
     has_operand = cursor.peek() is not None and not isinstance(cursor.peek(), Sign)
     if not has_operand or (text == "E" and _is_letter(reader, name, cursor)):
         return None
-    inside, outer = _operand(reader, word, cursor)
+    inside, outer = _operand(reader, name, cursor)
+    term = _average(reader, word, name.lower, inside)
+    term = apply_scripts(reader, term, replace(name, lower=None))
+    return term if outer is None else apply_scripts(reader, term, outer)
+
+
+def _average(reader: Reader, word: str, subscript: Node | None, inside: Node) -> Term:
+    if term := means.moment(reader, word, subscript, inside):
+        return term
     subject, *given = parts_of(inside, Level.CONDITION)
     bodies = [reader.term(node) for node in parts_of(subject, Level.COMMA)]
     held = conditions(reader, given)
-    if name.lower is not None:
-        held += _held_fixed(reader, name.lower, bodies)
+    if subscript is not None:
+        held += _held_fixed(reader, subscript, bodies)
     _note_randomness(reader, bodies, inside)
     term = _moment(reader, word, bodies, held, inside)
-    term = apply_scripts(reader, term, replace(name, lower=None))
-    return term if outer is None else apply_scripts(reader, term, outer)
+    return term if subscript is None else means.shown(word, subscript, inside, term, *bodies)
 
 
 def _is_letter(reader: Reader, name: Scripted, cursor: Cursor) -> bool:
@@ -78,7 +85,7 @@ def _is_letter(reader: Reader, name: Scripted, cursor: Cursor) -> bool:
     return reader.knows("E") or is_labelled or has_arguments or is_matrix or bool(name.primes)
 
 
-def _operand(reader: Reader, word: str, cursor: Cursor) -> tuple[Node, Scripted | None]:
+def _operand(reader: Reader, name: Scripted, cursor: Cursor) -> tuple[Node, Scripted | None]:
     """`E(X)^2` squares the mean, but `E(X - m)^2` is the mean of a square."""
     group = cursor.brackets()
     if group is None:
@@ -86,7 +93,12 @@ def _operand(reader: Reader, word: str, cursor: Cursor) -> tuple[Node, Scripted 
     outer = scripted(cursor.rest[0])
     is_sum = isinstance(group.body, Chain) and group.body.level == Level.SUM
     after = Cursor(cursor.rest[1:]).brackets(("(",))
-    if word == "E" and group.opening == "(" and is_sum and (outer.upper or after):
+    is_mean = FUNCTION_WORDS[unbolded(head(name))] == "E"
+    if is_mean and group.opening == "[" and text_of(outer.upper) == "2":
+        is_undeclared = is_sum and not any(map(reader.knows, mentions(group)))
+        if (name.lower or is_undeclared) and reader.choose(Choice.SQUARE):
+            return cursor.take(), None
+    if is_mean and group.opening == "(" and is_sum and (outer.upper or after):
         is_square = text_of(outer.upper).isdigit() or text_of(outer.upper) in TRANSPOSES
         if is_square != reader.choose(Choice.POWER):
             return run_of((cursor.take(), cursor.take()) if after else (cursor.take(),)), None
@@ -170,10 +182,8 @@ def _note_randomness(reader: Reader, bodies: list[Term], place: Node) -> None:
 def angle_brackets(reader: Reader, parts: Scripted, inside: Node) -> Term:
     r"""`\langle f \rangle_p` is `E_p[f]`."""
     reader.doubt("angle brackets are an expectation", opaque=True)
-    body = reader.term(inside)
-    held = [] if parts.lower is None else _held_fixed(reader, parts.lower, [body])
-    _note_randomness(reader, [body], inside)
-    return apply_scripts(reader, build.expectation(body, *held), replace(parts, lower=None))
+    term = _average(reader, "E", parts.lower, inside)
+    return apply_scripts(reader, term, replace(parts, lower=None))
 
 
 def probability(reader: Reader, name: Scripted, cursor: Cursor) -> Term | None:

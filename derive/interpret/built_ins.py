@@ -3,7 +3,17 @@
 from collections.abc import Callable
 from functools import partial
 
-from derive.interpret import arrays, averages, derivatives, extremes, functions, laws, operators
+from derive.interpret import (
+    arrays,
+    averages,
+    densities,
+    derivatives,
+    extremes,
+    functions,
+    information,
+    laws,
+    operators,
+)
 from derive.interpret.cursor import Cursor
 from derive.interpret.reader import Reader
 from derive.interpret.scripts import apply_scripts
@@ -32,8 +42,11 @@ _HANDLERS: dict[str, Handler] = {
     **dict.fromkeys((r"\sum", r"\prod", "stack"), operators.indexed),
     **dict.fromkeys(extremes.EXTREMES, extremes.extreme),
     **dict.fromkeys((BOLD + "1", BOLD + "0", r"\mathbb{1}"), arrays.constant_array),
-    **dict.fromkeys(("I", r"\mathbb{I}", "Id"), arrays.identity),
-    **dict.fromkeys(("KL", "D", r"\mathbb{KL}", r"\mathbb{K}"), laws.divergence),
+    **dict.fromkeys(("I", r"\mathbb{I}"), information.mutual),
+    **dict.fromkeys(("H", "h", r"\mathbb{H}", r"\mathcal{H}"), information.entropy),
+    **dict.fromkeys(("KL", "D", r"\mathbb{KL}", r"\mathbb{K}"), information.divergence),
+    **dict.fromkeys((r"\mathcal{D}", r"\mathbb{D}"), information.divergence),
+    "Id": arrays.identity,
     "e": partial(_constant, notation.E),
     r"\pi": partial(_constant, build.PI),
     r"\infty": partial(_constant, build.INFINITY),
@@ -52,8 +65,11 @@ def built_in(reader: Reader, name: Scripted, cursor: Cursor) -> Term | None:
     key = unbolded(text) if unbolded(text) in ("I", "E", "P") else text
     handler = _HANDLERS.get(FUNCTION_WORDS.get(key, key))
     is_overridden = reader.knows(text) and text not in ("P", "E")
+    call = densities.call_at(name, cursor)
+    if call and call.needs_a_sum and densities.is_summed(reader, call):
+        return densities.density(reader, name, call, cursor)
     if handler is not None and not is_overridden and (term := handler(reader, name, cursor)):
         return term
     if not is_name(text):
         raise ReadError(f"`{text}` is not understood here", name)
-    return None
+    return densities.density(reader, name, call, cursor) if call and not call.needs_a_sum else None

@@ -12,6 +12,7 @@ from derive.interpret import (
     extremes,
     fitting,
     functions,
+    integrals,
     names,
     opaque,
     operators,
@@ -240,7 +241,7 @@ def _atom(reader: Reader, node: Node) -> Term:
         case Grid():
             return _grid(reader, node)
         case Integral():
-            return operators.integral(reader, node)
+            return integrals.integral(reader, node)
     return reader.term(node)
 
 

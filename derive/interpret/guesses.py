@@ -14,6 +14,7 @@ from functools import lru_cache
 from itertools import count
 from typing import NoReturn
 
+from derive.interpret.model import Model
 from derive.interpret.scope import SLOT, Scope, stem_of
 from derive.read.alphabet import BOLD
 from derive.read.syntax import Node
@@ -39,6 +40,7 @@ class Choice(StrEnum):
     SLASH = "the reach of `/` is the less usual one"
     ARGUMENT = "the reach of a function without brackets is the less usual one"
     POWER = "a power after a function's brackets is read the less usual way"
+    SQUARE = "a power after the brackets of a mean is inside the mean"
     OPERATOR = "an operator ends before the factors that follow it"
     BARS = "single bars around a vector are its norm"
     PRIME = "a prime makes a new symbol"
@@ -82,6 +84,7 @@ class Guesses:
     free_letters: set[str] = field(default_factory=set)
     random: set[str] = field(default_factory=set)
     depends: dict[str, tuple[Node, ...]] = field(default_factory=dict)
+    model: Model = field(default_factory=Model)
     has_borrowed_size: bool = False
     work: int = 0
 

@@ -1,11 +1,8 @@
 """Pieces that are not understood, as unknown functions of all that they might depend on."""
 
-from collections.abc import Sequence
-from operator import itemgetter
-
 from derive.interpret import fitting
 from derive.interpret.cursor import Cursor
-from derive.interpret.guesses import Rank, Retry, core_letter
+from derive.interpret.guesses import Retry, core_letter
 from derive.interpret.keys import LISTS, call_pattern, numbered
 from derive.interpret.reader import Reader
 from derive.interpret.scope import Variable
@@ -39,7 +36,7 @@ from derive.terms.walk import apply, substitute, subterms
 
 _MEASURE = r"\mathrm{law}"
 _FUNCTION_LETTERS = spaced(r"f g h F G L J \ell \phi \varphi \psi \Psi \sigma")
-_DENSITY_LETTERS = frozenset({"p", "q", "P", r"\mathbb{P}"})
+LOG_DENSITY = r"\log "  # starts the name of the logarithm of an unknown density
 
 
 def _is_verb(word: str) -> bool:
@@ -47,7 +44,7 @@ def _is_verb(word: str) -> bool:
     return is_word(word) and word.islower()
 
 
-def _is_call(reader: Reader, name: Scripted, group: Group) -> bool:
+def is_call(reader: Reader, name: Scripted, group: Group) -> bool:
     letter = unbolded(text_of(name.base))
     if isinstance(group.body, Chain) and group.body.level < Level.SUM:
         return True
@@ -71,15 +68,12 @@ def call(reader: Reader, name: Scripted, cursor: Cursor) -> Term | None:
     word, following = text_of(name.base), cursor.peek()
     if group is None and following and not isinstance(following, Sign) and _is_verb(word):
         raise ReadError(f"`{word}` has not been defined", name)
-    if group is None or not _is_call(reader, name, group):
+    if group is None or not is_call(reader, name, group):
         return None
     inside, outer = cursor.take_brackets()
     is_power = isinstance(name.upper, Numeral) or text_of(name.upper) in TRANSPOSES
     stem = name.with_scripts(name.lower, None if is_power else name.upper)
-    if core_letter(text_of(name.base)) in _DENSITY_LETTERS and not name.primes and not name.lower:
-        term = _density(reader, stem, inside)
-    else:
-        term = _function(reader, stem, inside, name.primes)
+    term = _function(reader, stem, inside, name.primes)
     rest = Scripted(name.start, name.end, name.base, None, name.upper if is_power else None)
     return apply_scripts(reader, apply_scripts(reader, term, rest), outer)
 
@@ -106,26 +100,6 @@ def _function(reader: Reader, stem: Scripted, inside: Node, primes: int) -> Term
         body = build.derivative(body, variable)
     template = numbered(label + "'" * primes + call_pattern(inside))
     return Named(template, tuple(arguments), substitute(body, {variable: arguments[0]}))
-
-
-def _density(reader: Reader, stem: Node, inside: Node) -> Term:
-    r"""`p(x \mid y)` is `p(x, y) / p(y)`, where each set of arguments has its own function."""
-    label = written(stem)
-    reader.doubt(f"`{label}` is an unknown positive density", opaque=True)
-    subject, *conditions = parts_of(inside, Level.CONDITION, Level.SEMICOLON)
-    given = [item for part in conditions for item in parts_of(part, Level.COMMA)]
-
-    def joint(items: Sequence[Node]) -> Term:
-        ordered = dict(
-            sorted(((unbolded(written(item)), item) for item in items), key=itemgetter(0))
-        )
-        key = f"{label}({','.join(ordered)})"
-        reader.guesses.ranks[key] = Rank.SCALAR
-        return build.exp(symbol(reader, key, rf"\log {key}", held_terms(reader, *ordered.values())))
-
-    whole = joint([*parts_of(subject, Level.COMMA), *given])
-    body = build.div(whole, joint(given)) if given else whole
-    return Named(f"{label}({written(inside)})", (), body)
 
 
 def unread(reader: Reader, node: Node, cause: str) -> Term:
@@ -188,6 +162,9 @@ def depend(reader: Reader, body: Term, variable: Term, name: Node) -> None:
         for part in subterms(body)
         if isinstance(part, Apply) and part.op == Op.CALL and variable.free <= part.free
     }
+    if any(isinstance(own, Symbol) and own.name.startswith(LOG_DENSITY) for own in explicit):
+        reader.doubt(f"only what is written with `{written(name)}` depends on it", opaque=True)
+        return
     depends = reader.guesses.depends
     present = reader.open_in(body.free).values()
     causes = {written(node) for key in present for node in depends.get(key, ())}

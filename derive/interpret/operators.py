@@ -4,24 +4,36 @@ import re
 from collections.abc import Set
 from dataclasses import replace
 
-from derive.interpret import definitions, fitting, opaque, ranges, relations, sets, undeclared
+from derive.interpret import (
+    definitions,
+    fitting,
+    opaque,
+    ranges,
+    relations,
+    sets,
+    spaces,
+    undeclared,
+)
 from derive.interpret.cursor import Cursor
+from derive.interpret.density_calls import calls_in, key_of
 from derive.interpret.guesses import Choice
+from derive.interpret.model import Measure, Space
 from derive.interpret.reader import Reader
 from derive.interpret.survey import first_name, is_atom, mentions, subscripts
+from derive.interpret.words import FUNCTION_WORDS
 from derive.read.alphabet import is_name, unbolded
 from derive.read.errors import ReadError
 from derive.read.signs import BIG_OPERATORS
 from derive.read.syntax import (
     Chain,
     Group,
-    Integral,
     Level,
     Node,
     Numeral,
     Scripted,
     Sign,
     bare,
+    branches,
     descendants,
     head,
     parts_of,
@@ -33,11 +45,12 @@ from derive.read.syntax import (
 from derive.terms import build
 from derive.terms.build import INFINITY, ONE, TRUE, ZERO
 from derive.terms.ops import Op
-from derive.terms.size import SCALAR, UNIT, Shape
+from derive.terms.size import SCALAR, Shape
 from derive.terms.term import Named, Symbol, Term
-from derive.terms.walk import apply, bind, operations, substitute
+from derive.terms.walk import apply, bind, children, substitute
 
 _INDEXED = {r"\sum": Op.SUM, r"\prod": Op.PRODUCT, "stack": Op.STACK}
+_SIGNS = {Op.SUM: r"\sum", Op.PRODUCT: r"\prod", Op.SMALLEST: r"\min", Op.LARGEST: r"\max"}
 _CONSTANT = r"(\\pm|[+-])?[\d.]+"
 INDEX_LETTERS = frozenset("ijklmnt")
 _APPROACHES = {
@@ -98,8 +111,8 @@ def over_indices(reader: Reader, op: Op, name: Scripted, operand: Node) -> Term:
     with ranges.indices(
         reader, name.lower or _only_index(reader, name, operand), name.upper
     ) as found:
-        _take_values(reader, found, operand)
-        body = reader.term(operand)
+        valued = _take_values(reader, name, found, operand)
+        body = shown = reader.term(operand)
         tests = [relations.statement(reader, node) for node in found.conditions]
         tests += [_in_unknown_set(reader, index, node) for index, node in found.sets.items()]
     if op != Op.SUM and op != Op.STACK:
@@ -111,10 +124,24 @@ def over_indices(reader: Reader, op: Op, name: Scripted, operand: Node) -> Term:
         body = apply(Op.CASES, body, build.all_of(*tests), neutral, TRUE)
     known = [reader.ranges[index] for index in found.names.values() if reader.ranges[index]]
     for index in reversed(found.names.values()):
+        if index in valued:
+            space, variable = valued[index]
+            spaces.check_parts(reader, space.letter, operand, body)
+            body = spaces.total(reader, space, variable, body, op)
+            continue
         if reader.ranges[index] is None and known and found.conditions:
             reader.ranges[index] = known[0]
         body = bind(op, index, body, *ranges.bounds_of(reader, index))
+    if name.upper is None and op in _SIGNS and (valued or tests or _has_open_bounds(reader, body)):
+        below = f"_{{{written(name.lower)}}}" if name.lower else ""
+        return Named(f"{_SIGNS[op]}{below} #0", (shown,), body)
     return body
+
+
+def _has_open_bounds(reader: Reader, binder: Term) -> bool:
+    """Whether its range has a size that the text does not name."""
+    letters = {symbol.name for end in children(binder)[1:] for symbol in end.free}
+    return not letters.isdisjoint(reader.scope.invented.union(reader.guesses.holes))
 
 
 def _only_index(reader: Reader, name: Scripted, operand: Node) -> Node:
@@ -125,18 +152,53 @@ def _only_index(reader: Reader, name: Scripted, operand: Node) -> Node:
     return next(part for part in descendants(operand) if text_of(part) in letters)
 
 
-def _take_values(reader: Reader, found: ranges.Indices, operand: Node) -> None:
-    r"""In `\sum_x p(x)` the letter is no index: it takes finitely many unknown values."""
-    used = subscripts(operand)
+def _take_values(
+    reader: Reader, name: Scripted, found: ranges.Indices, operand: Node
+) -> dict[Symbol, tuple[Space, Symbol]]:
+    r"""In `\sum_x p(x)` the letter is no index: it takes unknown values."""
+    valued = {}
+    is_plain_sum = head(name) == r"\sum" and not found.conditions
     for key, index in found.names.items():
-        if reader.ranges[index] is None and key not in used and key not in INDEX_LETTERS:
-            label = written(found.sets.pop(index)) if index in found.sets else key
-            size = reader.guesses.size(f"{label} size")
-            reader.doubt(f"`{key}` takes finitely many values", opaque=True)
-            reader.ranges[index] = (ONE, build.size_term(size))
-            values = Symbol(rf"\mathrm{{values}}({label})", Shape(size, UNIT))
-            value = Named(key, (), build.entry(values, index, index))
-            reader.locals = {**reader.locals, key: value}
+        if reader.ranges[index] is not None:
+            if is_plain_sum and _counts_classes(name, key):
+                space = Space(Measure.NUMBERED, _letter(name, key), name.upper)
+                spaces.declare(reader, space, operand)
+        elif _is_a_value(reader, key, operand):
+            space = Space(Measure.COUNTING, _letter(name, key), found.sets.pop(index, None))
+            if is_plain_sum:
+                spaces.declare(reader, space, operand)
+            reader.locals = {other: term for other, term in reader.locals.items() if other != key}
+            valued[index] = space, real_variable(reader, space.letter)
+            reader.locals = {**reader.locals, key: valued[index][1]}
+    return valued
+
+
+def _letter(name: Scripted, key: str) -> Node:
+    assert name.lower is not None
+    return next(part for part in descendants(name.lower) if key_of(part) == key)
+
+
+def _counts_classes(name: Scripted, key: str) -> bool:
+    r"""`\sum_{k=1}^K` is over all classes, where `\sum_{k=1}^n` may stop short."""
+    is_capital = text_of(name.upper) in ("K", "C") and text_of(name.upper) == key[0].upper()
+    return is_capital and name.lower is not None and written(name.lower) == f"{key}=1"
+
+
+def _is_a_value(reader: Reader, key: str, operand: Node) -> bool:
+    if key in _indexing(operand):
+        return False
+    arguments = (each for call in calls_in(reader, operand) for each in call.arguments)
+    return key not in INDEX_LETTERS or any(key_of(each.value) == key for each in arguments)
+
+
+def _indexing(node: Node) -> set[str]:
+    """The letters in subscripts, but for those that name the law of an average."""
+    if not isinstance(node, Scripted):
+        return set[str]().union(*map(_indexing, branches(node)))
+    is_angled = isinstance(node.base, Group) and node.base.opening == r"\langle"
+    if is_angled or FUNCTION_WORDS.get(head(node)) == "E":
+        return _indexing(node.base)
+    return subscripts(node)
 
 
 def _in_unknown_set(reader: Reader, index: Symbol, node: Node) -> Term:
@@ -192,36 +254,6 @@ def check_laws(reader: Reader, body: Term, variable: Symbol, place: Node) -> Non
     """A bound variable is cut off from the givens, so it must not act through them."""
     if definitions.shapes_a_law(reader, body, variable):
         raise ReadError(f"the law averaged over depends on `{variable.name}`", place)
-
-
-def integral(reader: Reader, node: Integral) -> Term:
-    """With no bounds, an integral of a density or a kernel is taken over the whole line."""
-    sign = scripted(node.sign)
-    with reader.binding({}):
-        variable = real_variable(reader, node.variable, SCALAR if sign.upper else None)
-        body = reader.term(node.body)
-    if variable.shape != SCALAR or (sign.lower and not sign.upper and scripted(sign.lower).upper):
-        raise ReadError("an integral over a vector is not understood", node)
-    used = operations(body)
-    if sign.lower is None and Op.CALL not in used and not used.isdisjoint({Op.DENSITY, Op.EXP}):
-        reader.doubt(f"the integral in `{variable.name}` is over the whole line", opaque=True)
-    elif text_of(sign.lower) != r"\mathbb{R}":
-        return bind(Op.INTEGRAL, variable, body, *_limits(reader, sign, node))
-    return bind(Op.INTEGRAL, variable, body, sets.MINUS_INFINITY, INFINITY)
-
-
-def _limits(reader: Reader, sign: Scripted, node: Integral) -> tuple[Term, Term]:
-    if sign.lower is not None and sign.upper is not None:
-        ends = (parts_of(end, Level.RELATION)[-1] for end in (sign.lower, sign.upper))
-        low, high = (fitting.scalar(reader, reader.term(end)) for end in ends)
-        return low, high
-    region = written(sign.lower or node.variable)
-    reader.doubt(f"the integral in `{written(node.variable)}` has unknown bounds", opaque=True)
-    letters = sorted(mentions(sign.lower)) if sign.lower else []
-    held = [term for letter in letters if (term := reader.local(letter))]
-    labels = (rf"\mathrm{{{end}}}({region})" for end in ("low", "high"))
-    low, high = (undeclared.symbol(reader, f"{name} end", name, held) for name in labels)
-    return low, high
 
 
 def is_evaluation(parts: Scripted) -> bool:

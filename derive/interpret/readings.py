@@ -61,7 +61,9 @@ def _readings(scope: Scope, said: Sentence, is_lenient: bool) -> tuple[Reading, 
             found.append(_reading(reader, terms[0]))
         except ReadError as error:
             errors.append(error)
-        if choices and (not found or not found[0].opaque or Choice.NUMERATOR_LAYOUT in choices):
+        if found and found[0].opaque and Choice.NUMERATOR_LAYOUT not in choices:
+            choices &= {Choice.SQUARE}
+        if choices:
             open_choices = choices - LAST_RESORTS if found else choices
             others = (alternatives | {choice} for choice in sorted(open_choices))
             candidates += [other for other in others if other not in candidates]

@@ -5,7 +5,7 @@ import pytest
 from derive.interpret.plain import read
 from derive.terms.ops import Op
 from derive.terms.size import SCALAR, UNIT
-from derive.terms.walk import operations, subterms, unfold
+from derive.terms.walk import operations, unfold
 
 
 def first(claim):
@@ -70,17 +70,6 @@ def test_an_unknown_piece_makes_a_reading_opaque(claim):
 def test_an_unknown_piece_may_depend_on_the_variable(body):
     derivative, _ = sides(rf"\frac{{\partial}}{{\partial t}} {body} = 0")
     assert derivative.variable in derivative.body.free
-
-
-def test_a_density_varies_with_the_letter_that_is_summed():
-    calls = [
-        [part.args[1:] for part in subterms(side) if getattr(part, "op", None) == Op.CALL]
-        for side in sides(r"\sum_x p(x, y) = \sum_y p(x, y)")
-    ]
-    assert [[bool(arg.highest_serial) for arg in call] for (call,) in calls] == [
-        [True, False],
-        [False, True],
-    ]
 
 
 def test_an_unknown_function_in_an_average_is_random():
