@@ -3,5 +3,5 @@
   description: Prove or refute each step of the derivations in Markdown, LaTeX and notebook files.
   entry: derive check --quiet
   language: python
-  files: \.(md|qmd|Rmd|tex|ipynb)$
+  files: \.(md|markdown|qmd|Rmd|tex|ipynb)$
   require_serial: true  # derive spreads the files over the cores itself

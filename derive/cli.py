@@ -25,7 +25,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     call = _parser().parse_args(arguments)
     # The matrices are small and the work is spread over processes: BLAS threads only cost.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    gc.set_threshold(50_000)  # terms are many and seldom form cycles
+    gc.set_threshold(150_000)  # terms are many and seldom form cycles
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(Status.TERMINATED))  # and tidy up
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
@@ -39,6 +39,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
         # Python flushes standard output once more as it exits.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return Status.BROKEN_PIPE
+    except OSError as error:  # such as a full disk, or a working folder that is gone
+        complain(str(error))
+        return Status.BAD_CALL
     except Exception as error:  # Python's own status, 1, would read as a finding
         if sys.flags.dev_mode:
             raise

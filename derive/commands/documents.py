@@ -7,6 +7,7 @@ from pathlib import Path
 
 from derive.commands import Status
 from derive.document.checker import check_document
+from derive.document.options import Options
 from derive.document.step import Step
 from derive.read.project import Document, Project
 from derive.report.tally import Tally, fails
@@ -20,10 +21,10 @@ def settings_of(call: Namespace) -> Settings:
     return replace(settings_for(Path.cwd()), **chosen)
 
 
-def checked(file: Path, root: Path, settings: Settings) -> tuple[Document, list[Step]]:
+def checked(file: Path, root: Path, options: Options) -> tuple[Document, list[Step]]:
     """Afresh, so that each step can be explained. Raises `UnreadableFile`."""
     document = Project(root).load(file)
-    return document, check_document(document, settings.options())
+    return document, check_document(document, options)
 
 
 def status_of(steps: Sequence[Step], strict: bool) -> Status:

@@ -16,7 +16,7 @@ def run(call: Namespace) -> Status:
     file, cell, line, column = call.place
     try:
         settings = settings_of(call)
-        _, steps = checked(file, project_root(file), settings)
+        _, steps = checked(file, project_root(file), settings.options())
     except (BadSettings, UnreadableFile) as error:
         complain(str(error))
         return Status.BAD_CALL

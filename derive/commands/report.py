@@ -5,7 +5,6 @@ from argparse import Namespace
 from derive.commands import Status, complain
 from derive.commands.documents import checked, settings_of, status_of
 from derive.document.folders import SUFFIXES, documents_in
-from derive.document.options import Options
 from derive.pages.report import report_page
 from derive.read.source import UnreadableFile
 from derive.report.excerpt import escaped
@@ -20,15 +19,23 @@ def run(call: Namespace) -> Status:
         return Status.BAD_CALL
     try:
         settings = settings_of(call)
-        roots, documents = documents_in(call.paths, settings.exclude), []
-        with Progress(len(roots)) as bar:
-            for file, root in roots.items():
-                documents.append(checked(file, root, settings))
-                bar.reach(len(documents))
+        options = settings.options()
     except (BadSettings, UnreadableFile) as error:
         complain(str(error))
         return Status.BAD_CALL
-    page = report_page(documents, Options(settings.strict, jobs=settings.jobs))
+    roots, documents, errors = documents_in(call.paths, options.exclude), [], []
+    with Progress(len(roots)) as bar:
+        for file, root in roots.items():
+            try:
+                documents.append(checked(file, root, options))
+            except UnreadableFile as error:
+                errors.append(str(error))
+            bar.reach(len(documents) + len(errors))
+    for message in errors:
+        complain(message)
+    if errors and not documents:
+        return Status.BAD_CALL
+    page = report_page(documents, options)
     try:
         call.output.write_text(page, "utf-8", errors="replace")
     except OSError as error:
@@ -36,4 +43,4 @@ def run(call: Namespace) -> Status:
         return Status.BAD_CALL
     steps = [step for _, own in documents for step in own]
     print(f"{escaped(str(call.output))}: {Tally(steps)}")
-    return status_of(steps, settings.strict)
+    return max(status_of(steps, settings.strict), Status.BAD_CALL if errors else Status.PASSED)

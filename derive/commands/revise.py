@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 from typing import Generic
@@ -23,35 +24,28 @@ from derive.report.tally import Tally
 from derive.report.text import place
 
 
+@dataclass(frozen=True)
+class _Revision:
+    steps: tuple[Step, ...]  # before any repair
+    file: File | None = None  # if there is a repair to look into
+    mended: Mended = field(default_factory=lambda: Mended(""))
+
+
 def diff(paths: Sequence[Path], options: Options) -> Status:
     """Standard output holds the patch alone. The status is that of the check."""
-    tally, visit = Tally(), _Visit(partial(_mended, options, False), paths, options)
-    for path, (steps, file, mended) in visit:
-        tally.add(steps)
-        for step, cause in mended.refused:
-            complain(f"{place(step)}: not in the patch: {cause}")
-        try:
-            if mended.made:
-                _print_patch(path, file, mended.content)
-        except Unpatchable as cause:
-            visit.fail(f"{path}: not in the patch: {cause}")
+    tally, visit = Tally(), _Visit(partial(_revision, options, False), paths, options)
+    for path, revision in visit:
+        tally.add(revision.steps)
+        _carry_out(_print_patch, path, revision, visit, "not in the patch")
     passed = Status.PASSED if tally.passes(options.strict) else Status.FAILED
     return Status.FAULT if tally.faults else max(visit.status, passed)
 
 
 def fix(paths: Sequence[Path], options: Options) -> Status:
     """Says on standard error what it has done, so that the report after it keeps its format."""
-    visit = _Visit(partial(_mended, options, True), paths, options, reports_unreadable=False)
-    for path, (_, file, mended) in visit:
-        for step, cause in mended.refused:
-            complain(f"{place(step)}: not fixed: {cause}")
-        try:
-            if mended.made:
-                overwrite(path, file, mended.content)
-        except Unpatchable as cause:
-            visit.fail(f"{path}: not fixed: {cause}")
-            continue
-        for step in mended.made:
+    visit = _Visit(partial(_revision, options, True), paths, options, reports_unreadable=False)
+    for path, revision in visit:
+        for step in _carry_out(overwrite, path, revision, visit, "not fixed"):
             complain(f"{place(step)}: fixed: {step.repair}")
     return visit.status
 
@@ -96,13 +90,31 @@ class _Visit(Generic[Result]):
         self.status = max(self.status, status)
 
 
-def _mended(
-    options: Options, is_careful: bool, document: Document, tell: Tell
-) -> tuple[tuple[Step, ...], File, Mended]:
-    steps, file = through_cache(options, document, tell), read_file(Path(document.path))
+def _revision(options: Options, is_careful: bool, document: Document, tell: Tell) -> _Revision:
+    steps = through_cache(options, document, tell)
     if not any(step.repair for step in steps):
-        return steps, file, Mended(file.text)
-    return steps, file, mend(document, file.text, options, is_careful)
+        return _Revision(steps)
+    file = read_file(Path(document.path))
+    return _Revision(steps, file, mend(document, file.text, options, is_careful))
+
+
+def _carry_out(
+    write: Callable[[Path, File, str], None],
+    path: Path,
+    revision: _Revision,
+    visit: _Visit[_Revision],
+    failing: str,
+) -> list[Step]:
+    """The steps whose repairs were written."""
+    for step, cause in revision.mended.refused:
+        complain(f"{place(step)}: {failing}: {cause}")
+    try:
+        if revision.file and revision.mended.made:
+            write(path, revision.file, revision.mended.content)
+    except Unpatchable as cause:
+        visit.fail(f"{path}: {failing}: {cause}")
+        return []
+    return revision.mended.made
 
 
 def _blocks(options: Options, document: Document, _: Tell) -> list[str]:

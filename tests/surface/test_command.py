@@ -76,6 +76,14 @@ def test_one_unreadable_file_does_not_stop_the_rest(capsys):
     assert [step["verdict"] for step in json.loads(output.out)["steps"]] == ["refuted"]
 
 
+def test_a_report_goes_on_past_an_unreadable_file(capsys):
+    Path("broken.ipynb").write_text("{")
+    Path("notes.md").write_text(SOUND)
+    assert main(["report", ".", "-o", "page.html"]) == 2
+    output = capsys.readouterr()
+    assert "broken.ipynb" in output.err and output.out.startswith("page.html: 1 proved")
+
+
 def test_a_fault_in_one_step_exits_3(monkeypatch):
     step = Step("notes.md", 1, 1, Verdict.UNCHECKED, "internal", "the engines disagree", "x")
     monkeypatch.setattr("derive.commands.check.check_paths", lambda *_: [Checked("a", (step,))])
