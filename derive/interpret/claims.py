@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from itertools import pairwise
 
-from derive.interpret import averages, fitting, laws, ranges, relations, sets
+from derive.interpret import averages, dots, fitting, laws, ranges, relations, sets
 from derive.interpret.guesses import Rank
 from derive.interpret.passes import for_free_indices, parsed, parsed_range
 from derive.interpret.reader import Reader, by_name, free_in
@@ -108,6 +108,19 @@ def _link(scope: Scope, tokens: Sequence[Token], signs: list[int], beside: Token
             subject = parsed(scope, tokens[:at], beside)
             return Link((subject,), (), tuple(re.findall(_ADJECTIVE, predicate)))
     raise ReadError("this is not a relation", tokens[0] if tokens else beside)
+
+
+def subjects_of(link: Link) -> tuple[Node, ...]:
+    return parts_of(parts_of(link.sides[0], Level.CONDITION)[0], Level.COMMA, Level.BOTH)
+
+
+def listed_family(said: Sentence) -> Sentence:
+    r"""`x_1, \dots, x_n \in S` as `x_i \in S, i = 1, \dots, n`."""
+    (link, *others), *later = said.clauses
+    if others or later or said.range or not any(map(dots.is_gap, items := subjects_of(link))):
+        return said
+    general, counted = dots.as_range(items)
+    return Sentence(((replace(link, sides=(general, *link.sides[1:])),),), (), counted)
 
 
 def quantified(reader: Reader, found: ranges.Indices, statement: Term) -> Term:

@@ -108,7 +108,8 @@ def unranged(scope: Scope, subject: Subject, bounds: Mapping[str, Bounds]) -> li
     """The letters such as the `i` of `x_i` that look like indices, and have no range."""
     upper = subject.name.upper
     scripts = filter(None, (subject.name.lower, upper.body if isinstance(upper, Group) else None))
-    pieces = [text_of(piece) for script in scripts for piece in index_pieces(script)]
+    nodes = (piece for script in scripts for piece in index_pieces(script))
+    pieces = [text_of(node) for node in nodes if not isinstance(node, Sign) or node.text == ":"]
     if not set(pieces) <= _INDEX_LETTERS | bounds.keys():
         return []
     return [piece for piece in pieces if piece not in bounds and not scope.meaning(piece)]

@@ -2,16 +2,18 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from itertools import islice
 
 from derive.interpret import definitions
 from derive.interpret.declarations import Subject, adopted, index_bounds, renamed, unranged
 from derive.interpret.keys import LISTS, call_pattern, numbered
 from derive.interpret.passes import settle
-from derive.interpret.reader import Bounds, Reader
-from derive.interpret.scope import Definition, Scope
+from derive.interpret.reader import Bounds, Reader, free_in
+from derive.interpret.scope import Definition, Meaning, Scope
+from derive.interpret.scripts import index_pieces, is_label
 from derive.interpret.survey import free_letters, is_atom
 from derive.read.alphabet import is_name
-from derive.read.errors import Fault, ReadError
+from derive.read.errors import MAX_DEFINITION_TERMS, Fault, ReadError
 from derive.read.syntax import (
     Node,
     head,
@@ -19,7 +21,9 @@ from derive.read.syntax import (
     text_of,
     written,
 )
+from derive.terms.size import SCALAR
 from derive.terms.term import Symbol, Term
+from derive.terms.walk import subterms
 
 
 def defined(scope: Scope, left: Node, source: Node, counted: Node | None) -> Scope:
@@ -27,18 +31,36 @@ def defined(scope: Scope, left: Node, source: Node, counted: Node | None) -> Sco
     if subject is None:
         raise ReadError("the left side of a definition must be a name", left)
     scope, bounds = index_bounds(scope, counted)
-    spans: dict[str, Bounds | None] = dict(bounds)
+    spans = {letter: _unless_ragged(span) for letter, span in bounds.items()}
     used = free_letters(source)
     if used.issuperset(letters := unranged(scope, subject, bounds)):
         spans |= dict.fromkeys(letters)
-    letter = text_of(subject.name.lower)
-    if letter in used - spans.keys() and len(letter) == 1 and letter.islower():
-        if scope.meaning(letter) or subject.brackets is None:
+    if letters := [letter for letter in _small_letters(subject) if letter in used - spans.keys()]:
+        # It is said of the letters as they stand, and also of whatever takes their place.
+        if any(map(scope.meaning, letters)) or subject.brackets is None:
             scope = _defined(scope, subject, source, spans)
-        if scope.meaning(head(subject.name)) is not None:
+        if _is_an_array(scope.meaning(head(subject.name))):
             return scope
-        spans[letter] = None
+        spans |= dict.fromkeys(letters)
     return _defined(scope, subject, source, spans)
+
+
+def _unless_ragged(span: Bounds) -> Bounds | None:
+    """A range that depends on another index means nothing outside the given."""
+    return None if any(symbol.serial for symbol in free_in(span)) else span
+
+
+def _small_letters(subject: Subject) -> list[str]:
+    lower = subject.name.lower
+    pieces = index_pieces(lower) if lower and not is_label(lower) else ()
+    return [text for text in map(text_of, pieces) if len(text) == 1 and text.islower()]
+
+
+def _is_an_array(meaning: Meaning | None) -> bool:
+    """Whether a subscript on this name may pick an entry."""
+    if isinstance(meaning, Definition):
+        return meaning.shape != SCALAR
+    return meaning is not None and meaning.symbol.shape != SCALAR
 
 
 def _defined(
@@ -79,10 +101,7 @@ def _tried(scope: Scope, key: str, definition: Definition) -> tuple[Scope, Defin
             definitions.declared_parameters(reader, definition), definition.parameters, strict=True
         )
         symbols[:] = [own or reader.fresh(written(node)) for own, node in pairs]
-        reader.ranges.update(zip(symbols, definition.ranges, strict=False))
-        return [
-            definitions.read_body(reader, "", definition.parameters, definition.source, symbols)
-        ]
+        return [definitions.read_body(reader, "", definition, symbols)]
 
     try:
         reader, (body,) = settle(scope, [definition.source], read)
@@ -94,8 +113,12 @@ def _tried(scope: Scope, key: str, definition: Definition) -> tuple[Scope, Defin
             scope, [definition.source], lambda r: [r.term(definition.source)], is_lenient=True
         )
         return scope, replace(definition, uses=frozenset(reader.uses))
+    if next(islice(subterms(body), MAX_DEFINITION_TERMS, None), None):
+        message = f"a definition of over {MAX_DEFINITION_TERMS} terms, once it is written out"
+        raise ReadError(message, definition.source, Fault.LIMIT)
+    definition = replace(definition, uses=frozenset(reader.uses), shape=body.shape)
     is_certain = reader.counts.issuperset(reader.guessed) and not reader.invented
     if not is_certain or reader.doubts or reader.choices:
-        return scope, replace(definition, uses=frozenset(reader.uses))
+        return scope, definition
     scope = adopted(reader, provisional=False, doubted=False)
-    return scope, replace(definition, uses=frozenset(reader.uses), settled=(tuple(symbols), body))
+    return scope, replace(definition, settled=(tuple(symbols), body))

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from derive.interpret import fitting
 from derive.interpret.randomness import averages_in
-from derive.interpret.reader import Reader, free_in
+from derive.interpret.reader import Bounds, Reader, free_in
 from derive.interpret.scope import Definition, Variable
 from derive.interpret.scripts import index
 from derive.interpret.survey import mentions
@@ -68,17 +68,19 @@ def stacked(reader: Reader, key: str, definition: Definition) -> Term | None:
     return None
 
 
-def read_body(
-    reader: Reader, key: str, parameters: Sequence[Node], source: Node, symbols: Sequence[Symbol]
-) -> Term:
-    outer = reader.expanding
-    reader.expanding = (*outer, reader.scope.key_for(key) or key)
-    names = {written(node): symbol for node, symbol in zip(parameters, symbols, strict=True)}
+def read_body(reader: Reader, key: str, definition: Definition, symbols: Sequence[Symbol]) -> Term:
+    names = dict(zip(map(written, definition.parameters), symbols, strict=True))
+    plain = {unbolded(name): symbol for name, symbol in names.items()}
+    followed = {letter: term for letter in definition.follows if (term := reader.local(letter))}
+    spans = zip(symbols, definition.ranges, strict=False)
+    indices: dict[Term, Bounds | None] = {i: span for i, span in spans if i not in reader.ranges}
+    reader.ranges.update(indices)
     try:
-        with reader.binding({**{unbolded(k): v for k, v in names.items()}, **names}, alone=True):
-            return reader.term(source)
+        with reader.inside(key), reader.binding({**followed, **plain, **names}, alone=True):
+            return reader.term(definition.source)
     finally:
-        reader.expanding = outer
+        for bound in indices:
+            del reader.ranges[bound]
 
 
 def declared_parameters(reader: Reader, definition: Definition) -> list[Symbol | None]:
@@ -100,7 +102,7 @@ def _instance(
     place: Node,
 ) -> Term:
     shapes = [SCALAR if value is None else value.shape for value in values]
-    instance = (key, *shapes)
+    instance = (key, *shapes, *map(reader.local, definition.follows))
     if instance not in reader.expanded:
         reader.expanded[instance] = _body(reader, key, definition, shapes, place)
     symbols, body = reader.expanded[instance]
@@ -129,7 +131,7 @@ def _body(
             own if own and own.shape == shape else reader.fresh(written(node), shape)
             for own, node, shape in zip(declared, definition.parameters, shapes, strict=True)
         ]
-        return symbols, read_body(reader, key, definition.parameters, definition.source, symbols)
+        return symbols, read_body(reader, key, definition, symbols)
 
     scalars = [SCALAR] * len(shapes)
     if shapes != scalars and all(own is not None and own.shape == SCALAR for own in declared):

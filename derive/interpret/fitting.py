@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable, Sequence
 
-from derive.interpret.guesses import ZERO_WIDTH, Rank, Retry, core_letter, is_capital
+from derive.interpret.guesses import ZERO_WIDTH, Choice, Rank, Retry, core_letter, is_capital
 from derive.interpret.reader import Reader
 from derive.interpret.scope import SLOT
-from derive.read.alphabet import spaced
+from derive.read.alphabet import spaced, unbolded
 from derive.read.syntax import Node
 from derive.terms import build
 from derive.terms.build import ONE, ZERO
@@ -151,13 +151,27 @@ def _times(reader: Reader, left: Term, right: Term) -> Term:
 
 
 def dotted(reader: Reader, left: Term, right: Term) -> Term:
-    r"""`\cdot` is the inner product between columns, and otherwise a plain product."""
-    if left.shape.columns == right.shape.columns == UNIT and SCALAR not in (
-        left.shape,
-        right.shape,
-    ):
-        left = build.transpose(left)
+    r"""`\cdot` is the inner product of two columns or two rows; otherwise a plain product."""
+    keys = [open_names(reader, term) for term in (left, right)] if reader.guessed else []
+    if _look_like_vectors(reader, keys) and not reader.choose(Choice.DOT):
+        widen(reader, left)
+        widen(reader, right)
+    if SCALAR not in (left.shape, right.shape):
+        if left.shape.columns == right.shape.columns == UNIT:
+            left = build.transpose(left)
+        elif left.shape.rows == right.shape.rows == UNIT:
+            right = build.transpose(right)
     return _times(reader, left, right)
+
+
+def _look_like_vectors(reader: Reader, sides: Sequence[Sequence[str]]) -> bool:
+    r"""`w \cdot x`, or two letters that the statement also shows with an index."""
+    if list(map(len, sides)) != [1, 1]:
+        return False
+    keys = {unbolded(keys[0]) for keys in sides}
+    if any(map(is_capital, keys)) or not keys.isdisjoint(_COEFFICIENTS):
+        return False
+    return keys <= reader.survey.indexed or set(map(core_letter, keys)) == {"w", "x"}
 
 
 def blocks(reader: Reader, rows: list[list[Term]], place: Node) -> Term:

@@ -5,9 +5,9 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
-from derive.interpret import chance, claims, declarations, dots, laws, names, ranges, sets
+from derive.interpret import chance, claims, declarations, laws, names, ranges, sets
 from derive.interpret.averages import NOTHING_RANDOM
-from derive.interpret.claims import Link, Sentence, sentence
+from derive.interpret.claims import Link, Sentence, listed_family, sentence, subjects_of
 from derive.interpret.declarations import Subject
 from derive.interpret.defining import defined
 from derive.interpret.lexicon import declaring, prepared
@@ -17,7 +17,7 @@ from derive.interpret.relations import is_event
 from derive.interpret.rewriting import pattern_of
 from derive.interpret.scope import Doubt, Scope, Variable
 from derive.interpret.scripts import is_label
-from derive.interpret.shaping import LAW_SIGNS, known_term, shaped, subjects_of
+from derive.interpret.shaping import LAW_SIGNS, known_term, shaped
 from derive.interpret.survey import is_atom, mentions
 from derive.interpret.words import FUNCTION_WORDS
 from derive.read.alphabet import unbolded
@@ -54,11 +54,13 @@ def state(scope: Scope, tokens: Sequence[Token], *, visible: bool = False) -> Sc
             return replace(scope, rewrites={**scope.rewrites, pattern_of(tokens[:at]): meant})
         tokens = scope.rewritten(tokens)
     after = _stated(scope, prepared(tokens), visible)
-    kept = set(map(id, after.early))
-    for entry in scope.early:
-        if id(entry) not in kept and entry not in after.early and not entry[0] <= _symbols(after):
+    if after.early[: len(scope.early)] == scope.early:
+        return after
+    kept = set(after.early)
+    for symbols, said in (entry for entry in scope.early if entry not in kept):
+        if not symbols <= _symbols(after):
             with suppress(ReadError):  # what no longer fits the new shape is dropped with the old
-                after = _stated(after, list(entry[1]), visible)
+                after = _stated(after, list(said), visible)
     return after
 
 
@@ -79,7 +81,7 @@ def declares(scope: Scope, tokens: Sequence[Token]) -> bool:
         ready = prepared(tokens)
         scope = declaring(scope, ready, visible=True)
         said = sentence(scope, ready)
-        link = _only_link(said) and _only_link(_listed_family(said))
+        link = _only_link(said) and _only_link(listed_family(said))
     except ReadError:
         return False
     if link is None or link.adjectives:
@@ -169,20 +171,8 @@ def _stated(scope: Scope, tokens: list[Token], visible: bool) -> Scope:
             scope, said, lambda reader: [claims.claim(reader, said, False)], tokens, visible
         )
     for link in said.clauses[0]:
-        scope = _linked(scope, _listed_family(replace(said, clauses=((link,),))), tokens, visible)
+        scope = _linked(scope, listed_family(replace(said, clauses=((link,),))), tokens, visible)
     return scope
-
-
-def _listed_family(said: Sentence) -> Sentence:
-    r"""`x_1, \dots, x_n \in S` as `x_i \in S, i = 1, \dots, n`."""
-    link = said.clauses[0][0]
-    items = subjects_of(link)
-    if said.range is not None or not any(map(dots.is_gap, items)):
-        return said
-    general, counted = dots.as_range(items)
-    return replace(
-        said, clauses=((replace(link, sides=(general, *link.sides[1:])),),), range=counted
-    )
 
 
 def _linked(scope: Scope, said: Sentence, tokens: list[Token], visible: bool) -> Scope:
@@ -191,6 +181,8 @@ def _linked(scope: Scope, said: Sentence, tokens: list[Token], visible: bool) ->
     sign = link.signs[0] if len(link.signs) == 1 else ""
     if sign in (":=", "=:"):
         left, right = link.sides if sign == ":=" else link.sides[::-1]
+        if visible and Subject.of(left) is None and Subject.of(right) is not None:
+            left, right = right, left  # `\triangleq` names what stands before it, too
         if visible and _is_built_in(left):
             return scope
         return defined(scope, left, right, counted)
@@ -259,13 +251,15 @@ def _assumed(
     scope = chance.without_replaced_laws(declarations.adopted(reader, provisional, visible), facts)
     marks = (fact for fact in reader.facts if isinstance(fact, Apply) and fact.op == Op.RANDOM)
     symbols = free_in((*facts, *marks))
-    noted = {*scope.doubts.values(), *([] if visible else [Doubt(NOTHING_RANDOM, opaque=True)])}
-    if doubts := [doubt for doubt in reader.doubts if doubt not in noted]:
-        worst = max(doubts, key=lambda doubt: doubt.opaque)
-        scope = replace(
-            scope, doubts={**dict.fromkeys(symbols - reader.counts, worst), **scope.doubts}
+    doubts = set(reader.doubts) - ({Doubt(NOTHING_RANDOM, opaque=True)} if not visible else set())
+    if doubts and (new := doubts.difference(scope.doubts.values())):
+        worst = max(
+            (doubt for doubt in reader.doubts if doubt in new), key=lambda each: each.opaque
         )
-    meanings = (m for m in scope.meanings.values() if isinstance(m, Variable) and m.provisional)
-    if open_ := symbols.intersection(meaning.symbol for meaning in meanings):
+        doubted = dict.fromkeys(symbols - reader.counts, worst)
+        scope = replace(scope, doubts={**doubted, **scope.doubts})
+    meanings = map(scope.meanings.get, reader.uses)
+    provisional_ones = (m.symbol for m in meanings if isinstance(m, Variable) and m.provisional)
+    if open_ := symbols.intersection(provisional_ones):
         scope = replace(scope, early=(*scope.early, (open_, tuple(tokens))))
     return scope.assuming(facts)

@@ -21,6 +21,7 @@ from derive.interpret import (
 )
 from derive.interpret.built_ins import built_in
 from derive.interpret.cursor import Cursor
+from derive.interpret.grids import grid_term
 from derive.interpret.guesses import Choice
 from derive.interpret.keys import LISTS
 from derive.interpret.magnitude import within_limit
@@ -41,6 +42,7 @@ from derive.read.syntax import (
     Node,
     Numeral,
     Run,
+    Scripted,
     Sign,
     Unparsed,
     head,
@@ -57,9 +59,6 @@ from derive.terms.term import Named, Number, Term
 from derive.terms.walk import apply
 
 _PLAIN_BRACKETS = {("(", ")"), ("[", "]"), ("{", "}"), (r"\{", r"\}"), (r"\left.", r"\right.")}
-_MATRICES = frozenset(
-    {"matrix", "pmatrix", "bmatrix", "Bmatrix", "smallmatrix", "array", "vmatrix"}
-)
 _EXTREMES = frozenset(extremes.EXTREMES)
 _HADAMARD = (r"\odot", r"\otimes", r"\oslash")
 
@@ -125,8 +124,19 @@ def _side_by_side(reader: Reader, cursor: Cursor, *leading: Term) -> Term:
     while (node := cursor.peek()) is not None and not isinstance(node, Sign):
         if isinstance(node, Numeral) and isinstance(cursor.peek(-1), Numeral):
             raise ReadError("two numbers stand side by side", node)
+        if isinstance(node, Scripted) and _may_lack_braces(node, cursor.peek(1)):
+            reader.doubt(
+                f"the letter after `{written(node)}` is no part of its subscript", opaque=True
+            )
         factors.append(factor(reader, cursor))
     return factors[0] if len(factors) == 1 else fitting.product(reader, factors)
+
+
+def _may_lack_braces(name: Scripted, following: Node | None) -> bool:
+    """TeX reads `a_ij` as `a_i` times `j`, which its author seldom means."""
+    if following is None or name.lower is None or following.start != name.lower.end:
+        return False
+    return {text_of(name.lower), text_of(following)} in ({"i", "j"}, {"i", "k"}, {"j", "k"})
 
 
 def _combined(reader: Reader, left: Term, place: Node, right: Term) -> Term:
@@ -186,7 +196,8 @@ def factor(reader: Reader, cursor: Cursor) -> Term:
         if cursor.position == start + 1 and cursor.peek() is not None:
             _take_operand(cursor, cursor.factors[start])
         piece = run_of(cursor.factors[start : cursor.position])
-        return opaque.unread(reader, piece, error.message)
+        with reader.inside(written(piece)):  # a definition that cannot be read is just a name
+            return opaque.unread(reader, piece, error.message)
 
 
 def _take_operand(cursor: Cursor, unread: Node) -> None:
@@ -209,7 +220,9 @@ def _factor(reader: Reader, cursor: Cursor) -> Term:
         return _group(reader, node)
     parts = scripted(node)
     if isinstance(parts.base, Name):
-        found = names.known(reader, parts, cursor) or built_in(reader, parts, cursor)
+        found = names.known(reader, parts, cursor)
+        if found is None and not undeclared.is_matrix_of_errors(reader, parts, cursor):
+            found = built_in(reader, parts, cursor)
         return (
             found or opaque.call(reader, parts, cursor) or undeclared.guessed(reader, parts, cursor)
         )
@@ -239,7 +252,7 @@ def _atom(reader: Reader, node: Node) -> Term:
         case Command(name=name) if name not in ("+", "-"):
             return _command(reader, node)
         case Grid():
-            return _grid(reader, node)
+            return grid_term(reader, node)
         case Integral():
             return integrals.integral(reader, node)
     return reader.term(node)
@@ -261,7 +274,7 @@ def _group(reader: Reader, group: Group) -> Term:
             fitting.widen(reader, pair[0])
             return notation.inner_product(*fitting.alike(reader, pair))
         case r"\{", r"\right." if isinstance(body, Grid):
-            return _grid(reader, replace(body, environment="cases"))
+            return grid_term(reader, replace(body, environment="cases"))
         case "[", "]" if relations.is_event(body):
             return build.indicator(relations.statement(reader, body))
         case ("(", ")") | ("[", "]") if len(items) > 1:
@@ -293,26 +306,6 @@ def _command(reader: Reader, node: Command) -> Term:
         root = build.mul(apply(Op.SIGN, first), build.power(notation.absolute(first), exponent))
         return Named(r"\sqrt[#1]{#0}", (first, others[0]), root)
     return build.power(first, exponent)
-
-
-def _grid(reader: Reader, grid: Grid) -> Term:
-    if grid.environment in ("cases", "dcases"):
-        if any(len(row) != 2 for row in grid.rows):
-            raise ReadError("each case needs a value and a condition", grid)
-        values = fitting.alike(reader, [reader.term(value) for value, _ in grid.rows])
-        tests = [relations.statement(reader, test) for _, test in grid.rows]
-        return apply(Op.CASES, *(part for case in zip(values, tests, strict=True) for part in case))
-    if grid.environment not in _MATRICES:
-        raise ReadError(f"the environment `{grid.environment}` is not a term", grid)
-    if all(len(row) == 1 for row in grid.rows) and any(dots.is_gap(row[0]) for row in grid.rows):
-        return dots.column_of(reader, [row[0] for row in grid.rows])
-    if len(grid.rows) == 1:
-        matrix = dots.row_of(reader, grid.rows[0])
-    else:
-        matrix = fitting.blocks(
-            reader, [[reader.term(cell) for cell in row] for row in grid.rows], grid
-        )
-    return build.determinant(matrix) if grid.environment == "vmatrix" else matrix
 
 
 GRAMMAR = Grammar(term, factor)

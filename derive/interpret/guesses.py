@@ -48,6 +48,7 @@ class Choice(StrEnum):
     ENTRY = "`-1` beside two indices is read the less usual way"
     INDICATOR = "the indicator of an inequality between arrays is one number, for all entries"
     DIAGONAL = "`diag` of a matrix is a diagonal matrix, not a vector"
+    DOT = "a dot between undeclared letters is a product of scalars"
     DOMAIN = "the optimum is taken over the declared values of its variable"
 
 
@@ -142,6 +143,16 @@ class Guesses:
                     and product.replaced({letter: rest}) == other
                 ):
                     yield letter, rest
+        # Of two Kronecker products, the factors are taken to match in the order of writing.
+        ours, theirs = _factors(left, right), _factors(right, left)
+        if len(ours) == len(theirs) > 1:
+            order = {letter: position for position, letter in enumerate(self.holes)}
+            pair = [
+                min(side, key=lambda each: order.get(each, len(order))) for side in (ours, theirs)
+            ]
+            for letter, partner in (pair, pair[::-1]):
+                if letter in self.holes:
+                    yield letter, Size.of(partner)
 
     def fix(self, values: dict[str, Size]) -> NoReturn:
         """Also letters the sizes that stay open afresh, so that no pass is needed to name them."""
@@ -196,13 +207,19 @@ def _replaced(sizes: dict[str, Size], values: dict[str, Size]) -> dict[str, Size
     }
 
 
+def _factors(size: Size, other: Size) -> list[str]:
+    """The letters of one product that another lacks; none if either size is a sum."""
+    if len(size.parts) != 1 or len(other.parts) != 1:
+        return []
+    return sorted((Counter(size.parts[0][0]) - Counter(other.parts[0][0])).elements())
+
+
 def _quotient(size: Size, divisor: Size) -> Size | None:
     """Of two products of letters, as the sizes of Kronecker products are."""
     if len(size.parts) != 1 or len(divisor.parts) != 1:
         return None
-    (letters, factor), (others, other_factor) = size.parts[0], divisor.parts[0]
-    rest = Counter(letters) - Counter(others)
-    return Size(((tuple(sorted(rest.elements())), max(factor // other_factor, 1)),))
+    factor = max(size.parts[0][1] // divisor.parts[0][1], 1)
+    return Size(((tuple(_factors(size, divisor)), factor),))
 
 
 def _may_be_positive(size: Size) -> bool:

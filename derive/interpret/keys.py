@@ -7,7 +7,8 @@ from functools import lru_cache
 from itertools import count, product
 
 from derive.interpret.scope import SLOT
-from derive.interpret.scripts import index_pieces
+from derive.interpret.scripts import index_pieces, is_label
+from derive.interpret.survey import mentions
 from derive.read.syntax import (
     Chain,
     Group,
@@ -33,6 +34,7 @@ class Form:
     key: str
     indices: tuple[Node, ...]
     rest: Scripted
+    letters: frozenset[str] = frozenset()  # those in the key that may be indices
 
 
 def listed(nodes: Sequence[Node]) -> Node | None:
@@ -72,6 +74,12 @@ def _upper_splits(upper: Node | None) -> Iterator[_Split]:
         yield None, (), upper
 
 
+def index_letters(lower: Node | None, upper: Node | None) -> frozenset[str]:
+    """The letters in a subscript, or in brackets above a name, but not those of a label."""
+    scripts = (None if is_label(lower) else lower, upper if isinstance(upper, Group) else None)
+    return frozenset[str]().union(*map(mentions, filter(None, scripts)))
+
+
 @remembered
 def forms(name: Scripted) -> list[Form]:
     """The most literal first: `s_p^2`, then `s_p`, `s_#^2`, `s_#`, `s^2`, `s`."""
@@ -82,6 +90,7 @@ def forms(name: Scripted) -> list[Form]:
             written(name.with_scripts(lower, upper, primes)),
             (*high_indices, *low_indices),
             name.with_scripts(low_rest, high_rest, name.primes - primes),
+            index_letters(lower, upper),
         )
         for lower, low_indices, low_rest in _lower_splits(name.lower)
         for upper, high_indices, high_rest in _upper_splits(name.upper)

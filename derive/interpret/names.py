@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from derive.interpret import definitions
 from derive.interpret.cursor import Cursor
-from derive.interpret.guesses import Choice
+from derive.interpret.guesses import Choice, is_capital
 from derive.interpret.keys import LISTS, Form, call_pattern, forms
 from derive.interpret.reader import Bounds, Reader
 from derive.interpret.scope import SLOT, Definition, Meaning, Variable, stem_of
@@ -17,7 +17,7 @@ from derive.interpret.scripts import (
     is_label,
     pieces_for,
 )
-from derive.interpret.survey import is_atom, mentions
+from derive.interpret.survey import free_letters, is_atom, mentions
 from derive.read.alphabet import BOLD, LETTERS, TRANSPOSES, spaced
 from derive.read.errors import MAX_ORDER, Fault, ReadError
 from derive.read.syntax import (
@@ -68,8 +68,8 @@ def known(reader: Reader, name: Scripted, cursor: Cursor) -> Term | None:
     for form in [Form(written(name.base), (), name)] if is_letter_alone else forms(name):
         if group is not None and (term := _call(reader, form, group, cursor)) is not None:
             return term
-        meaning = reader.local(form.key) or reader.meaning(form.key)
-        if meaning is None or _shadowed(reader, form, name):
+        meaning = reader.local(form.key) or _meaning(reader, form, form.key)
+        if meaning is None:
             continue
         if (term := _value(reader, form, meaning)) is not None and _takes(reader, term, form.rest):
             if group is not None and _is_called(term, group, form.rest, cursor):
@@ -80,12 +80,17 @@ def known(reader: Reader, name: Scripted, cursor: Cursor) -> Term | None:
     return None if is_built_in else _whole_family(reader, name)
 
 
-def _shadowed(reader: Reader, form: Form, name: Scripted) -> bool:
-    """Inside a sum over `k`, `a_k` is not the `a_k` that was named for a free `k`."""
-    if form.indices or form.rest.lower or name.lower is None or reader.local(form.key):
-        return False
-    is_bound = any(reader.local(letter) in reader.ranges for letter in mentions(name.lower))
-    return is_bound and is_atom(name.lower)
+def _meaning(reader: Reader, form: Form, key: str) -> Meaning | None:
+    """Inside a sum over `k`, `a_k` or `a_{jk}` is not the one that was named for a free `k`."""
+    meaning = reader.meaning(key)
+    if meaning is None or not reader.locals:
+        return meaning
+    bound = sorted(letter for letter in form.letters if reader.local(letter) in reader.ranges)
+    if not bound:
+        return meaning
+    if isinstance(meaning, Definition) and free_letters(meaning.source).issuperset(bound):
+        return replace(meaning, follows=tuple(bound), settled=None)
+    return None
 
 
 def _is_called(term: Term, group: Group, rest: Scripted, cursor: Cursor) -> bool:
@@ -105,6 +110,8 @@ def _value(reader: Reader, form: Form, meaning: Meaning | Term) -> Term | None:
         return meaning
     reader.use(form.key)
     if isinstance(meaning, Definition):
+        if any(isinstance(node, Sign) for node in form.indices):
+            return None
         return definitions.expand(reader, form.key, meaning, form.indices)
     if meaning.symbol.parameters:
         return None
@@ -183,11 +190,21 @@ def _is_part_of_name(reader: Reader, term: Term, upper: Node) -> bool:
 def _is_entry(reader: Reader, term: Term, letter: str, lower: Node) -> bool:
     if term.shape == SCALAR or text_of(lower) == "0":
         return False
+    is_declared = isinstance(term, Symbol) and term not in reader.scope.doubts
+    if names_a_block(letter, lower) and not is_declared:
+        return False
     if BOLD in letter and term.shape.columns == UNIT and reader.choose(Choice.MEMBER):
         return False
     pieces, needed = pieces_for(term, lower), sum(size != UNIT for size in term.shape)
     is_line = any(isinstance(piece, Sign) for piece in pieces)
     return (is_line or len(pieces) == needed) and is_index_node(reader, lower)
+
+
+def names_a_block(letter: str, lower: Node) -> bool:
+    r"""`\mathbf{A}_{12}` is far more often a block than an entry."""
+    return (
+        BOLD in letter and is_capital(letter) and all(map(str.isdigit, written(lower).split(",")))
+    )
 
 
 def _counts_steps(node: Node) -> bool:
@@ -225,10 +242,10 @@ def _call(reader: Reader, form: Form, group: Group, cursor: Cursor) -> Term | No
     keys = (pattern, literal) if is_bound or form.rest.primes else (literal, pattern)
     if any(isinstance(node, Chain) and node.level < Level.SUM for node in arguments):
         keys = (literal, literal)
-    key = next((key for key in keys if reader.meaning(key) is not None), None)
+    key = next((key for key in keys if _meaning(reader, form, key) is not None), None)
     if key is None:
         return None
-    meaning, rest = reader.meaning(key), form.rest
+    meaning, rest = _meaning(reader, form, key), form.rest
     reader.use(key)
     primes = rest.primes
     if isinstance(rest.upper, Group) and text_of(rest.upper.body).isdigit():

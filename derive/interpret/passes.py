@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from functools import lru_cache
 
 from derive.interpret.grammar import GRAMMAR
-from derive.interpret.guesses import ZERO_WIDTH, Choice, Guesses, Retry, core_letter
+from derive.interpret.guesses import ZERO_WIDTH, Choice, Guesses, Retry
 from derive.interpret.lexicon import with_words, without_layout
 from derive.interpret.randomness import infer_randomness
 from derive.interpret.reader import Reader, free_in
@@ -121,7 +121,6 @@ def _close_sizes(reader: Reader, terms: list[Term]) -> None:
 def guessed_doubts(reader: Reader) -> dict[Symbol, Doubt]:
     """What was assumed of each undeclared symbol."""
     doubts = {}
-    scalars = [s for s in reader.guessed if s.shape == SCALAR and s not in reader.counts]
     for symbol, key in reader.guessed.items():
         if symbol in reader.counts or symbol in reader.free_indices:
             continue
@@ -134,8 +133,8 @@ def guessed_doubts(reader: Reader) -> dict[Symbol, Doubt]:
         subject = f"each member of {name}" if symbol.ranges else name
         doubts[symbol] = Doubt(f"{subject} is {symbol.shape}{chance}", is_odd)
     for letter in reader.invented:
-        # A letter of the author's may well be this size, so a counterexample shows nothing.
         is_own = any(Symbol(letter) in symbol.free for symbol in reader.guessed)
-        may_be_named = any(core_letter(s.name) in "nNdDpmMkK" for s in scalars)
-        doubts[Symbol(letter)] = Doubt(f"`{letter}` is any size", may_be_named or not is_own)
+        doubts[Symbol(letter)] = Doubt(
+            f"`{letter}` stands for a size that is not given", not is_own
+        )
     return doubts

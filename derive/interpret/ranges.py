@@ -3,8 +3,9 @@ r"""Which letters an operator or a trailing range binds, and to what: `1 \le i <
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import partial
 
-from derive.interpret import relations, sets
+from derive.interpret import names, relations, sets
 from derive.interpret.dots import COUNTER, is_gap
 from derive.interpret.keys import LISTS
 from derive.interpret.reader import Bounds, Reader
@@ -22,9 +23,11 @@ from derive.read.syntax import (
     text_of,
     written,
 )
-from derive.terms import build
+from derive.terms import build, notation
+from derive.terms.ops import Op
+from derive.terms.size import SCALAR
 from derive.terms.term import Symbol, Term
-from derive.terms.walk import as_size
+from derive.terms.walk import apply, as_size, operations
 
 _PAIRED_LETTERS = frozenset("ijkl")
 
@@ -51,7 +54,20 @@ def bound(reader: Reader, node: Node, shift: int = 0) -> Term:
     term = sets.extent(reader, node)
     if as_size(term) is not None:
         reader.count(term, only_undeclared=True)
+    else:
+        _count_members(reader, term)
     return build.add(term, build.number(shift)) if shift else term
+
+
+def _count_members(reader: Reader, end: Term) -> None:
+    r"""An `n_i` that ends a range is a positive integer, unless a given says which it is."""
+    family = names.array_of(end)
+    if family is None or family.ranges or family.shape == SCALAR:
+        return
+    said = (fact for fact in reader.givens.facts if family in fact.free)
+    if not any(Op.INTEGER in operations(fact) for fact in said):
+        for fact in (partial(apply, Op.INTEGER), partial(build.le, build.ONE)):
+            reader.facts.append(notation.over_entries(Op.FOR_ALL, family, fact))
 
 
 @contextmanager

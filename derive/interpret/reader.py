@@ -152,6 +152,16 @@ class Reader:
         finally:
             self.locals = outer
 
+    @contextmanager
+    def inside(self, written: str) -> Iterator[None]:
+        """A name has no meaning within its own definition."""
+        outer = self.expanding
+        self.expanding = (*outer, self.scope.key_for(written) or written)
+        try:
+            yield
+        finally:
+            self.expanding = outer
+
     def count(self, term: Term, only_undeclared: bool = False) -> None:
         """Records that the letters of a size or a range are positive integers."""
         for symbol in sorted(term.free - self.counts, key=lambda symbol: symbol.name):

@@ -1,12 +1,13 @@
 """The candidate readings of one step."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import partial
 
-from derive.interpret.claims import Sentence, claim, sentence
-from derive.interpret.guesses import LAST_RESORTS, Choice
+from derive.interpret.claims import Sentence, claim, listed_family, sentence
+from derive.interpret.guesses import LAST_RESORTS, Choice, core_letter
 from derive.interpret.lexicon import prepared
 from derive.interpret.passes import guessed_doubts, settle
 from derive.interpret.reader import Reader, free_in
@@ -16,9 +17,13 @@ from derive.read.errors import Fault, ReadError
 from derive.read.tokens import Token
 from derive.terms.givens import Problem
 from derive.terms.latex import to_latex
+from derive.terms.size import SCALAR
 from derive.terms.term import Term
+from derive.terms.walk import size_letters
 
 MAX_READINGS = 6
+
+_SIZE_LETTERS = frozenset("nNdDpmMkK")
 
 
 class Layout(StrEnum):
@@ -40,6 +45,8 @@ def readings(scope: Scope, tokens: Sequence[Token], is_lenient: bool = True) -> 
     If `is_lenient`, a factor that cannot be read is left as an opaque piece.
     """
     said = sentence(scope, prepared(tokens))
+    with suppress(ReadError):  # dots with no clear pattern are left as an opaque piece
+        said = listed_family(said)
     try:
         return _readings(scope, said, is_lenient)
     except ReadError as error:
@@ -77,12 +84,27 @@ def _statement(said: Sentence, reader: Reader) -> list[Term]:
     return [claim(reader, said)]
 
 
+def _may_name_an_open_size(reader: Reader, statement: Term) -> bool:
+    """A letter of the author's may well be such a size, and then a counterexample shows nothing."""
+    invented = reader.scope.invented.union(reader.invented)
+    if not invented or invented.isdisjoint(symbol.name for symbol in statement.free):
+        return False
+    sizes = size_letters(statement)
+    return any(
+        symbol.shape == SCALAR and core_letter(symbol.name) in _SIZE_LETTERS
+        for symbol in statement.free - reader.counts
+        if symbol.name not in sizes and symbol.name not in invented
+    )
+
+
 def _reading(reader: Reader, statement: Term) -> Reading:
     givens = reader.givens.bearing_on(statement)
     doubts = list(reader.doubts)
     if of_symbols := {**reader.scope.doubts, **guessed_doubts(reader)}:
         symbols = free_in((statement, *givens.facts))
         doubts += (doubt for symbol, doubt in of_symbols.items() if symbol in symbols)
+    if _may_name_an_open_size(reader, statement):
+        doubts.append(Doubt("no letter in it is one of the sizes that are not given", opaque=True))
     if unusual := sorted(reader.alternatives - {Choice.NUMERATOR_LAYOUT}):
         doubts.append(Doubt(f"{' and '.join(unusual)}, so that it says `{to_latex(statement)}`"))
     layout = None

@@ -14,6 +14,7 @@ from derive.read.syntax import Node
 from derive.read.tokens import Token
 from derive.terms.givens import Givens
 from derive.terms.lazy import lazy
+from derive.terms.size import Shape
 from derive.terms.term import Symbol, Term
 
 SLOT = "#"  # in a key, stands for an index or an argument: `x_#`, `f(#;#)`
@@ -49,6 +50,8 @@ class Definition:
     source: Node
     uses: frozenset[str]  # the keys that its reading looked up
     settled: tuple[tuple[Symbol, ...], Term] | None  # parameters and body, if nothing was guessed
+    shape: Shape | None = None  # of its first reading
+    follows: tuple[str, ...] = ()  # the letters of its name that are bound where it is used
 
 
 Meaning: TypeAlias = Variable | Definition
@@ -79,6 +82,11 @@ class Scope:
     def has_stem(self, letter: str) -> bool:
         """Whether some name is this letter, in any font and with any scripts or brackets."""
         return stem_of(letter) in self._stems
+
+    def speaks_of(self, name: str) -> bool:
+        """Whether the name is declared, or stands in a definition as a quantity."""
+        definitions = (each for each in self.meanings.values() if isinstance(each, Definition))
+        return self.meaning(name) is not None or any(name in each.uses for each in definitions)
 
     def has_scripts_on(self, stem: str) -> bool:
         """Whether some name is this letter with more than a font to it."""

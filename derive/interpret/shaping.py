@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from derive.interpret import chance, declarations, laws, names, ranges, sets
-from derive.interpret.claims import Link
+from derive.interpret.claims import Link, subjects_of
 from derive.interpret.cursor import Cursor
 from derive.interpret.declarations import Subject
 from derive.interpret.passes import settle
@@ -12,11 +12,9 @@ from derive.interpret.reader import Bounds, Reader
 from derive.interpret.scope import Scope, Variable
 from derive.read.errors import ReadError
 from derive.read.syntax import (
-    Level,
     Node,
     factors_of,
     head,
-    parts_of,
     scripted,
     written,
 )
@@ -24,10 +22,6 @@ from derive.terms.size import SCALAR, Shape
 from derive.terms.term import Term
 
 LAW_SIGNS = (r"\sim", r"\iid")
-
-
-def subjects_of(link: Link) -> tuple[Node, ...]:
-    return parts_of(parts_of(link.sides[0], Level.CONDITION)[0], Level.COMMA, Level.BOTH)
 
 
 def known_term(scope: Scope, node: Node, counted: Node | None) -> Term | None:

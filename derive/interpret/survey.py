@@ -90,6 +90,28 @@ class Survey:
         return {unbolded(name.text) for name in names if id(name) not in followed}
 
     @lazy
+    def _followers(self) -> dict[int, Node]:
+        runs = (part.factors for part in self._parts if isinstance(part, Run))
+        return {id(scripted(a).base): b for factors in runs for a, b in pairwise(factors)}
+
+    @lazy
+    def applied(self) -> set[str]:
+        """Names that are somewhere followed by brackets of any kind."""
+        pairs = ((part, self._followers.get(id(part))) for part in self._parts)
+        return {text_of(a) for a, b in pairs if b and isinstance(scripted(b).base, Group)}
+
+    @lazy
+    def ending(self) -> set[str]:
+        """Names that somewhere end a product, and so act on nothing."""
+        return {text_of(part) for part in self._parts if id(part) not in self._followers}
+
+    @lazy
+    def indexed(self) -> set[str]:
+        """Names that somewhere have one letter as their subscript."""
+        lowered = (part for part in self._parts if isinstance(part, Scripted))
+        return {unbolded(head(part)) for part in lowered if isinstance(part.lower, Name)}
+
+    @lazy
     def whole(self) -> set[str]:
         """Names, in their own fonts, that somewhere have no subscript."""
         lowered = {id(p.base) for p in self._parts if isinstance(p, Scripted) and p.lower}

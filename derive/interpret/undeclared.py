@@ -10,7 +10,7 @@ from derive.interpret.reader import Reader
 from derive.interpret.scope import SLOT, Definition
 from derive.interpret.scripts import apply_scripts, index_pieces, is_label, select
 from derive.interpret.survey import mentions
-from derive.read.alphabet import BOLD, is_word, unbolded
+from derive.read.alphabet import BOLD, is_word, spaced, unbolded
 from derive.read.syntax import (
     Group,
     Name,
@@ -33,6 +33,7 @@ from derive.terms.walk import apply, as_size
 CHANCE = Symbol(r"\omega_{\mathrm{chance}}")  # what makes an unknown function random
 
 _ITERATION_LETTERS = frozenset("tk")
+_USUALLY_AVERAGED = spaced(r"X Y Z x y z \epsilon \varepsilon \xi")
 
 
 def guessed(reader: Reader, name: Scripted, cursor: Cursor) -> Term:
@@ -41,6 +42,17 @@ def guessed(reader: Reader, name: Scripted, cursor: Cursor) -> Term:
     stem, rest = _own_scripts(reader, name, cursor)
     term = _root_of_square(reader, stem) or _indexed(reader, stem) or plain(reader, stem)
     return apply_scripts(reader, term, rest)
+
+
+def is_matrix_of_errors(reader: Reader, name: Scripted, cursor: Cursor) -> bool:
+    """Whether the `E` of `E W` is a factor, as after `Y = XB + E`, and no expectation."""
+    if text_of(name.base) != "E" or name.lower or cursor.brackets():
+        return False
+    if reader.scope.speaks_of("E") or "E" in reader.survey.ending:
+        return True
+    letters = set[str]().union(*map(mentions, cursor.rest))
+    is_usual = reader.givens.random_symbols or not letters.isdisjoint(_USUALLY_AVERAGED)
+    return reader.guesses.has_matrices and not is_usual and "E" not in reader.survey.applied
 
 
 def symbol(reader: Reader, key: str, name: str, arguments: Sequence[Term] = ()) -> Term:
@@ -152,7 +164,7 @@ def _container(reader: Reader, stem: Scripted, count: int) -> Term | None:
     if (BOLD in letter and count == 1) or text_of(stem.lower) == "0" or stem.primes:
         return None
     assert stem.lower is not None
-    if not names.is_index_node(reader, stem.lower):
+    if not names.is_index_node(reader, stem.lower) or names.names_a_block(letter, stem.lower):
         return None
     letters = dict.fromkeys((letter, letter.upper() if count == 2 else letter))
     for text in (font + letter for letter in letters for font in ("", BOLD)):

@@ -35,7 +35,7 @@ PROSE = spaced(
 )
 SILENT = commands(
     ", ; : ! > / limits nolimits displaystyle textstyle scriptstyle scriptscriptstyle nonumber"
-    " notag thinspace enspace medspace thickspace negthinspace space hfill rm it sf tt strut"
+    " notag thinspace enspace medspace thickspace negthinspace space hfill strut"
     " mathstrut allowbreak hline small large Large footnotesize normalsize middle big bigl bigr"
     " bigm Big Bigl Bigr Bigm bigg biggl biggr biggm Bigg Biggl Biggr Biggm"
 ) | {"~", "$", "\\ ", "\\\n", "\\\t", "\\\r", "\u200b", "\u2061", "\u2062", "\ufeff"}
@@ -108,6 +108,7 @@ _SYNONYMS = {
     r"\ell": "ℓ",
     r"\lambda": "λ",
     r"\Lambda": "Λ",
+    r"\emptyset": r"\varnothing ∅",
     r"\mathbb{R}": r"\R \Reals \reals ℝ",
     r"\mathbb{N}": "ℕ",
     r"\mathbb{Z}": r"\Z ℤ",

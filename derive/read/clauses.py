@@ -156,12 +156,13 @@ def _glue(clause: Clause, fragment: Clause, later: Sequence[Clause]) -> Tokens:
     if last in SIGNS or last in OPERATORS or first in SIGNS:
         return fragment.tokens
     is_whole = has_sign(clause.tokens)
+    is_left_side = bool(later) and later[0].tokens[0].text in SIGNS and first not in OPERATORS
     if not marks:
-        is_left_side = bool(later) and later[0].tokens[0].text in SIGNS and first not in OPERATORS
         stands_apart = has_sign(fragment.tokens) or _is_note(fragment.tokens) or is_left_side
         is_numbered = clause.tokens[0].text == "(" and _is_note(clause.tokens)
         return () if (is_whole and stands_apart) or is_numbered else fragment.tokens
-    heads_a_list = is_name(first) and last != r"\dots" and any(has_sign(f.tokens) for f in later)
+    starts_a_relation = is_left_side or (is_name(first) and any(has_sign(f.tokens) for f in later))
+    heads_a_list = starts_a_relation and last != r"\dots"
     if is_whole and (has_sign(fragment.tokens) or heads_a_list or _is_note(fragment.tokens)):
         return ()
     return (marks[0], *fragment.tokens)

@@ -8,6 +8,7 @@ MAX_NESTING = 40
 MAX_FACTORS = 100  # in one product
 MAX_ORDER = 8  # of a derivative
 MAX_SIZE_NODES = 60  # in one size, such as `n(d + 1)`
+MAX_DEFINITION_TERMS = 10_000  # with the definitions that it rests on written out
 MAX_BARS = 60  # inside one pair of brackets
 MAX_WRITTEN_DIGITS = 1000
 MAX_DIGITS = 100_000  # of a constant such as a power or a factorial

@@ -29,7 +29,7 @@ from derive.read.syntax import (
 from derive.read.tokens import Token
 
 _PRODUCT_SIGNS = frozenset("*/") | commands("cdot times odot otimes oslash")
-_CONSTANTS = BIG_OPERATORS | commands("infty partial nabla top dagger dots vdots ddots %")
+_CONSTANTS = BIG_OPERATORS | commands("infty partial nabla top dagger dots vdots ddots % emptyset")
 _MARKS = frozenset("+-*':") | commands("cdot perp")  # may stand alone in a script or a list
 _MARKS_IN_RUNS = frozenset(":*") | commands("cdot odot")  # as in `A_{i:}` or `A_{\cdot j}`
 _AMONG_FACTORS = _PRODUCT_SIGNS | _MARKS_IN_RUNS | {"-", EVALUATED_AT}
@@ -151,7 +151,7 @@ class Parser(Stream):
             self._in_script = outer
         if lower or upper or primes:
             if isinstance(base, Scripted) and not (base.upper or base.primes or lower):
-                base, lower = base.base, base.lower
+                lower, base = base.lower, base.base
             base = Scripted(base.start, self.end_of_last, base, lower, upper, primes)
         return self._factorial(base) if self.text == "!" else base
 
@@ -235,8 +235,7 @@ class Parser(Stream):
             self.depth = depth
             if not (inside := self.up_to_closing()):
                 raise
-            leaves = ((Name if is_name(t.text) else Sign)(t.start, t.end, t.text) for t in inside)
-            return Unparsed(error.start, error.end, tuple(leaves), error.message)
+            return unparsed(inside, error)
         return body
 
     def _command(self) -> Node:
@@ -253,6 +252,11 @@ class Parser(Stream):
         if isinstance(degree, Group):
             args.append(degree.body)
         return Command(name.start, end, name.text, tuple(args))
+
+
+def unparsed(tokens: Sequence[Token], error: ReadError) -> Node:
+    leaves = ((Name if is_name(text) else Sign)(start, end, text) for text, start, end in tokens)
+    return Unparsed(error.start, error.end, tuple(leaves), error.message)
 
 
 def _spliced(node: Node) -> tuple[Node, ...]:

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from derive.read.alphabet import is_name
 from derive.read.errors import ReadError
 from derive.read.expressions import Parser
 from derive.read.signs import DIFFERENTIALS, outer_positions
@@ -22,7 +23,7 @@ _NO_DIFFERENTIAL = "this integral has no differential such as `dx`"
 
 
 def integral(parser: Parser) -> Node:
-    token = parser.take()
+    token, depth = parser.take(), parser.depth
     sign = parser.scripts(Name(token.start, token.end, token.text))
     _unbrace_integrand(parser)
     is_fraction = (parser.text, parser.peek(1)) == (r"\frac", "{")
@@ -37,7 +38,19 @@ def integral(parser: Parser) -> Node:
     parser.take()
     variable = parser.scripts(parser.atom())
     body = body or _after_differential(parser, Numeral(token.start, token.end, "1"))
-    return Integral(token.start, max(variable.end, body.end), sign, body, variable)
+    node = Integral(token.start, max(variable.end, body.end), sign, body, variable)
+    while isinstance(sign, Name) and _has_spare_differential(parser):
+        parser.descend()
+        parser.take()
+        variable = parser.scripts(parser.atom())
+        node = Integral(token.start, variable.end, sign, node, variable)
+    parser.depth = depth
+    return node
+
+
+def _has_spare_differential(parser: Parser) -> bool:
+    r"""In `\int f dx dy` one sign stands for two."""
+    return parser.text in DIFFERENTIALS and not parser.open_integrals and is_name(parser.peek(1))
 
 
 def _after_differential(parser: Parser, one: Node) -> Node:

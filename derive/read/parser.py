@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from derive.read.bars import resolve_bars
-from derive.read.errors import ReadError
-from derive.read.expressions import Parser
+from derive.read.errors import Fault, ReadError
+from derive.read.expressions import Parser, unparsed
 from derive.read.integrals import integral
 from derive.read.signs import outer_positions, split
 from derive.read.syntax import Grid, Name, Node
@@ -39,8 +39,17 @@ def _cells(row: Sequence[Token], depth: int) -> tuple[Node, ...]:
         if len(cell) == 1 and cell[0].text in ("otherwise", "else"):
             found.append(Name(cell[0].start, cell[0].end, "otherwise"))
         elif cell:
-            found.append(parse(cell, depth))
+            found.append(_cell(cell, depth))
     return tuple(found)
+
+
+def _cell(tokens: Sequence[Token], depth: int) -> Node:
+    try:
+        return parse(tokens, depth)
+    except ReadError as error:
+        if error.reason != Fault.UNREADABLE:
+            raise
+        return unparsed(tokens, error)
 
 
 _CONSTRUCTS = {r"\int": integral, r"\begin": _grid}

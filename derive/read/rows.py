@@ -57,7 +57,8 @@ def sign_positions(tokens: Sequence[Token]) -> list[int]:
 
 def without_strays(row: Sequence[Token]) -> tuple[Tokens, Token | None]:
     """The row without the brackets that lack a partner, and the first of those."""
-    rest, strays = tuple(row), []
+    rest = tuple(row)
+    strays: list[Token] = []
     while len(strays) < _MAX_STRAYS and (stray := unbalanced(rest)):
         rest = tuple(token for token in rest if token is not stray)
         strays.append(stray)

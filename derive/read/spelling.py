@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections import deque
 from collections.abc import Callable, Sequence
-from itertools import pairwise
+from itertools import islice, pairwise, takewhile
 
 from derive.read.alphabet import (
     ACCENTS,
@@ -62,6 +62,7 @@ _ANNOTATED = {
     **dict.fromkeys(((note, "=") for note in ("d", "D", "c", "C", "+c", "+C")), r"\doteq"),
 }
 _AS_TYPED = (LETTERS | DIGITS | frozenset("+-()[]{^_,|") | {r"\frac", r"\sum"}) - SPELLINGS.keys()
+_NO_SCRIPTS = "™℠ªº"  # raised letters that are signs of their own
 _TAKES_ARGUMENT = ACCENTS | {"^", "_", r"\frac", r"\sqrt", r"\binom"}
 
 
@@ -109,7 +110,7 @@ def _decomposed(token: Token, stream: Stream) -> bool:
     """Puts back the plain form of a character such as ², ₁, ŷ or a full-width bracket."""
     character = token.text[-1]
     plain = unicodedata.normalize("NFKD", character)
-    if plain == token.text or len(token.text) > 1:
+    if plain == token.text or len(token.text) > 1 or character in _NO_SCRIPTS:
         return False
     kind = unicodedata.decomposition(character).partition(" ")[0]
     texts = list(plain.strip())
@@ -204,6 +205,10 @@ def _font(name: str) -> Callable[[Token, Stream], list[Token]]:
     def in_font(command: Token, stream: Stream) -> list[Token]:
         argument, whole = _argument(command, stream)
         content = canonical(argument)
+        word = _text(content) + _text(list(islice(stream, 2)))
+        if word in ("Var", "Cov") and len(content) == 1:  # only the initial is in the font
+            stream.popleft()
+            return [Token(word, whole.start, stream.popleft().end)]
         if len(content) == 1 or re.fullmatch("[A-Z]+", _text(content)):
             return [whole._replace(text=f"{name}{{{_text(content)}}}")]
         if content and content[0].text in LETTERS:
@@ -228,6 +233,22 @@ def _upright(command: Token, stream: Stream) -> list[Token]:
         bare = word.strip(",.;: ")
         return [whole._replace(text=bare if bare in PROSE else f"\\text{{{word}}}")]
     return content
+
+
+def _switched(command: Token, stream: Stream) -> list[Token]:
+    r"""`{\rm tr}` is `\mathrm{tr}`. Before more than a word, the switch changes nothing."""
+    word = list(takewhile(lambda token: token.text.isalnum() or token.text == ".", stream))
+    if not word or (len(word) < len(stream) and stream[len(word)].text != "}"):
+        return []
+    for _ in word:
+        stream.popleft()
+    return _upright(command._replace(text=r"\mathrm"), deque(_braced(word)))
+
+
+def _reals(command: Token, stream: Stream) -> list[Token]:
+    r"""Before a term, `\Re` is its real part."""
+    is_set = not stream or stream[0].text in ("^", "_", ",", ".", "}", r"\to", r"\times")
+    return [command._replace(text=r"\mathbb{R}" if is_set else "Re")]
 
 
 def _first_word(tokens: list[Token]) -> str:
@@ -291,6 +312,8 @@ _COMMANDS: dict[str, Callable[[Token, Stream], list[Token]]] = {
     **dict.fromkeys(commands("overset stackrel underset"), _annotated),
     **dict.fromkeys(commands("left right"), _sided),
     **dict.fromkeys(commands("begin end"), _environment),
+    **dict.fromkeys(commands("rm it sf tt"), _switched),
+    r"\Re": _reals,
     r"\mathfrak": _font(r"\mathfrak"),
     r"\textcolor": _coloured,
     r"\substack": _stacked,

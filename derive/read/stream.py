@@ -30,7 +30,7 @@ def ends_term(text: str) -> bool:
 class Stream:
     def __init__(self, tokens: Sequence[Token], depth: int) -> None:
         end = Token(END, tokens[-1].start, tokens[-1].end)
-        self.tokens = [*tokens, end, end, end]
+        self.tokens = [*tokens, end, end, end, end]
         self.position = 0
         self.text = tokens[0].text  # of the token that comes next
         self.depth = depth
@@ -76,11 +76,24 @@ class Stream:
         """Whether a `d` here ends an integrand. A size called `d` has another `d` after it."""
         if not self.open_integrals or self.text not in DIFFERENTIALS:
             return False
+        if self.peek(1) in ("(", "["):
+            return self._at_last_brackets()
         if not (is_name(self.peek(1)) or self.peek(1) in ACCENTS) or self.peek(1) in DIFFERENTIALS:
             return False
-        if self.text != "d" or ends_term(self.peek(2)):
+        is_listed = self.peek(2) in DIFFERENTIALS and self.peek(3) != self.peek(1)
+        if self.text != "d" or ends_term(self.peek(2)) or is_listed:
             return True
         return not self.has_differentials(self.open_integrals, self.position + 2)
+
+    def _at_last_brackets(self) -> bool:
+        """Whether the brackets after this token end their term, as those of `d(2u)` do."""
+        first = self.position
+        self.go_back(first + 2)
+        self.up_to_closing()
+        is_last = ends_term(self.peek(1)) or self.peek(1) == END
+        is_last &= not self.has_differentials(1, self.position + 1)
+        self.go_back(first)
+        return is_last
 
     def has_differentials(self, count: int, position: int) -> bool:
         """Whether so many `d` stand before a name, outside brackets, up to the next integral."""

@@ -2,8 +2,11 @@
 
 import re
 from collections.abc import Iterable, Set
+from itertools import islice
 from operator import itemgetter
 from typing import NamedTuple
+
+MAX_FORMULA_TOKENS = 500_000
 
 _TOKEN = re.compile(r"\\[A-Za-z]+|\\.|\S", re.DOTALL)
 _text = itemgetter(0)
@@ -18,7 +21,9 @@ class Token(NamedTuple):
 
 
 def tokenize(text: str, offset: int = 0) -> list[Token]:
-    return [Token(m[0], offset + m.start(), offset + m.end()) for m in _TOKEN.finditer(text)]
+    """Stops one token past the limit, so that a formula which is too long costs no more."""
+    matches = islice(_TOKEN.finditer(text), MAX_FORMULA_TOKENS + 1)
+    return [Token(m[0], offset + m.start(), offset + m.end()) for m in matches]
 
 
 def texts_of(tokens: Iterable[Token]) -> tuple[str, ...]:

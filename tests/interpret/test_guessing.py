@@ -3,6 +3,7 @@
 import pytest
 
 from derive.interpret.plain import read
+from derive.read.errors import ReadError
 from derive.terms.ops import Op
 from derive.terms.size import SCALAR, UNIT
 from derive.terms.walk import operations, unfold
@@ -92,3 +93,66 @@ def test_data_that_nothing_calls_random_is_not_taken_for_a_constant():
 def test_a_second_reading_names_its_guess():
     usual, other = read(r"a/2b = 1", [r"a, b \in \mathbb{R}"])
     assert (len(usual.guesses), len(other.guesses)) == (0, 1)
+
+
+@pytest.mark.parametrize("claim", [r"w \cdot x = b", r"u \cdot v = \sum_{i=1}^n u_i v_i"])
+def test_a_dot_between_vector_like_letters_is_an_inner_product(claim):
+    assert Op.MATMUL in operations(sides(claim)[0])
+
+
+def test_a_dot_between_other_letters_is_a_product():
+    assert sides(r"u \cdot v = b")[0].op == Op.MUL
+
+
+@pytest.mark.parametrize(
+    ("claim", "given", "is_a_mean"),
+    [
+        ("E W = 0", ["Y := X B + E"], False),
+        ("(A + E) W = A W + E W", [], False),
+        ("(Y - X B) W^T = E W^T", [], False),
+        ("E W = 0", [], True),
+        ("A^T = E X X^T", [], True),
+    ],
+)
+def test_a_plain_e_may_be_a_matrix(claim, given, is_a_mean):
+    statement = read(claim, given)[0].problem.statement
+    assert (Op.EXPECTATION in operations(statement)) is is_a_mean
+
+
+def test_the_factors_of_kronecker_products_match_in_order():
+    found = symbols(first(r"(A \otimes B)(C \otimes D) = AC \otimes BD"))
+    assert found["A"].shape.columns == found["C"].shape.rows != found["D"].shape.rows
+
+
+def test_a_size_that_an_earlier_formula_left_open_is_fixed_by_a_later_one():
+    (reading,) = read("x^T y = 0", [r"x^T x = 1", r"y^T y = 1"])
+    x, y = (symbols(reading)[name] for name in "xy")
+    assert x.shape == y.shape != SCALAR
+    assert sum(y in fact.free for fact in reading.problem.givens.facts) == 1
+
+
+def test_an_open_size_is_never_a_letter_of_the_author():
+    found = symbols(first("x^T x = n_1"))
+    assert found["n_1"] not in found["x"].free
+
+
+def test_a_clash_says_which_sizes_are_not_the_authors():
+    with pytest.raises(ReadError, match="the text gives no size for `n_1`"):
+        read("x + 2 = 0", ["x^T x = 1"])
+
+
+def test_a_bold_capital_with_numbers_is_a_block():
+    assert Op.ROW not in operations(sides(r"\mathbf{A}_{12} = \mathbf{A}")[0])
+
+
+@pytest.mark.parametrize(
+    "claim",
+    [
+        r"\sum_{i=1}^k a_ij = 1",
+        r"x^T x = \sum_{i=1}^{n} x_i^2 + \sum_{i=1}^{n+1} x_i",
+        r"\det(2 A) = 2^n \det A",
+        r"A = \begin{matrix} 1 & \dots & 0 \\ \vdots & & \vdots \\ 0 & \dots & 1 \end{matrix}",
+    ],
+)
+def test_a_doubtful_reading_is_no_ground_for_an_accusation(claim):
+    assert first(claim).opaque
