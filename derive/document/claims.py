@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
-from derive.document.conventions import SampleMean, sample_means
+from derive.document.customs import Custom, sample_means
 from derive.document.judges import NOT_SHOWN
 from derive.document.knowledge import Knowledge, names_in
 from derive.document.prose import Cue
@@ -39,17 +39,18 @@ class Claim:
 
     def as_a_guess(self) -> Claim:
         """The same, to be given a short proof or nothing."""
-        judges = replace(self.scales.judges, full=self.scales.judges.quick)
+        judges = self.scales.judges.for_guesses()
         return replace(self, scales=replace(self.scales, judges=judges, lemmas=()))
 
-    def weighed(self, scope: Scope) -> Outcome:
+    def weighed(self, scope: Scope, customs: Sequence[Custom] = ()) -> Outcome:
         """A bar is taken for a sample mean where nothing else is said of it."""
         guesses = []
         nearby = [self.link, *(each.link for each in self.knowledge.equations[-1:])]
-        for mean in [] if self.is_prepared else sample_means([each.relation for each in nearby]):
+        means = [] if self.is_prepared else sample_means([each.relation for each in nearby])
+        for custom in (*means, *customs):
             with suppress(ReadError):
-                scope = scope if _defines(scope, mean) else state(scope, tokenize(mean.definition))
-                guesses += [] if _defines(self.knowledge.inferred, mean) else [mean.guess]
+                scope = scope if _defines(scope, custom) else state(scope, tokenize(custom.given))
+                guesses += [] if _defines(self.knowledge.inferred, custom) else [custom.guess]
         outcome = self.scales.weigh(scope, self.link)
         return outcome.inexact().resting_on(*guesses) if guesses else outcome
 
@@ -59,7 +60,11 @@ class Claim:
         differentiates = _has(Op.DERIVATIVE, first)
         if first.holds or (first.has_counterexample and not differentiates):
             return first
+        tried = {self._known_in(self.knowledge.inferred)}
         for scope in self._plainer_scopes(first):
+            if (known := self._known_in(scope)) in tried:
+                continue
+            tried.add(known)
             plainer = self.weighed(scope)
             # Matrices that are taken for scalars commute, which proves too much.
             if plainer.holds and (_has(Op.MATMUL, plainer) or not _has(Op.MATMUL, first)):
@@ -69,6 +74,11 @@ class Claim:
             if plainer.reading and not plainer.holds and (differentiates or not outcome.reading):
                 outcome = plainer
         return outcome
+
+    def _known_in(self, scope: Scope) -> frozenset[str]:
+        """Scopes that agree in this give the link the same reading, or nearly."""
+        names = names_in(self.link.tokens)
+        return frozenset(key for key in scope.meanings if {core_letter(key), key[0]} & names)
 
     def _plainer_scopes(self, first: Outcome) -> Iterator[Scope]:
         """After `y = Xw + e`, a result that is written in `y` takes `y` as a symbol of its own.
@@ -96,8 +106,8 @@ class Claim:
             yield Scope(words=scope.words)
 
 
-def _defines(scope: Scope, mean: SampleMean) -> bool:
-    return isinstance(scope.meaning(mean.name), Definition)
+def _defines(scope: Scope, custom: Custom) -> bool:
+    return isinstance(scope.meaning(custom.name), Definition)
 
 
 def _has(op: Op, outcome: Outcome) -> bool:

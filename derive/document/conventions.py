@@ -1,24 +1,23 @@
 """What an author may take for granted of a symbol that no given describes."""
 
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import combinations
+from itertools import combinations, dropwhile, takewhile
 
+from derive.document.knowledge import names_in
 from derive.interpret.guesses import core_letter
-from derive.read.alphabet import unbolded
+from derive.read.alphabet import spaced, unbolded
 from derive.read.rows import Tokens
 from derive.terms import build
 from derive.terms.givens import Problem
 from derive.terms.ops import Op
 from derive.terms.size import SCALAR, UNIT
-from derive.terms.term import Symbol, Term
+from derive.terms.term import Apply, Symbol, Term
 from derive.terms.walk import apply
 
 _POSITIVE_LETTERS = frozenset({r"\sigma", r"\tau", "n", "N"})
+_DATA = spaced(r"x y t X Y D \mathcal{D}")
 _COVARIANCE_LETTERS = frozenset({r"\Sigma", r"\Lambda", r"\Omega"})
-_MEAN = re.compile(r"\\bar (?:\{ )?(\\?[A-Za-z]+) (?:\} )?+(?!_)")
-_SUM = re.compile(r"\\(?:sum|prod) _ \{ ([a-z]) = 1 \} \^ \{? ?([A-Za-z]) ")
 
 
 @dataclass(frozen=True)
@@ -88,36 +87,21 @@ def _on_the_simplex(column: Symbol) -> tuple[Term, str]:
     return build.eq(total, build.ONE), rf"\sum_i {column.name}_i = 1"
 
 
-@dataclass(frozen=True)
-class SampleMean:
-    letter: str
-    index: str
-    count: str
-
-    @property
-    def name(self) -> str:
-        return rf"\bar{{{self.letter}}}"
-
-    @property
-    def definition(self) -> str:
-        total = rf"\sum_{{{self.index}=1}}^{self.count} {self.letter}_{self.index}"
-        return rf"{self.name} := \frac{{1}}{{{self.count}}} {total}"
-
-    @property
-    def guess(self) -> str:
-        return f"`{self.name}` is the sample mean"
+def varying_in(density: Tokens) -> frozenset[str]:
+    """What a density is taken as a function of: its parameters, rather than the data."""
+    inside = list(dropwhile(lambda token: token.text != "(", density))
+    subject = list(takewhile(lambda token: token.text not in ("|", r"\mid", ";"), inside))
+    return names_in(subject) - _DATA or names_in(inside) - _DATA or names_in(subject)
 
 
-def sample_means(relations: Sequence[Tokens]) -> list[SampleMean]:
-    r"""Each `\bar x` of the first relation, where the relations sum over the `x_i`."""
-    texts = [" ".join(unbolded(token.text) for token in each) + " " for each in relations]
-    whole = "".join(texts)
-    total = _SUM.search(whole)
-    letters = dict.fromkeys(_MEAN.findall(texts[0]))
-    if total is None:
-        return []
-    summed = (letter for letter in letters if f"{letter} _ {total[1]} " in whole)
-    return [SampleMean(letter, total[1], total[2]) for letter in summed]
+def proportional_in(problem: Problem, names: frozenset[str]) -> Problem | None:
+    match problem.statement:
+        case Apply(Op.PROPORTIONAL, (left, right, *_)):
+            varying = [s for s in left.free | right.free if unbolded(s.name) in names]
+            statement = apply(Op.PROPORTIONAL, left, right, *sorted(varying, key=repr))
+            givens = problem.givens.plus(apply(Op.NE, left, build.zeros(left.shape)))
+            return Problem(statement, givens) if varying else None
+    return None
 
 
 def _is_plain(symbol: Symbol) -> bool:

@@ -1,23 +1,29 @@
 """The verdict on a relation, once the document's earlier equations and customs are tried."""
 
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from derive.document import conventions, support
-from derive.document.accusation import accusing
+from derive.document import conventions, solving, support
+from derive.document.accusation import accusing, slipped
 from derive.document.claims import Claim
-from derive.document.knowledge import Equation, names_in
+from derive.document.knowledge import Equation
 from derive.document.prose import Cue
+from derive.document.support import Attempt
 from derive.document.weighing import Outcome
 from derive.judge.verdict import Verdict
+from derive.terms.givens import Problem
 
 AFTER_SLIP = "after-slip"
 _SHORT_SIDE = 6  # tokens
+_MOST_SUSPECTED = 3  # attempts in which a slip is looked for
 
 
 def strictly(claim: Claim) -> Outcome:
     """For a relation that is known to be a claim."""
     outcome = claim.weighed(claim.knowledge.inferred)
-    return outcome if outcome.holds else support.derivation(claim, outcome) or outcome
+    return (
+        outcome if outcome.holds else _until_held(support.derivation(claim, outcome))[0] or outcome
+    )
 
 
 def on_evidence(claim: Claim, may_define: bool = False) -> Outcome:
@@ -33,9 +39,13 @@ def on_evidence(claim: Claim, may_define: bool = False) -> Outcome:
     resumed = _resumed(claim, result) if result else None
     if resumed and (resumed.holds or resumed.judgement.reason == AFTER_SLIP):
         return resumed
-    if decided := _supported(claim, outcome) or resumed or _rearranged(claim):
+    solved = _solved(claim)
+    if solved and solved.holds:
+        return solved
+    held, failed = _until_held(_attempts(claim, outcome))
+    if decided := held or resumed or solved:
         return decided
-    return _defining(outcome) if may_define else accusing(claim, outcome)
+    return _defining(outcome) if may_define else _accused(claim, outcome, failed)
 
 
 def _defining(outcome: Outcome) -> Outcome:
@@ -56,60 +66,97 @@ def _resumed(claim: Claim, result: Equation) -> Outcome | None:
     has_other_source = claim.cues & (Cue.CASE | Cue.DEFINITION | Cue.SUBSTITUTION)
     is_worked_out = Cue.CONSEQUENCE in claim.cues and not has_other_source
     step = step if is_worked_out else step.as_a_guess()
-    outcome = step.by_itself()
+    outcome, failed = step.by_itself(), list[Attempt]()
     if not outcome.holds and Cue.DEFINITION not in claim.cues:
-        outcome = _supported(step, outcome) or outcome
+        held, failed = _until_held(_attempts(step, outcome))
+        outcome = held or outcome
     if outcome.holds and result.has_slip:
         message = f"it follows from {result.where}, which rests on a slip"
         return outcome.saying(Verdict.UNCHECKED, AFTER_SLIP, message)
     if outcome.holds:
         return support.conditional(outcome, [result])
-    return _accused_after(step, outcome, result) if is_worked_out else None
+    return _going_on_from(result, _accused(step, outcome, failed)) if is_worked_out else None
 
 
-def _rearranged(claim: Claim) -> Outcome | None:
-    """The equation before, in the same symbols, must imply one that is offered as its new form."""
-    link, equations = claim.link, claim.knowledge.equations
-    if (
-        link.position
-        or link.premise
-        or not equations
-        or equations[-1].names != names_in(link.relation)
-    ):
+def _solved(claim: Claim) -> Outcome | None:
+    """The equation before must imply one that is offered as its new form."""
+    found = solving.as_a_consequence(claim)
+    if found is None:
         return None
-    earlier = equations[-1]
-    if not earlier.was_derived and Cue.REARRANGEMENT not in claim.cues:
-        return None
-    premise = (*earlier.link.relation, link.sign._replace(text=r"\Rightarrow"))
-    step = claim.about(replace(link, premise=premise))
+    step, earlier = found
+    is_offered = earlier.was_derived or Cue.REARRANGEMENT in claim.cues
+    is_alike = solving.unknowns_in(earlier.link) == solving.unknowns_in(claim.link)
+    step = step if is_offered and is_alike else step.as_a_guess()
     outcome = step.weighed(claim.knowledge.without_definitions_of(earlier.names))
-    return _accused_after(step, outcome, earlier)
+    if outcome.holds:
+        return support.conditional(outcome, [earlier])
+    return _going_on_from(earlier, _accused(step, outcome, [])) if is_offered else None
 
 
-def _accused_after(step: Claim, outcome: Outcome, earlier: Equation) -> Outcome | None:
-    outcome = accusing(step, outcome)
+def _going_on_from(earlier: Equation, outcome: Outcome) -> Outcome | None:
     if not outcome.has_counterexample:
         return None
     suspected = outcome.suspected(f"it does not follow from {earlier.where}")
     return suspected.resting_on(f"it goes on from {earlier.where}")
 
 
-def _supported(claim: Claim, outcome: Outcome) -> Outcome | None:
-    if outcome.reading is None:
-        return None
-    plugged = None if claim.is_prepared else support.plugging_in(claim)
-    return plugged or support.derivation(claim, outcome) or _by_custom(claim, outcome)
+def _accused(claim: Claim, alone: Outcome, failed: list[Attempt]) -> Outcome:
+    """What would be left unchecked is accused after all if it is a slip away from holding."""
+    outcome = accusing(claim, alone)
+    if outcome.judgement.reason in ("opaque", "missing-given", "not-shown"):
+        for attempt in (Attempt(alone), *failed)[:_MOST_SUSPECTED]:
+            if slip := slipped(claim, attempt.outcome):
+                return slip.resting_on(*(f"it uses {each.where}" for each in attempt.premises))
+    return outcome
 
 
-def _by_custom(claim: Claim, outcome: Outcome) -> Outcome | None:
+def _until_held(attempts: Iterable[Attempt]) -> tuple[Outcome | None, list[Attempt]]:
+    failed: list[Attempt] = []
+    for attempt in attempts:
+        if attempt.outcome.holds:
+            return attempt.granted, failed
+        failed.append(attempt)
+    return None, failed
+
+
+def _attempts(claim: Claim, alone: Outcome) -> Iterator[Attempt]:
+    if alone.reading is None:
+        return
+    if not claim.is_prepared:
+        yield from _in_proportion(claim, Attempt(alone))
+        for attempt in support.plugging_in(claim):
+            yield attempt
+            yield from _in_proportion(claim, attempt)
+    yield from support.derivation(claim, alone)
+    if not claim.is_prepared:
+        yield from support.by_custom(claim, alone)
+    yield from _by_convention(claim, alone)
+
+
+def _by_convention(claim: Claim, outcome: Outcome) -> Iterator[Attempt]:
     """With the signs that the letters suggest, and the independence that the prose speaks of."""
     assert outcome.reading is not None
     problem = outcome.reading.problem
     symbols = sorted(problem.statement.free - claim.knowledge.declared, key=repr)
     allowance = conventions.customary(problem, symbols, claim.may_rest_on(Cue.INDEPENDENCE))
-    if not allowance.facts:
-        return None
-    allowed = replace(outcome, judgement=claim.scales.judges.quick(allowance.granted(problem)))
-    assumed = (f"`{words}` is assumed" for words in allowance.words)
-    guesses = (*outcome.guesses, *outcome.judgement.conditions, *assumed)
-    return allowed.inexact().resting_on(*guesses) if allowed.holds else None
+    if allowance.facts:
+        assumed = (f"`{words}` is assumed" for words in allowance.words)
+        yield from _restated(claim, Attempt(outcome), allowance.granted(problem), *assumed)
+
+
+def _in_proportion(claim: Claim, attempt: Attempt) -> Iterator[Attempt]:
+    r"""In `p(y \mid \theta) \propto a \propto b` each ratio need only be free of the parameter."""
+    reading = attempt.outcome.reading
+    if claim.link.sign.text == r"\propto" and reading:
+        names = conventions.varying_in(claim.link.head)
+        if problem := conventions.proportional_in(reading.problem, names):
+            guess = f"the constant of proportion is free of `{', '.join(sorted(names))}`"
+            yield from _restated(claim, attempt, problem, guess)
+
+
+def _restated(claim: Claim, attempt: Attempt, problem: Problem, *more: str) -> Iterator[Attempt]:
+    """The same reading as another problem, if that is proved."""
+    outcome = replace(attempt.outcome, judgement=claim.scales.judges.quick(problem))
+    if outcome.holds:
+        guesses = (*outcome.guesses, *attempt.outcome.judgement.conditions, *more)
+        yield replace(attempt, outcome=outcome.inexact().resting_on(*guesses))

@@ -45,8 +45,12 @@ def of_link(source: Source, link: Link, outcome: Outcome) -> Step:
         problem = outcome.reading.problem
         return replace(found, read_as=_read_as(link, outcome, problem.statement), problem=problem)
     is_understood = found.verdict == Verdict.GIVEN or found.reason in ("shape", "guessed-shape")
+    return as_written(found, link) if is_understood else found
+
+
+def as_written(found: Step, link: Link) -> Step:
     try:
-        return replace(found, read_as=written(parse(link.relation))) if is_understood else found
+        return replace(found, read_as=written(parse(link.relation)))
     except ReadError as error:
         return replace(
             found, verdict=Verdict.UNCHECKED, reason=error.reason.value, message=error.message

@@ -2,50 +2,37 @@
 
 from collections import Counter
 from collections.abc import Callable, Mapping
-from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from derive.document.cache import fingerprint
-from derive.judge.judge import judge, relevant, screen
-from derive.judge.measure import Measurement
+from derive.judge.judge import by_proof, judge, relevant
 from derive.judge.verdict import Judgement, Verdict
-from derive.prove.context import TimedOut
-from derive.prove.proof import prove
 from derive.terms import build
 from derive.terms.givens import Problem
 from derive.terms.ops import Op
 from derive.terms.term import Apply, Bind, Symbol, Term
 from derive.terms.walk import children, operations, subterms
-from numeric.search.finding import Effort, Outcome
 
 Judge = Callable[[Problem], Judgement]
 
 NOT_SHOWN = Judgement(Verdict.UNCHECKED, "not-shown", "no proof was found")
-_SHORT_PROOF = 1_000  # in the prover's units of work
-_BLIND_PROOF, _BRIEF_PROOF = 4_000, 20_000
-_COSTLY = frozenset({Op.INTEGRAL, Op.LIMIT, Op.SEQUENCE_LIMIT, Op.MINIMISE, Op.ARGMIN})
-_DROPPING = (_COSTLY - {Op.INTEGRAL}) | {Op.DERIVATIVE, Op.COVARIANCE, Op.DENSITY}
+_BLIND_PROOF, _BRIEF_PROOF = 4_000, 20_000  # in the prover's units of work
+_DROPPING = frozenset(
+    {Op.LIMIT, Op.SEQUENCE_LIMIT, Op.MINIMISE, Op.ARGMIN, Op.DERIVATIVE, Op.COVARIANCE, Op.DENSITY}
+)
 _RANGES = frozenset({Op.RANDOM, Op.LT, Op.LE, Op.NE})
 
 
 def briefly(problem: Problem) -> Judgement:
     """A long search is worth least where no number suggests that the step is true."""
-    is_blind = Measurement(relevant(problem)).finding(Effort.GLANCE).outcome == Outcome.UNDECIDED
-    return judge(problem, _BLIND_PROOF if is_blind else _BRIEF_PROOF)
+    return judge(problem, _BRIEF_PROOF, _BLIND_PROOF)
 
 
 def proof_only(problem: Problem) -> Judgement:
     """The judge's verdict if there is a short proof. No search is made for anything less."""
-    unfolded = relevant(problem)
-    if loose_symbols(unfolded):
+    if loose_symbols(relevant(problem)):
         return NOT_SHOWN
-    is_cheap_to_test = _COSTLY.isdisjoint(operations(unfolded.statement))
-    if is_cheap_to_test and not screen(problem, Effort.GLANCE):
-        return NOT_SHOWN
-    with suppress(TimedOut):  # which the judge then reports
-        if prove(unfolded, _SHORT_PROOF) is None:
-            return NOT_SHOWN
-    return judge(problem)
+    return by_proof(problem, _BRIEF_PROOF, _BLIND_PROOF) or NOT_SHOWN
 
 
 def loose_symbols(problem: Problem) -> list[Symbol]:
@@ -71,6 +58,9 @@ class Judges:
     full: Judge = judge
     quick: Judge = proof_only  # for a guess at what is meant, whose failure would show nothing
     brief: Judge = briefly  # for unprepared text, where many a relation is no claim
+
+    def for_guesses(self) -> "Judges":
+        return replace(self, full=self.quick)
 
 
 @dataclass(frozen=True)

@@ -157,7 +157,8 @@ class Knowledge:
         ):
             inferred = inferred.forgetting(key)
         equations = tuple(each for each in self.equations if each.sides[:1] != [text])
-        return replace(self, inferred=inferred, equations=equations)
+        results = tuple(each for each in self.results if each.sides[:1] != [text])
+        return replace(self, inferred=inferred, equations=equations, results=results)
 
     def remembering(self, equation: Equation) -> Knowledge:
         return replace(self, equations=(*self.equations[-MEMORY:], equation))

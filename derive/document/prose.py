@@ -25,6 +25,7 @@ class Cue(Flag):
     CONSEQUENCE = auto()  # is worked out from what went before
     REARRANGEMENT = auto()  # is the equation before it in another form
     SUBSTITUTION = auto()  # draws on something else as well
+    STATIONARY = auto()  # comes of setting a derivative to zero
     LOOSE = auto()  # is not meant exactly, or is said to be false
     INDEPENDENCE = auto()
     STRUCTURE = auto()  # of some matrix
@@ -68,6 +69,10 @@ _SURROUNDING = {
     Cue.REARRANGEMENT: _words("vice versa, equivalently, rearranging, solving for", "移项 解得"),
     Cue.SUBSTITUTION: _words(
         r"appl(?:y|ying|ied), plug\w*, substitut\w+, insert\w*, using", "代入"
+    ),
+    Cue.STATIONARY: _words(
+        r"(?:set|setting|equat\w+) .*to \$?(?:zero|0), first.order conditions?",
+        "等于0 等于零 为0 为零",
     ),
     Cue.LOOSE: _words(
         r"""up to, constants? terms?, drop\w*, ignor\w+, omit\w*, neglect\w*, approximat\w+,

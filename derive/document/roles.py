@@ -10,6 +10,7 @@ from derive.document.claims import Claim
 from derive.document.evidence import AFTER_SLIP, on_evidence, strictly
 from derive.document.knowledge import Equation, Knowledge, names_in, spelt
 from derive.document.prose import Cue
+from derive.document.solving import at_a_stationary_point, is_derivative
 from derive.document.support import repeated
 from derive.document.vacuity import unless_empty
 from derive.document.weighing import Outcome, lemma_of, unread
@@ -50,7 +51,7 @@ def role_of(claim: Claim, strict: bool) -> Role:
         and not _mentions(link.right, link.left)
     ):
         return Role.DEFINITION
-    if link.stands_alone and _bounds_a_new_name(link, knowledge.inferred):
+    if _bounds_a_new_name(link, knowledge.inferred):
         return Role.CONDITION if Cue.CASE in claim.cues and not strict else Role.DECLARATION
     if strict:
         return Role.CONDITION if link.explains and sign not in _CLAIMING else Role.CLAIM
@@ -129,8 +130,17 @@ def _mentions(side: Tokens, name: Tokens) -> bool:
 
 
 def _bounds_a_new_name(link: Link, scope: Scope) -> bool:
-    is_bound = link.sign.text in _BOUNDS and not link.premise and not names_in(link.right)
-    return is_bound and not _is_call(link.left) and new_name(scope, link.left) is not None
+    """As in `x > 0`, or either link of `0 < p < 1`."""
+    if link.sign.text not in _BOUNDS or link.premise:
+        return False
+    if link.stands_alone or (link.position == 1 and link.is_last and not names_in(link.head)):
+        name, bound = link.left, link.right
+        scope = scope if link.stands_alone else Scope()
+    elif not link.position:
+        name, bound = link.right, link.left
+    else:
+        return False
+    return not names_in(bound) and not _is_call(name) and new_name(scope, name) is not None
 
 
 def _is_call(side: Tokens) -> bool:
@@ -170,8 +180,12 @@ def _after(
     link = claim.link
     if role == Role.DEFINITION and not outcome.holds and outcome.judgement.reason != "restated":
         knowledge = knowledge.superseding(link.left)
-    if not (outcome.judgement.exact or outcome.fails or outcome.judgement.reason == AFTER_SLIP):
-        knowledge = _remembering(knowledge, link, where, outcome.holds)
+    is_settled = outcome.judgement.reason in ("proof", AFTER_SLIP)
+    if not (is_settled or outcome.fails):
+        is_stationary = is_derivative(link.head) and spelt(link.right) == " 0 "
+        knowledge = _remembering(knowledge, link, where, outcome.holds or is_stationary)
+        if is_stationary and not link.position:
+            knowledge = at_a_stationary_point(knowledge, link)
     if link.sign.text != "=" or link.premise or not link.is_equality:
         return knowledge
     whole = replace(link, left=link.head, position=0)

@@ -21,6 +21,7 @@ from derive.document.knowledge import Knowledge, names_in
 from derive.document.prose import Cue
 from derive.document.questions import answered, asks
 from derive.document.roles import Role, play, role_of, unread_given
+from derive.document.solving import at_a_stationary_point
 from derive.document.step import Step
 from derive.document.theorems import Theorem
 from derive.document.weighing import ANY_LAYOUT, Outcome, Scales
@@ -124,6 +125,7 @@ class Session:
 
     def _comment(self, comment: Comment) -> Iterator[Step]:
         self._is_prepared, self._before_conclusion = True, None
+        self._theorem.concluded.clear()
         match directive_in(comment):
             case (Directive.SKIP | Directive.EXPECT_FALSE as directive, _):
                 self._pending = directive
@@ -146,12 +148,14 @@ class Session:
                 yield from self._statement(comment)
 
     def _statement(self, comment: Comment) -> Iterator[Step]:
-        tokens = self._reader.macros.expand(tokenize(comment.text, comment.start))
         try:
+            tokens = self._reader.macros.expand(tokenize(comment.text, comment.start))
             self._knowledge = self._knowledge.stating(partial(state, tokens=tokens))
-        except ReadError as error:
+        except (ReadError, Unexpandable) as error:
             where = comment.source.place_name(comment.start)
             self._knowledge = self._knowledge.missing_a_given(_subjects(comment), where)
+            if isinstance(error, Unexpandable):
+                raise
             yield findings.step(comment.source, comment.start, unread_given(error, True).judgement)
 
     def _formula(self, formula: Formula) -> Iterator[Step]:
@@ -185,13 +189,16 @@ class Session:
             self._knowledge, self._before_conclusion = self._before_conclusion, None
         if self._narrative.may_start_conclusion(earlier):
             self._before_conclusion = self._knowledge
+            self._theorem.concluded.clear()
         self._knowledge = replace(self._knowledge, mentioned=self._knowledge.mentioned | cues)
+        if Cue.STATIONARY in cues and formula.display:
+            self._knowledge = at_a_stationary_point(self._knowledge)
         if not self._is_prepared:
             self._describe(formula)
         return cues
 
     def _end_proof(self) -> None:
-        self._revisions += tuple(self._theorem.disagreements(self._knowledge, self._judges.brief))
+        self._revisions += tuple(self._theorem.revisions(self._knowledge, self._judges))
         self._theorem, self._before_conclusion = Theorem(), None
 
     def _describe(self, formula: Formula) -> None:
@@ -235,9 +242,8 @@ class Session:
         if not link.left or not link.right:
             return findings.lacks_a_side(link)
         if role is None and not self._strict:
-            self._theorem.note(link, source, self._narrative.in_theorem)
             self._knowledge = self._knowledge.noting(link)
-        link = between_parameters(link)
+        as_typed, link = link, between_parameters(link)
         layouts = self._layouts if link.position else ANY_LAYOUT
         cues |= prose.remark_cues(link.remark)
         strict = self._strict or role is not None
@@ -252,6 +258,8 @@ class Session:
             role = role_of(claim, strict)
         outcome, self._knowledge = play(role, claim, strict, source.place_name(link.place.start))
         self._layouts = outcome.layouts & layouts or layouts
+        if not strict:
+            self._theorem.note(as_typed, source, outcome, self._narrative.in_theorem)
         return outcome
 
 

@@ -1,20 +1,20 @@
 """The earlier equations from which a step may follow, though it does not hold by itself."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from derive.document.claims import Claim
+from derive.document.customs import customs
 from derive.document.judges import loose_symbols
 from derive.document.knowledge import Equation, names_in, spelt
+from derive.document.plugging import plugged
 from derive.document.weighing import Outcome, assuming
+from derive.interpret.scope import Definition, Scope
 from derive.judge.verdict import Verdict
-from derive.read.alphabet import ACCENTS, is_name
 from derive.read.chains import Link
 from derive.read.errors import ReadError
-from derive.read.rows import OPERATORS, Tokens
-from derive.read.signs import outer_positions
-from derive.read.tokens import Token, tokenize
+from derive.read.tokens import tokenize
 
 MAX_PREMISES = 3
 
@@ -35,69 +35,76 @@ def earlier_result(claim: Claim) -> Equation | None:
     return next((each for each in results if each.sides[:1] == head), None)
 
 
-def derivation(claim: Claim, alone: Outcome) -> Outcome | None:
+@dataclass(frozen=True)
+class Attempt:
+    outcome: Outcome
+    premises: Sequence[Equation] = ()
+
+    @property
+    def granted(self) -> Outcome:
+        return conditional(self.outcome, self.premises) if self.premises else self.outcome
+
+
+def derivation(claim: Claim, alone: Outcome) -> Iterator[Attempt]:
     """Tries the likeliest premise, and then all of them. Before an accusation, each is tried."""
     premises = _premises(claim.link, claim.knowledge.equations, widely=alone.fails)
-    if not premises:
-        return None
-    by_the_first = _following(claim, alone, premises[:1])
-    if by_the_first or len(premises) == 1:
-        return by_the_first
-    by_all = _following(claim, alone, premises[::-1])
-    others = premises[1:] if by_all or alone.fails else []
-    return next(filter(None, (_following(claim, alone, [each]) for each in others)), by_all)
+    yield from _following(claim, alone, premises[:1])
+    if len(premises) > 1:
+        by_all = list(_following(claim, alone, premises[::-1]))
+        is_worth_it = alone.fails or any(each.outcome.holds for each in by_all)
+        for premise in premises[1:] if is_worth_it else []:
+            yield from _following(claim, alone, [premise])
+        yield from by_all
 
 
-def _following(claim: Claim, alone: Outcome, premises: Sequence[Equation]) -> Outcome | None:
-    if not _needed_names(claim, alone) <= frozenset[str]().union(*(e.names for e in premises)):
-        return None
-    try:
+def _following(claim: Claim, alone: Outcome, premises: Sequence[Equation]) -> Iterator[Attempt]:
+    spoken_of = frozenset[str]().union(*(each.names for each in premises))
+    if not premises or not _needed_names(claim, alone) <= spoken_of:
+        return
+    with suppress(ReadError):
         scope = assuming(alone.scope, [each.link.relation + each.link.range for each in premises])
-    except ReadError:
-        return None
-    outcome = claim.as_a_guess().weighed(scope)
-    return conditional(outcome, premises) if outcome.holds else None
+        yield Attempt(claim.as_a_guess().weighed(scope), premises)
 
 
 def _needed_names(claim: Claim, alone: Outcome) -> frozenset[str]:
     """Premises that do not speak of these are not worth reading the link again."""
-    if alone.reading is None or claim.is_prepared or alone.fails:
+    if alone.reading is None or claim.is_prepared:
         return frozenset()
     loose = loose_symbols(alone.reading.problem.unfolded())
     return names_in(tokenize(" ".join(s.name for s in loose))) & names_in(claim.link.relation)
 
 
-def plugging_in(claim: Claim) -> Outcome | None:
-    """After `p(x) = ...`, writes that out wherever `p(x)` stands, under sums and integrals too."""
-    link, used = claim.link, list[Equation]()
-    for result in (each for each in reversed(claim.knowledge.results) if not each.has_slip):
-        call, value = result.link.left, result.link.right
-        is_call = call[-1].text in ")]" and is_name(call[0].text) and call[1].text in "([_"
-        if not is_call or len(outer_positions(call, OPERATORS | {"(", "["})) != 1:
-            continue
-        left, right = (_replaced(side, call, value) for side in (link.left, link.right))
-        is_one_sided = (left == link.left) != (right == link.right)
-        if is_one_sided and spelt(call) != spelt(link.left) and len(used) < MAX_PREMISES:
-            link = replace(link, left=left, right=right)
-            used.append(result)
-    outcome = claim.about(link).as_a_guess().by_itself() if used else None
-    return conditional(outcome, used[::-1]) if outcome and outcome.holds else None
+def plugging_in(claim: Claim) -> Iterator[Attempt]:
+    """Unlike an assumption, this reaches under sums and integrals, and needs no shapes."""
+    known = [*claim.knowledge.results[::-1], *claim.knowledge.equations[::-1]]
+    link, used = plugged(claim.link, [each for each in known if not _is_in(each, claim.link)])
+    if used:
+        step = claim.about(link).as_a_guess()
+        plain = claim.knowledge.without_definitions_of(names_in(link.tokens))
+        outcome = step.weighed(plain)
+        is_misfit = outcome.reading is None or outcome.reading.opaque
+        if not outcome.holds and is_misfit and plain.meanings:
+            outcome = step.weighed(Scope(words=plain.words))
+        yield Attempt(outcome, used[::-1])
 
 
-def _replaced(side: Tokens, call: Tokens, value: Tokens) -> Tokens:
-    texts, pattern = [token.text for token in side], [token.text for token in call]
-    tokens: list[Token] = []
-    position = 0
-    while position < len(side):
-        token, before = side[position], texts[position - 1] if position else ""
-        is_whole = before not in ACCENTS | {"_", "^"}
-        if is_whole and texts[position : position + len(call)] == pattern:
-            tokens += [token._replace(text="("), *value, token._replace(text=")")]
-            position += len(call)
-        else:
-            tokens.append(token)
-            position += 1
-    return tuple(tokens)
+def by_custom(claim: Claim, alone: Outcome) -> Iterator[Attempt]:
+    """A relation that merely spells the custom out is its definition, and no consequence of it."""
+    link = claim.link
+    sides = (spelt(link.left), spelt(link.right))
+    found = [
+        custom
+        for custom in customs(link.relation)
+        if not isinstance(claim.knowledge.inferred.meaning(custom.name), Definition)
+        and not any(side.removesuffix("^ 2 ") == spelt(tokenize(custom.name)) for side in sides)
+    ]
+    if found:
+        yield Attempt(claim.as_a_guess().weighed(Scope(words=alone.scope.words), found))
+
+
+def _is_in(equation: Equation, link: Link) -> bool:
+    """Whether it is an earlier link of the same chain."""
+    return bool(link.position) and equation.link.head == link.head
 
 
 def doubt(claim: Claim, alone: Outcome) -> str | None:
@@ -130,6 +137,8 @@ def _premises(link: Link, equations: Sequence[Equation], widely: bool) -> list[E
 
     def bears(equation: Equation) -> bool:
         common = names & equation.names
+        if _is_in(equation, link) and not link.premise:
+            return False
         if equation.is_a_value and not any(equation is each for each in equations[-MAX_PREMISES:]):
             return False
         if equation is equations[-1] and link.position == 0 and 2 * len(common) > len(names):
