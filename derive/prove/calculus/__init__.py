@@ -4,6 +4,8 @@ from derive.prove.calculus import (
     derivatives,
     differentiation,
     divergence,
+    duplication,
+    fubini,
     harmonics,
     induction,
     integrals,
@@ -36,6 +38,8 @@ STRATEGIES: tuple[Strategy, ...] = (
     objectives.same_minimiser,
     minima.claimed_minimiser,
     primitives.from_one_origin,
+    fubini.other_order,
+    duplication.duplication,
     harmonics.harmonic_sums,
     induction.induction,
 )

@@ -33,8 +33,8 @@ from derive.terms.build import (
     sub,
 )
 from derive.terms.ops import Op
-from derive.terms.term import Apply, Symbol, Term
-from derive.terms.walk import apply
+from derive.terms.term import Apply, Bind, Symbol, Term
+from derive.terms.walk import apply, subterms
 
 # Functions that get simpler when they are differentiated.
 _FOR_PARTS = (Op.LOG, Op.ARCTAN, Op.ARCSIN, Op.NORMAL_CDF)
@@ -55,6 +55,7 @@ class Antiderivatives:
     def of_product(self, product: Product) -> Term:
         """Of the factors that hold the variable."""
         product = replace(product, constant=ONE)
+        need(not any(self._is_under_an_integral(part) for part in subterms(product.moving)))
         for guess in self._guesses(product):
             if found := self.scaled_to_fit(guess, product.moving):
                 return found
@@ -66,6 +67,10 @@ class Antiderivatives:
             if found := deeper._by_parts(factor, rest):
                 return found
         raise Declined
+
+    def _is_under_an_integral(self, term: Term) -> bool:
+        """Then each guess would be differentiated under the integral sign, which is a condition."""
+        return isinstance(term, Bind) and term.op == Op.INTEGRAL and self.variable in term.body.free
 
     @declining
     def scaled_to_fit(self, guess: Term, integrand: Term) -> Term:

@@ -5,6 +5,7 @@ from functools import cache
 
 from derive.prove.calculus.conditions import need
 from derive.prove.context import Context
+from derive.terms import walk
 from derive.terms.ops import AVERAGES, BINDERS, Op
 from derive.terms.term import Apply, Bind, Symbol, Term
 from derive.terms.walk import map_children, operations, rewrite, size_letters, substitute, subterms
@@ -102,7 +103,7 @@ def rewrite_pointwise(term: Term, change: Callable[[Term], Term]) -> Term:
 
 
 def replaced(term: Term, old: Term, new: Term) -> Term:
-    return rewrite_pointwise(term, lambda part: new if part == old else part)
+    return walk.replaced(term, {old: new}, enters=_is_open)
 
 
 def can_split_cases(term: Term, context: Context) -> bool:

@@ -15,6 +15,7 @@ from derive.prove.calculus.conditions import (
     is_nonzero,
     need,
 )
+from derive.prove.calculus.convergence import within
 from derive.prove.calculus.dependence import opened
 from derive.prove.calculus.intervals import Interval
 from derive.prove.calculus.limits import (
@@ -52,9 +53,8 @@ def _limit(term: Bind, context: Context) -> bool:
     if term.args and any(_has_no_limit(body, x, point, side, context) for side in sides):
         return True
     values = [one_sided(body, x, point, side, context) for side in sides]
-    return any(map(direction_to_infinity, values)) or is_nonzero(
-        sub(values[0], values[-1]), context
-    )
+    is_infinite = any(map(direction_to_infinity, values))
+    return is_infinite or is_nonzero(sub(values[0], values[-1]), context)
 
 
 def _has_no_limit(body: Term, x: Symbol, point: Term, side: int, context: Context) -> bool:
@@ -140,13 +140,6 @@ def infinite_total(statement: Apply, context: Context) -> bool:
     for term, value in (statement.args, statement.args[::-1]):
         sign = direction_to_infinity(value)
         if sign and isinstance(term, Bind) and term.op in (Op.SUM, Op.INTEGRAL):
-            if term.op == Op.SUM:
-                _, body, inside = context.inside(term)
-            else:
-                x = context.fresh(term.variable.name, term.variable.shape)
-                body, inside = (
-                    instance(term, x),
-                    Interval(x, term.args[0], term.args[1], context).inside,
-                )
+            _, body, inside = within(term, context)
             return diverges(term, context) and is_nonnegative(mul(number(sign), body), inside)
     return False

@@ -21,14 +21,7 @@ from derive.prove.calculus.conditions import (
 )
 from derive.prove.calculus.derivatives import slope
 from derive.prove.calculus.products import natural
-from derive.prove.calculus.series import (
-    LOG_LOG_T,
-    LOG_T,
-    Arithmetic,
-    Level,
-    Scale,
-    Series,
-)
+from derive.prove.calculus.series import LOG_LOG_T, LOG_T, Arithmetic, Level, Scale, Series
 from derive.prove.calculus.smoothness import is_smooth
 from derive.prove.context import Context
 from derive.terms.build import (

@@ -1,4 +1,4 @@
-"""Sums of powers of 1/(ak + b), as differences of polygamma values."""
+"""Sums of powers of 1/(ak + b), as differences of polygamma values, which may cancel."""
 
 from math import factorial
 
@@ -8,16 +8,18 @@ from derive.prove.calculus.conditions import (
     is_nonnegative,
     is_nonzero,
     is_positive,
+    is_zero,
     need,
 )
 from derive.prove.calculus.dependence import picks_by, rewrite_pointwise
 from derive.prove.calculus.products import natural, polynomial, products
+from derive.prove.calculus.smoothness import is_defined
 from derive.prove.context import Context, strategy
-from derive.terms.build import ONE, add, div, mul, neg, number, power, sub
+from derive.terms.build import INFINITY, ONE, ZERO, add, div, mul, neg, number, power, sub
 from derive.terms.ops import Op
 from derive.terms.size import SCALAR
-from derive.terms.term import Apply, Bind, Term
-from derive.terms.walk import apply, operations
+from derive.terms.term import Apply, Bind, Symbol, Term
+from derive.terms.walk import apply, operations, substitute
 
 
 def as_polygammas(term: Bind, context: Context) -> Term:
@@ -40,6 +42,32 @@ def as_polygammas(term: Bind, context: Context) -> Term:
         sign = number((-1) ** order, factorial(order))
         values.append(mul(part.constant, power(rate, exponent), sign, rise))
     return add(*values)
+
+
+@declining
+def telescoped(body: Term, k: Symbol, low: Term, high: Term, context: Context) -> Term:
+    """A proper fraction with simple poles is Σ c/(k + r), and each part sums to digamma values."""
+    factors = [(factor, count) for factor, count in context.factors(body) if k in factor.free]
+    lines = [factor for factor, count in factors if count == -1]
+    need(len(lines) > 1 and all(count > 0 or count == -1 for _, count in factors))
+    parts = []
+    for line in lines:
+        offset, rate = polynomial(line, k, 1, context)
+        shift = div(offset, rate)
+        need(is_nonzero(rate, context) and is_positive(add(low, shift), context))
+        residue = substitute(context.simplify(mul(body, add(k, shift))), {k: neg(shift)})
+        need(is_defined(residue, context))
+        parts.append((residue, shift))
+    need(context.equal(body, add(*(div(c, add(k, r)) for c, r in parts))))
+
+    def digammas(end: Term) -> Term:
+        return add(*(mul(c, apply(Op.POLYGAMMA, ZERO, add(end, r))) for c, r in parts))
+
+    need(high != INFINITY or is_zero(add(*(c for c, _ in parts)), context))
+    upper = ZERO if high == INFINITY else digammas(add(high, ONE))
+    total = context.simplify(sub(upper, digammas(low)))
+    need(Op.POLYGAMMA not in operations(total))
+    return total
 
 
 @strategy("a harmonic sum is a difference of polygamma values", Op.EQ)

@@ -37,9 +37,7 @@ def _lower_bounds(counter: Symbol, context: Context) -> Iterator[Term]:
 def _from(start: Term, counter: Symbol, statement: Apply, context: Context) -> bool:
     """The step is in a fresh integer, so it leans on nothing else that is given of the counter."""
     n = context.fresh(counter.name)
-    if not is_integer(start, context) or not context.givens.random_symbols.isdisjoint(
-        statement.free
-    ):
+    if not is_integer(start, context) or context.givens.random_symbols & statement.free:
         return False
     later = context.assuming(apply(Op.INTEGER, n), le(start, n))
 
@@ -51,6 +49,5 @@ def _from(start: Term, counter: Symbol, statement: Apply, context: Context) -> b
     if not all(map(later.holds, gaps)) or not context.equal(*sides(start)):
         return False
     now, then = sides(n), sides(add(n, ONE))
-    return is_zero(later.simplify(sub(sub(*now), sub(*then))), later) or later.assuming(
-        eq(*now)
-    ).equal(*then)
+    gap_is_kept = is_zero(later.simplify(sub(sub(*now), sub(*then))), later)
+    return gap_is_kept or later.assuming(eq(*now)).equal(*then)

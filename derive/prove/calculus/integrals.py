@@ -5,41 +5,26 @@ from dataclasses import replace
 from derive.prove.calculus import sympy_calls
 from derive.prove.calculus.antiderivatives import Antiderivatives
 from derive.prove.calculus.conditions import (
-    Declined,
     declining,
     direction_to_infinity,
     is_near_the_claim,
-    is_zero,
     need,
 )
 from derive.prove.calculus.dependence import can_split_cases, opened
-from derive.prove.calculus.derivatives import slope
 from derive.prove.calculus.entries import from_entries
 from derive.prove.calculus.gaussians import gaussian_integral
 from derive.prove.calculus.intervals import Interval, pieces, with_signs
 from derive.prove.calculus.kernels import from_table
 from derive.prove.calculus.limits import ABOVE, BELOW, is_summable, one_sided
-from derive.prove.calculus.products import Product, power_sum, products
+from derive.prove.calculus.products import Product, products
 from derive.prove.calculus.smoothness import is_continuous, is_smooth
-from derive.prove.calculus.sympy_answers import trusted_value
-from derive.prove.calculus.worker import call
+from derive.prove.calculus.sympy_answers import checked_antiderivative, trusted_value
 from derive.prove.context import Context, rule
-from derive.prove.domain import domain
-from derive.terms.build import (
-    INFINITY,
-    ONE,
-    ZERO,
-    add,
-    entry,
-    log,
-    mul,
-    neg,
-    sub,
-)
+from derive.terms.build import INFINITY, ONE, ZERO, add, entry, mul, neg, sub
 from derive.terms.ops import Op
 from derive.terms.size import SCALAR
-from derive.terms.term import Apply, Bind, Number, Symbol, Term
-from derive.terms.walk import apply, bind, instance, rewrite, substitute
+from derive.terms.term import Bind, Symbol, Term
+from derive.terms.walk import bind, instance, substitute
 
 
 @rule("integrate", Op.INTEGRAL)
@@ -145,38 +130,9 @@ def _across(primitive: Term, interval: Interval) -> Term:
 def _by_sympy(integrand: Term, interval: Interval) -> Term | None:
     if not (sympy_calls.is_elementary(integrand) and is_near_the_claim(interval.context)):
         return None
-    return _by_checked_antiderivative(integrand, interval) or _on_trust(integrand, interval)
-
-
-@declining
-def _by_checked_antiderivative(integrand: Term, interval: Interval) -> Term:
-    x, inside = interval.variable, interval.inside
-    need(all(_is_tame(factor, x, inside) for factor, _ in inside.factors(integrand)))
-    answer = call(sympy_calls.antiderivative, integrand, x, interval.context.givens)
-    if answer is None or not sympy_calls.is_elementary(answer):
-        raise Declined
-    primitive = rewrite(answer, _real_logarithm)
-    known = set(domain(integrand))
-    need(all(fact in known or inside.holds(fact) for fact in domain(primitive)))
-    need(is_zero(sub(slope(answer, x, inside), integrand), inside))
-    return _across(primitive, interval)
-
-
-def _is_tame(factor: Term, x: Symbol, context: Context) -> bool:
-    """SymPy seldom returns from a symbolic exponent, or from the roots of a cubic."""
-    match factor:
-        case Apply(Op.POWER, (base, exponent)) if x in base.free:
-            return not exponent.free
-    degrees = declining(power_sum)(factor, x, context) or ()
-    return all(isinstance(degree, Number) and degree.value <= 2 for degree in degrees)
-
-
-def _real_logarithm(term: Term) -> Term:
-    """SymPy's log u is complex for u < 0; log |u| has the same derivative."""
-    match term:
-        case Apply(Op.LOG, (inner,)):
-            return log(apply(Op.ABS, inner))
-    return term
+    primitive = checked_antiderivative(integrand, interval.variable, interval.inside)
+    value = declining(_across)(primitive, interval) if primitive else None
+    return value or _on_trust(integrand, interval)
 
 
 @declining

@@ -199,10 +199,8 @@ def _at_an_end(programme: Programme) -> Term:
         case Apply(Op.LE, (low, first)), Apply(Op.LE, (second, high)) if first == second == x:
             need(x.shape == SCALAR and x not in low.free | high.free)
             need(not programme.constraints and not programme.holes)
-            need(
-                is_nonnegative(sub(high, low), context)
-                and is_smooth(programme.objective, x, inside)
-            )
+            need(is_nonnegative(sub(high, low), context))
+            need(is_smooth(programme.objective, x, inside))
             need(is_nonnegative(neg(slope(programme.gradient, x, inside)), inside))
             return apply(Op.MINIMUM, *(programme.at(programme.objective, e) for e in (low, high)))
     raise Declined

@@ -25,20 +25,7 @@ from derive.prove.calculus.conditions import (
 from derive.prove.calculus.derivatives import slope
 from derive.prove.calculus.products import E, Product, natural, polynomial, power_sum
 from derive.prove.context import Context
-from derive.terms.build import (
-    INFINITY,
-    ONE,
-    ZERO,
-    add,
-    div,
-    exp,
-    log,
-    mul,
-    neg,
-    number,
-    power,
-    sub,
-)
+from derive.terms.build import INFINITY, ONE, ZERO, add, div, exp, log, mul, neg, number, power, sub
 from derive.terms.ops import Op
 from derive.terms.term import Apply, Symbol, Term
 from derive.terms.walk import apply, substitute

@@ -15,15 +15,7 @@ from derive.prove.calculus.derivatives import slope
 from derive.prove.calculus.entries import basis
 from derive.prove.calculus.smoothness import is_smooth
 from derive.prove.context import Context
-from derive.terms.build import (
-    ONE,
-    inverse,
-    neg,
-    sub,
-    times,
-    transpose,
-    zeros,
-)
+from derive.terms.build import ONE, inverse, neg, sub, times, transpose, zeros
 from derive.terms.ops import Op
 from derive.terms.size import SCALAR, UNIT, Shape
 from derive.terms.term import Symbol, Term

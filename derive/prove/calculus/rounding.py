@@ -24,13 +24,9 @@ def rounds_to(statement: Apply, context: Context) -> bool:
     low, high = _admitted(abs(decimal.value), unit.value)
     sign = -1 if decimal.value < 0 else 1
     for form in _forms(side, context):
-        value = (
-            mul(number(sign), _written_out(form, context))
-            if sign < 0
-            else _written_out(form, context)
-        )
         if isinstance(form, Number):
             return _admits(sign * form.value, abs(decimal.value), unit.value)
+        value = mul(number(sign), _written_out(form, context))
         for bits in _PRECISIONS:
             with ctx.workprec(bits):
                 if ball(low) < enclosure(value, {}) < ball(high):
@@ -77,7 +73,6 @@ def _written_out(term: Term, context: Context) -> Term:
             case [Number(low), Number(high)] if high - low < _MOST_TERMS and not low % 1 + high % 1:
                 context.spend(max(0, int(high - low)))
                 parts = (instance(term, number(k)) for k in range(int(low), int(high) + 1))
-                return (add if term.op == Op.SUM else mul)(
-                    *(_written_out(p, context) for p in parts)
-                )
+                combine = add if term.op == Op.SUM else mul
+                return combine(*(_written_out(part, context) for part in parts))
     return map_children(term, lambda part: _written_out(part, context))

@@ -23,6 +23,7 @@ from derive.prove.calculus.dependence import (
     pointwise_parts,
     replaced,
 )
+from derive.prove.calculus.harmonics import telescoped
 from derive.prove.calculus.limits import BELOW, is_summable, one_sided
 from derive.prove.calculus.power_series import series_value
 from derive.prove.calculus.products import Product, polynomial, products
@@ -72,11 +73,18 @@ def closed_sum(term: Bind, context: Context) -> Term:
     ]
     left = add(*(part.term for part, value in zip(parts, values, strict=True) if value is None))
     if left != ZERO:
-        need(is_near_the_claim(context))
-        need(infinite and sympy_calls.is_elementary(left) and is_defined(left, inside))
-        need(_converges(left, index, inside))
-        left = trusted_value(summation(index, low, high, left), context)
+        need(is_near_the_claim(context) and sympy_calls.is_elementary(left))
+        rest = telescoped(left, index, low, high, context)
+        left = rest or _on_trust(summation(index, low, high, left), context)
     return add(*filter(None, values), left)
+
+
+def _on_trust(series: Bind, context: Context) -> Term:
+    """SymPy's value, for a series that is shown to converge."""
+    need(series.args[1] == INFINITY)
+    index, body, inside = context.inside(series)
+    need(is_defined(body, inside) and _converges(body, index, inside))
+    return trusted_value(series, context)
 
 
 def _converges(body: Term, k: Symbol, context: Context) -> bool:

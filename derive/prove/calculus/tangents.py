@@ -40,7 +40,7 @@ from derive.terms.term import Apply, Bind, Number, Symbol, Term
 from derive.terms.walk import apply, instance, subterms
 
 _KINK = "the derivative is not taken at a kink or a jump"
-CONTINUOUS_KINKS = (Op.ABS, Op.MAXIMUM, Op.MINIMUM)
+_CONTINUOUS_KINKS = (Op.ABS, Op.MAXIMUM, Op.MINIMUM)
 
 
 @dataclass
@@ -274,7 +274,7 @@ def _exchanged(body: Term, operator: str, motion: Motion) -> Term:
     """The tangent under an averaging operator. A moving jump would add a term of its own."""
     inner = Motion(motion.variable, motion.direction, motion.context)
     tangent = inner(body)
-    need(all(operation.op in CONTINUOUS_KINKS for operation, _ in inner.kinks))
+    need(all(operation.op in _CONTINUOUS_KINKS for operation, _ in inner.kinks))
     need(not inner.kinks or is_continuous(body, motion.variable, motion.context))
     motion.context.require(f"the derivative may be taken under {operator}")
     return tangent

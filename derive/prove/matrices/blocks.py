@@ -29,12 +29,9 @@ from derive.terms.term import Apply, Term
 
 
 @rule("blocks multiply like entries", Op.MATMUL, Op.INVERSE, Op.MATRIX_POWER, Op.TRANSPOSE, Op.ADD)
-@declining
-def multiply_out(term: Apply, context: Context) -> Term:
-    need(has_blocks(term))
-    result = grid_of(term, context).term
-    need(result != term)
-    return result
+def multiply_out(term: Apply, context: Context) -> Term | None:
+    grid = declining(grid_of)(term, context) if has_blocks(term) else None
+    return grid.term if grid else None
 
 
 @rule("the trace of a block matrix is that of its diagonal blocks", Op.TRACE)

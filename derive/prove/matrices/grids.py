@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import lru_cache, reduce
+from functools import reduce
 
 from derive.prove.calculus.conditions import Declined, need
 from derive.prove.calculus.products import natural
@@ -24,7 +24,7 @@ from derive.terms.build import (
 from derive.terms.ops import Op
 from derive.terms.size import SCALAR, Shape, Size
 from derive.terms.term import Apply, Term
-from derive.terms.walk import apply
+from derive.terms.walk import apply, operations
 
 _KEEP_BLOCKS = (Op.ADD, Op.MUL, Op.MATMUL, Op.TRANSPOSE, Op.INVERSE, Op.MATRIX_POWER)
 
@@ -92,10 +92,9 @@ def _part(term: Term, heights: Sequence[Size], widths: Sequence[Size], i: int, j
     raise Declined
 
 
-@lru_cache(maxsize=1024)
 def has_blocks(term: Term) -> bool:
     """Whether blocks of symbolic size stand where `grid_of` can reach them."""
-    if not isinstance(term, Apply):
+    if not isinstance(term, Apply) or operations(term).isdisjoint((Op.BESIDE, Op.ABOVE)):
         return False
     if term.op in (Op.BESIDE, Op.ABOVE):
         return bool(term.shape.letters)

@@ -1,7 +1,6 @@
 """Kronecker products and vec: both are linear, and absorb the operations around them."""
 
 from collections.abc import Iterable
-from functools import lru_cache
 from itertools import product
 
 from derive.prove.calculus.products import natural
@@ -23,7 +22,7 @@ from derive.terms.build import (
 from derive.terms.ops import Op
 from derive.terms.size import SCALAR, UNIT
 from derive.terms.term import Apply, Term
-from derive.terms.walk import apply
+from derive.terms.walk import apply, operations
 
 _LINEAR = (Op.MATMUL, Op.TRANSPOSE, Op.TRACE)
 _AROUND = (*_LINEAR, Op.INVERSE, Op.PSEUDO_INVERSE, Op.MATRIX_POWER, Op.DETERMINANT, Op.RANK)
@@ -90,9 +89,8 @@ def absorb(term: Apply, context: Context) -> Term | None:
     return None if result == term else result
 
 
-@lru_cache(maxsize=1024)
 def _reaches(term: Term) -> bool:
-    if not isinstance(term, Apply):
+    if not isinstance(term, Apply) or operations(term).isdisjoint((Op.KRONECKER, Op.VEC)):
         return False
     is_open = term.op in (*_AROUND, Op.ADD, Op.MUL)
     return term.op in (Op.KRONECKER, Op.VEC) or (is_open and any(map(_reaches, term.args)))

@@ -1,7 +1,7 @@
 """Roots of positive semidefinite matrices, and powers with a symbolic exponent."""
 
 from collections.abc import Iterator
-from functools import lru_cache, reduce
+from functools import reduce
 from itertools import pairwise
 
 from derive.prove.calculus.conditions import is_integer, is_positive, is_zero
@@ -24,7 +24,7 @@ from derive.terms.build import (
 )
 from derive.terms.ops import STATEMENTS, Op
 from derive.terms.term import Apply, Number, Term
-from derive.terms.walk import apply, subterms
+from derive.terms.walk import apply, operations, subterms
 
 
 def _power(base: Term, exponent: Term) -> Term:
@@ -73,7 +73,7 @@ def _is_similarity(first: Term, last: Term, whole: bool, context: Context) -> bo
 
 @rule("powers of one matrix multiply by adding exponents", Op.MATMUL)
 def adjacent_powers(term: Apply, context: Context) -> Term | None:
-    if not _has_symbolic_power(term):
+    if Op.MATRIX_POWER not in operations(term) or not _has_symbolic_power(term):
         return None
     word = factors(term)
     for place, (left, right) in enumerate(pairwise(word)):
@@ -85,7 +85,6 @@ def adjacent_powers(term: Apply, context: Context) -> Term | None:
     return None
 
 
-@lru_cache(maxsize=1024)
 def _has_symbolic_power(term: Term) -> bool:
     match term:
         case Apply(Op.MATRIX_POWER, (_, exponent)):

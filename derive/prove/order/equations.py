@@ -9,7 +9,7 @@ from derive.prove.order.inequalities import shows
 from derive.prove.order.knowledge import Knowledge
 from derive.prove.order.numbers.cases import piecewise_parts
 from derive.prove.order.numbers.solving import solutions
-from derive.prove.order.statements import any_entry, conjuncts, nonzero
+from derive.prove.order.statements import any_entry, nonzero, plain_facts
 from derive.prove.order.totals.outcomes import frozen
 from derive.terms.build import (
     ZERO,
@@ -78,7 +78,7 @@ def _is_squeezed(gap: Term, context: Context) -> bool:
 def by_solving(statement: Apply, context: Context) -> bool:
     equations = [
         sub(*fact.args)
-        for fact in conjuncts(*context.givens.facts)
+        for fact in plain_facts(*context.givens.facts)
         if isinstance(fact, Apply) and fact.op == Op.EQ and fact.free & statement.free
     ]
     if context.depth or not equations:
@@ -129,7 +129,7 @@ def _solved(equation: Term, gap: Term, context: Context) -> Iterator[tuple[Term,
                 scalar = replaced(equation, {leaf: stand_in})
                 bounds = [
                     map_children(fact, partial(replaced, values={leaf: stand_in}))
-                    for fact in conjuncts(*context.givens.facts)
+                    for fact in plain_facts(*context.givens.facts)
                     if has_head(fact, Op.LT, Op.LE, Op.NE) and leaf.free <= fact.free
                 ]
                 if (values := solutions(scalar, stand_in, context.assuming(*bounds))) is not None:
@@ -160,7 +160,7 @@ def by_two_bounds(statement: Apply, context: Context) -> bool:
     """Only under a given that ties the symbols: otherwise the normal form has decided."""
     ties = (
         fact
-        for fact in conjuncts(*context.givens.facts)
+        for fact in plain_facts(*context.givens.facts)
         if isinstance(fact, Apply) and fact.op in (Op.EQ, Op.LE) and len(fact.free) > 1
     )
     if context.depth or not any(fact.free & statement.free for fact in ties):

@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Mapping
 from typing import TypeGuard
 
+from derive.terms import walk
 from derive.terms.ops import ENTRYWISE, Op
 from derive.terms.term import Apply, Bind, Number, Term
-from derive.terms.walk import map_children
 
 _ALGEBRAIC = (Op.ADD, Op.MUL, Op.ABS, Op.SIGN, Op.MAXIMUM, Op.MINIMUM)
 
@@ -44,8 +44,4 @@ def _is_algebraic_step(part: Apply) -> bool:
 
 def replaced(scalar: Term, values: Mapping[Term, Term]) -> Term:
     """Replaces parts, but nothing inside a leaf: the X in E[X] is not the X beside it."""
-    if scalar in values:
-        return values[scalar]
-    if is_elementary(scalar):
-        return map_children(scalar, lambda operand: replaced(operand, values))
-    return scalar
+    return walk.replaced(scalar, values, enters=is_elementary)

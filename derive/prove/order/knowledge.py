@@ -10,7 +10,7 @@ from typing import NamedTuple
 from derive.prove.context import Context, Sign
 from derive.prove.order.formula import leaves
 from derive.prove.order.polynomial import Polynomial
-from derive.prove.order.statements import conjuncts
+from derive.prove.order.statements import plain_facts
 from derive.terms.build import ONE, all_of, entry, size_term, sub
 from derive.terms.ops import Op
 from derive.terms.size import SCALAR, UNIT
@@ -67,11 +67,11 @@ class Knowledge:
 
     @cached_property
     def statements(self) -> tuple[Term, ...]:
-        return tuple(conjuncts(*self.context.givens.facts))
+        return tuple(plain_facts(*self.context.givens.facts))
 
     def bearing_on(self, scalar: Term) -> list[Term]:
         """The givens tied to the scalar; those about a whole family, at the indices in it."""
-        tied = conjuncts(*self.context.givens.bearing_on(all_of(scalar, *self.case)).facts)
+        tied = plain_facts(*self.context.givens.bearing_on(all_of(scalar, *self.case)).facts)
         at = indices(scalar)
         return [found for statement in tied for found in self._instances(statement, at)]
 
@@ -80,7 +80,7 @@ class Knowledge:
             case Bind(Op.FOR_ALL, _, _, (low, high)):
                 for index in at:
                     if self.is_index(index, low, high):
-                        for part in conjuncts(instance(statement, index)):
+                        for part in plain_facts(instance(statement, index)):
                             yield from self._instances(part, at)
             case Apply(Op.LT | Op.LE as op, (left, right)) if left.shape != SCALAR:
                 rows, columns = (

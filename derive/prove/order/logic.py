@@ -2,7 +2,7 @@
 
 from derive.prove.context import Context, Sign, strategy
 from derive.prove.order.inequalities import shows
-from derive.prove.order.statements import alternatives, conjuncts, negation, nonzero
+from derive.prove.order.statements import alternatives, negation, nonzero, plain_facts
 from derive.prove.order.totals.outcomes import frozen
 from derive.prove.order.words import Addend, addends, joined
 from derive.terms.build import le, neg, sub, times, trace, transpose
@@ -15,16 +15,16 @@ from derive.terms.walk import apply
 @strategy("assume the premise and show the conclusion", Op.IMPLIES)
 def assume_and_show(statement: Apply, context: Context) -> bool:
     premise, conclusion = statement.args
-    if context.assuming(*conjuncts(premise)).holds(conclusion):
+    if context.assuming(*plain_facts(premise)).holds(conclusion):
         return True
     if context.givens.randomness(statement):
         return False
     if cases := alternatives(premise):
-        return all(context.assuming(*conjuncts(case)).holds(conclusion) for case in cases)
+        return all(context.assuming(*plain_facts(case)).holds(conclusion) for case in cases)
     if isinstance(premise, Apply) and premise.op == Op.EQ:
         # The normal form uses up an equation; as two bounds it stays in sight.
         return context.assuming(le(*premise.args), le(*premise.args[::-1])).holds(conclusion)
-    return context.assuming(*conjuncts(negation(conclusion))).holds(negation(premise))
+    return context.assuming(*plain_facts(negation(conclusion))).holds(negation(premise))
 
 
 @strategy("each side implies the other", Op.IFF)
@@ -43,7 +43,7 @@ def one_alternative(statement: Apply, context: Context) -> bool:
         return found is not None and context.assuming(*found[1]).holds(found[0])
     if len(options) < 2:
         return False
-    denials = conjuncts(*map(negation, options[:-1]))
+    denials = plain_facts(*map(negation, options[:-1]))
     return context.assuming(*denials).holds(options[-1])
 
 
@@ -73,7 +73,7 @@ def _is_nonzero_factor(factor: Term, context: Context) -> bool:
 
 
 def _is_given_nonzero(term: Term, context: Context) -> bool:
-    for fact in conjuncts(*context.givens.facts):
+    for fact in plain_facts(*context.givens.facts):
         if not (isinstance(fact, Apply) and fact.op == Op.NE and fact.args[0].shape == term.shape):
             continue
         gap = sub(*fact.args)

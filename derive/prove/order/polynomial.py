@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from fractions import Fraction
 from functools import cached_property
 from typing import TypeAlias
 
 from derive.prove.algebra.polynomial import Rational, plain
 from derive.prove.context import Context
-from derive.terms.build import add, mul, number, power, summation
+from derive.prove.summands import product_of, summed
+from derive.terms.build import add, mul, number
 from derive.terms.term import Term
 
 Monomial: TypeAlias = frozenset[tuple[Term, Rational]]  # (atom, exponent), any rational but 0
@@ -27,10 +29,6 @@ def quotient(numerator: Monomial, denominator: Monomial) -> Monomial:
     return monomial([*numerator, *((atom, -exponent) for atom, exponent in denominator)])
 
 
-def product_of(factors: Iterable[tuple[Term, Rational]]) -> Term:
-    return mul(*(power(atom, number(exponent)) for atom, exponent in factors))
-
-
 @dataclass(frozen=True)
 class Polynomial:
     coefficients: Mapping[Monomial, Rational]
@@ -40,8 +38,9 @@ class Polynomial:
         parts = []
         for summand in context.summands(scalar):
             factors: Iterable[tuple[Term, Rational]] = summand.factors
-            for index, low, high in reversed(summand.indices):
-                factors = ((summation(index, low, high, product_of(factors)), 1),)
+            if summand.indices:  # a whole sum is one atom
+                unscaled = replace(summand, coefficient=Fraction(1))
+                factors = ((summed(unscaled, product_of(factors)), 1),)
             parts.append((monomial(factors), summand.coefficient))
         return Polynomial.summing(parts)
 

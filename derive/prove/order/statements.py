@@ -1,4 +1,4 @@
-"""Taking statements apart: conjuncts, alternatives and negations."""
+"""Taking statements apart: facts, alternatives and negations."""
 
 from collections.abc import Iterator
 
@@ -7,7 +7,7 @@ from derive.terms.build import ONE, entry, eq, le, lt, size_term, zeros
 from derive.terms.ops import Op
 from derive.terms.size import SCALAR, UNIT, Size
 from derive.terms.term import Apply, Term
-from derive.terms.walk import apply
+from derive.terms.walk import apply, conjuncts
 
 _OPPOSITE = {Op.EQ: Op.NE, Op.NE: Op.EQ}
 
@@ -38,13 +38,12 @@ def any_entry(matrix: Term, context: Context) -> tuple[Term, Context]:
     return entry(matrix, row, column), context
 
 
-def conjuncts(*statements: Term) -> Iterator[Term]:
-    for statement in statements:
+def plain_facts(*statements: Term) -> Iterator[Term]:
+    """The conjuncts, with each negation moved inwards."""
+    for statement in conjuncts(*statements):
         match statement:
-            case Apply(Op.AND, args):
-                yield from conjuncts(*args)
             case Apply(Op.NOT, (inner,)) if (opposite := negation(inner)) != statement:
-                yield from conjuncts(opposite)
+                yield from plain_facts(opposite)
             case _:
                 yield statement
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 from derive.prove.context import Context, Sign
 from derive.prove.order.formula import has_head
-from derive.prove.order.statements import any_index, conjuncts, positive
+from derive.prove.order.statements import any_index, plain_facts, positive
 from derive.prove.order.words import Addend, Word, addends, congruences, joined, mirrors, transposed
 from derive.terms.build import (
     ONE,
@@ -41,7 +41,7 @@ def definite_givens(context: Context) -> list[tuple[Term, bool]]:
     """The matrices that are given to be semidefinite, each with whether it is definite."""
     return [
         (fact.args[0], fact.op == Op.POSITIVE_DEFINITE)
-        for fact in conjuncts(*context.givens.facts)
+        for fact in plain_facts(*context.givens.facts)
         if isinstance(fact, Apply) and fact.op in _DEFINITE
     ]
 
@@ -133,7 +133,7 @@ class _Question:
             isinstance(fact, Apply)
             and fact.op == Op.INVERTIBLE
             and mirrors(fact.args[0], matrix, self.context)
-            for fact in conjuncts(*self.context.givens.facts)
+            for fact in plain_facts(*self.context.givens.facts)
         )
 
     def _addend(self, term: Addend, size: Size) -> bool:

@@ -7,9 +7,10 @@ from derive.prove.order.formula import has_head, parts
 from derive.prove.order.goal import Goal
 from derive.prove.order.matrices.definite import definite_givens, is_definite, residual_projections
 from derive.prove.order.numbers.certificate import combine_products
-from derive.prove.order.polynomial import Monomial, product_of
+from derive.prove.order.polynomial import Monomial
 from derive.prove.order.statements import nonzero, positive
 from derive.prove.order.words import Word, closed_word, joined, mirrors, transposed
+from derive.prove.summands import product_of
 from derive.terms.build import (
     HALF,
     TWO,

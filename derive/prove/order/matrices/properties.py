@@ -4,7 +4,7 @@ from derive.prove.context import Context, strategy
 from derive.prove.order.formula import leaves
 from derive.prove.order.inequalities import shows
 from derive.prove.order.matrices.definite import is_definite
-from derive.prove.order.statements import any_entry, conjuncts, nonzero
+from derive.prove.order.statements import any_entry, nonzero, plain_facts
 from derive.prove.order.words import addends, joined, mirrors
 from derive.terms.build import (
     ZERO,
@@ -89,7 +89,7 @@ def _by_givens(matrix: Term, context: Context) -> bool:
 
 def _injective_givens(context: Context) -> list[Term]:
     found = []
-    for fact in conjuncts(*context.givens.facts):
+    for fact in plain_facts(*context.givens.facts):
         match fact:
             case Apply(Op.INVERTIBLE | Op.POSITIVE_DEFINITE | Op.ORTHOGONAL, (matrix,)):
                 found += [matrix, transpose(matrix)]

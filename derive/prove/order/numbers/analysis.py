@@ -7,13 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property, partial
 
 from derive.prove.calculus.smoothness import is_continuous, is_defined, is_smooth
-from derive.prove.order.formula import (
-    has_head,
-    is_algebraic,
-    leaves,
-    parts,
-    replaced,
-)
+from derive.prove.order.formula import has_head, is_algebraic, leaves, parts, replaced
 from derive.prove.order.goal import Goal, signed
 from derive.prove.order.numbers.ranges import Bound, Interval, interval_of
 from derive.prove.order.numbers.solving import solutions

@@ -7,7 +7,7 @@ from derive.prove.context import Context, Sign
 from derive.prove.order.formula import has_head, leaves, parts, replaced
 from derive.prove.order.goal import Goal
 from derive.prove.order.numbers.ranges import interval_of
-from derive.prove.order.statements import alternatives, conjuncts, in_range, negation, positive
+from derive.prove.order.statements import alternatives, in_range, negation, plain_facts, positive
 from derive.terms.build import MINUS_ONE, ONE, ZERO, eq, le, lt, neg
 from derive.terms.ops import Op
 from derive.terms.term import Apply, Bind, Symbol, Term
@@ -36,7 +36,7 @@ def pieces(term: Term, context: Context) -> list[Piece]:
         case Apply(Op.CASES, args):
             conditions = args[1::2]
             return [
-                Piece(value, tuple(conjuncts(conditions[at], *map(negation, conditions[:at]))))
+                Piece(value, tuple(plain_facts(conditions[at], *map(negation, conditions[:at]))))
                 for at, value in enumerate(args[::2])
             ]
         case Bind(Op.LARGEST | Op.SMALLEST as op, variable, body, (low, high)):
@@ -79,7 +79,7 @@ def by_pieces(goal: Goal) -> bool:
 def by_cases_of_a_given(goal: Goal) -> bool:
     """Each alternative that a given leaves, unless one of them has been taken."""
     for cases in _open_alternatives(goal):
-        taken = any(set(conjuncts(case)) <= set(goal.known.statements) for case in cases)
+        taken = any(set(plain_facts(case)) <= set(goal.known.statements) for case in cases)
         if cases and not taken and not goal.known.is_random(*cases):
             return all(_in_case(case, goal) for case in cases)
     return False
@@ -101,7 +101,7 @@ def _in_case(case: Term, goal: Goal) -> bool:
     values: dict[Term, Term] = {}
     if isinstance(case, Apply) and case.op == Op.EQ:
         values[case.args[0]] = case.args[1]
-    return goal.assuming(*conjuncts(case)).follows_from(replaced(goal.polynomial.term, values))
+    return goal.assuming(*plain_facts(case)).follows_from(replaced(goal.polynomial.term, values))
 
 
 def by_boundary(goal: Goal) -> bool:

@@ -5,8 +5,8 @@ from fractions import Fraction
 from derive.prove.context import Sign
 from derive.prove.order.formula import has_head
 from derive.prove.order.goal import Goal, signed
-from derive.prove.order.polynomial import product_of
 from derive.prove.order.statements import nonzero, positive
+from derive.prove.summands import product_of
 from derive.terms.build import ONE, mul, neg, number
 from derive.terms.ops import Op
 from derive.terms.term import Number, Term

@@ -7,8 +7,9 @@ from itertools import chain, permutations
 from derive.prove.algebra.polynomial import Rational
 from derive.prove.order.formula import has_head, parts, replaced
 from derive.prove.order.goal import Goal, signed
-from derive.prove.order.polynomial import Monomial, Polynomial, monomial, product_of
+from derive.prove.order.polynomial import Monomial, Polynomial, monomial
 from derive.prove.order.statements import positive
+from derive.prove.summands import product_of
 from derive.terms.build import add, div, exp, log, mul, neg, number, power, sub
 from derive.terms.ops import Op
 from derive.terms.term import Apply, Number, Term

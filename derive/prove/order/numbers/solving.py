@@ -4,8 +4,9 @@ from collections.abc import Iterator
 
 from derive.prove.context import Context, Sign
 from derive.prove.order.formula import has_head, parts
-from derive.prove.order.polynomial import Polynomial, product_of
+from derive.prove.order.polynomial import Polynomial
 from derive.prove.order.statements import nonzero, positive
+from derive.prove.summands import product_of
 from derive.terms.build import ZERO, div, exp, inverse, log, neg, number, power, sub
 from derive.terms.ops import Op
 from derive.terms.term import Apply, Number, Term

@@ -8,7 +8,7 @@ from itertools import combinations
 from derive.prove.context import Context, Sign
 from derive.prove.order.formula import has_head, leaves, replaced
 from derive.prove.order.goal import Goal
-from derive.prove.order.statements import conjuncts, negation, positive
+from derive.prove.order.statements import negation, plain_facts, positive
 from derive.prove.order.totals.measures import Measure, totals
 from derive.prove.probability.existence import has_mean
 from derive.terms.build import ONE, TWO, add, div, expectation, mul, neg, number, power, sub
@@ -40,7 +40,7 @@ def frozen(term: Term, context: Context) -> tuple[Term, list[Term]] | None:
             twins[part] = context.fresh("m", part.shape)
         return twins[part] if part in twins else map_children(part, freeze)
 
-    sure = [s for s in conjuncts(*givens.facts) if _ABOUT_LAWS.isdisjoint(operations(s))]
+    sure = [s for s in plain_facts(*givens.facts) if _ABOUT_LAWS.isdisjoint(operations(s))]
     given_symbols = frozenset[Symbol]().union(*(statement.free for statement in sure))
     result = freeze(term)
     if givens.randomness(result):

@@ -5,8 +5,9 @@ from itertools import combinations, islice, product
 
 from derive.prove.order.goal import Goal
 from derive.prove.order.knowledge import Knowledge
-from derive.prove.order.polynomial import Monomial, Polynomial, product_of, quotient
+from derive.prove.order.polynomial import Monomial, Polynomial, quotient
 from derive.prove.order.totals.measures import Measure, totals
+from derive.prove.summands import product_of
 from derive.terms.build import ONE, ZERO, add, div, mul, number
 from derive.terms.ops import Op
 from derive.terms.term import Term
