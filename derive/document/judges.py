@@ -11,7 +11,7 @@ from derive.terms import build
 from derive.terms.givens import Problem
 from derive.terms.ops import Op
 from derive.terms.term import Apply, Bind, Symbol, Term
-from derive.terms.walk import children, operations, subterms
+from derive.terms.walk import children, subterms
 
 Judge = Callable[[Problem], Judgement]
 
