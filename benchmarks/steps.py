@@ -4,6 +4,7 @@
 
 Each timing uses the identity in letters that the process has not yet seen it in, so that no tool
 answers from a cache. derive and Math-Verify start from LaTeX; SymPy gets terms already built.
+The letters are declared once, before the timings.
 """
 
 import statistics
@@ -27,6 +28,10 @@ SCALAR = [  # X and Y stand for the letters of each round; the last two steps ar
     (r"\sin(X + Y)", r"\sin(X) \cos(Y) + \cos(X) \sin(Y)"),
     (r"X^2 + 6 X Y", r"(X + 3 Y)^2 - 9 Y^2"),
     (r"\frac{X}{1 + \frac{X}{Y}}", r"\frac{X Y}{X + Y}"),
+    (r"\log(X^2 \exp(Y))", r"\log(X^2) + Y"),
+    (r"(\sqrt{X} + \sqrt{Y})(\sqrt{X} - \sqrt{Y})", r"X - Y"),
+    (r"\sum_{k=1}^{4} (X + k Y)", r"4 X + 10 Y"),
+    (r"\frac{d}{dX} \log(1 + \exp(X Y))", r"\frac{Y}{1 + \exp(-X Y)}"),
     (r"(X + Y)^3", r"X^3 + 3 X^2 Y + 2 X Y^2 + Y^3"),
     (r"\frac{1}{X + Y}", r"\frac{1}{X} + \frac{1}{Y}"),
 ]
@@ -39,7 +44,7 @@ MATRIX = {
     "push-through": r"(I + X Y)^{-1} X = X (I + Y X)^{-1}",
     "Woodbury": r"(X + U Y V)^{-1} = X^{-1} - X^{-1} U (Y^{-1} + V X^{-1} U)^{-1} V X^{-1}",
 }
-MATRIX_GIVENS = [r"X, Y, U, V \in \mathbb{R}^{n \times n}", r"w, z \in \mathbb{R}^n"]
+MATRIX_GIVENS = [r"A, C, M, Q, U, V \in \mathbb{R}^{n \times n}", r"w, z \in \mathbb{R}^n"]
 
 
 def lettered(text, letters):
@@ -89,10 +94,7 @@ def matrix_steps():
     print(f"\n{'ms for a matrix step, for all sizes':44}{'derive':>8}")
     for name, step in MATRIX.items():
         pairs = list(permutations("ACMQ", 2))[: ROUNDS + 1]
-        inputs = [
-            (lettered(step, letters), [lettered(given, letters) for given in MATRIX_GIVENS])
-            for letters in pairs
-        ]
+        inputs = [(lettered(step, letters), MATRIX_GIVENS) for letters in pairs]
         milliseconds, report = median_milliseconds(derive.check, inputs)
         print(f"{name:44}{milliseconds:8.2f}  {report.steps[0].verdict}")
 

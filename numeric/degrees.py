@@ -1,9 +1,9 @@
-"""Whether a node is a polynomial in some symbols, as far as its form shows."""
+"""Whether a node is a polynomial in some symbols, or analytic, as far as its form shows."""
 
 from collections.abc import Set
 from math import inf
 
-from numeric.graph import Node, Number, Symbol
+from numeric.graph import Node, Number, Symbol, op_bits, parts
 from numeric.ops import Op
 
 _ADDITIVE = frozenset({Op.ADD, Op.BESIDE, Op.ABOVE, Op.EQ, Op.LE})
@@ -14,6 +14,21 @@ _LINEAR_IN_FIRST = frozenset(
         *(Op.SUM, Op.STACK, Op.INTEGRAL, Op.FOR_ALL),
     }
 )
+_ANALYTIC = op_bits(
+    *(Op.NUMBER, Op.SYMBOL, Op.PI, Op.ADD, Op.MUL, Op.POWER, Op.EXP, Op.SIN, Op.COS),
+    *(Op.IDENTITY, Op.ONES, Op.ZEROS, Op.MATMUL, Op.TRANSPOSE, Op.INVERSE, Op.TRACE),
+    *(Op.DETERMINANT, Op.DERIVATIVE),
+)
+_POWER = op_bits(Op.POWER)
+
+
+def is_analytic(node: Node) -> bool:
+    """Whether it has no corner and no branch, but at most poles."""
+    if node.op_bits & ~_ANALYTIC:
+        return False
+    powers = parts(node) if node.op_bits & _POWER else ()
+    exponents = [part.args[1] for part in powers if 1 << part.op == _POWER]
+    return all(isinstance(each, Number) and each.value.q == 1 for each in exponents)
 
 
 def under_square(power: Node) -> Node | None:

@@ -1,7 +1,8 @@
 """The real functions of one or two scalars, each with its domain and its derivative."""
 
 from collections.abc import Callable
-from math import comb, factorial
+from functools import reduce
+from math import comb, factorial, prod
 
 from flint import acb, arb, fmpq
 
@@ -13,6 +14,7 @@ from numeric.scalars import (
     Dual,
     Scalar,
     as_integer,
+    bounded_product,
     divide,
     known_sign,
     plain,
@@ -145,14 +147,19 @@ def binomial(n: Scalar, k: Scalar) -> Scalar:
             if count * total.bit_length() <= 2 * EXACT_BITS:
                 return fmpq(comb(total, count))
         elif count <= _HIGHEST_ORDER:
-            product = ONE
-            for step in range(count):
-                product = product * (n - step) * fmpq(1, step + 1)
-            return product
+            return _falling(n, count) * fmpq(1, factorial(count))
     try:
         return divide(gamma(n + 1), gamma(k + 1) * gamma(n - k + 1))
     except Undefined:
         raise Undecided("a binomial coefficient is taken at a pole of its gamma form") from None
+
+
+def _falling(n: Scalar, count: int) -> Scalar:
+    """n (n - 1) ... with that many factors."""
+    if type(n) is fmpq and n.height_bits() * count <= EXACT_BITS:
+        top, bottom = int(n.p), int(n.q)
+        return fmpq(prod(range(top, top - count * bottom, -bottom)), bottom**count)
+    return reduce(bounded_product, (n - step for step in range(count)), ONE)
 
 
 def power(base: Scalar, exponent: Scalar) -> Scalar:

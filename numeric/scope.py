@@ -36,11 +36,12 @@ class Run:
 class Scope:
     """A node is computed in the outermost scope that fixes its symbols, and only once."""
 
-    __slots__ = ("bound", "depth", "known", "parent", "run")
+    __slots__ = ("bound", "depth", "known", "parent", "rate", "run")
 
     def __init__(self, run: Run, values: Mapping[Symbol, Value], parent: Scope | None = None):
         self.run, self.bound, self.parent = run, values, parent
         self.depth: int = parent.depth + 1 if parent else 0
+        self.rate: int = parent.rate if parent else 1  # the work of one operation here
         self.known: dict[Node, Value] = {**values}  # type: ignore[dict-item]
 
     def bind(self, values: Mapping[Symbol, Value]) -> Scope:
@@ -48,7 +49,9 @@ class Scope:
 
     def afresh(self) -> Scope:
         """The same symbols with nothing remembered, for use at a higher precision."""
-        return Scope(self.run, self.bound, self.parent and self.parent.afresh())
+        fresh = Scope(self.run, self.bound, self.parent and self.parent.afresh())
+        fresh.rate = self.rate
+        return fresh
 
     def value(self, node: Node) -> Value:
         found = self.known.get(node)
@@ -57,9 +60,10 @@ class Scope:
                 found = self.parent.value(node)
             else:
                 run = self.run
-                if run.work >= run.limit:
+                run.work += self.rate
+                if run.work > run.limit:
+                    run.work -= self.rate
                     raise TooMuchWork(_TOO_LARGE)
-                run.work += 1
                 rule = run.rules.get(node.op)
                 if rule is None:
                     raise Undecided(f"the numeric side cannot evaluate {_described(node)} here")

@@ -5,13 +5,12 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import combinations_with_replacement
-from math import prod
 from typing import Any, TypeAlias
 
 from flint import arb
 
 from numeric.matrices import Matrix, dot, entries_of, entrywise
-from numeric.scalars import ONE, Scalar, blurred, magnitude
+from numeric.scalars import ONE, Scalar, blurred, bounded_product, magnitude
 from numeric.truth import Undefined
 
 Value: TypeAlias = Any  # the shapes of the graph say which kind each node has
@@ -35,12 +34,15 @@ class Family:
 class Polynomial:
     """Stands for an arbitrary smooth function of the entries of its arguments."""
 
-    monomials: list[tuple[int, ...]]  # each lists the entries that it multiplies
+    monomials: list[tuple[int, ...]]  # the entries that each multiplies, after its prefixes
     coefficients: list[Value]  # one for each monomial, of the function's own shape
 
     def __call__(self, *arguments: Value) -> Value:
         entries = [entry for argument in arguments for entry in entries_of(argument)]
-        terms = [prod((entries[i] for i in monomial), start=ONE) for monomial in self.monomials]
+        products: dict[tuple[int, ...], Scalar] = {(): ONE}
+        for monomial in self.monomials[1:]:
+            products[monomial] = bounded_product(products[monomial[:-1]], entries[monomial[-1]])
+        terms = list(products.values())
         return entrywise(lambda *coefficients: dot(coefficients, terms), *self.coefficients)
 
 

@@ -1,5 +1,6 @@
 """`check_many`: a stream of formulas through worker processes, in order and in bounded memory."""
 
+import gc
 import os
 import signal
 import threading
@@ -81,6 +82,8 @@ def _serve(parent: int) -> None:
             time.sleep(_PARENT_POLL)
         os._exit(1)
 
+    gc.freeze()  # what has been imported is never garbage
+    gc.set_threshold(50_000)
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     # On Windows a launcher may stand between the two, and an orphan keeps its parent's id.
     if os.name == "posix":
@@ -135,7 +138,11 @@ class _Workers:
 
     def stop(self) -> None:
         if self._own is not None:
+            # loky does not wait for the thread that frees its locks, so one may leak at exit.
+            feeder = self._own._call_queue._thread
             self._own.shutdown(kill_workers=True)
+            if feeder is not None:
+                feeder.join(_PARENT_POLL)
         self._own = None
 
     def _pool(self) -> Executor:

@@ -83,8 +83,8 @@ def screen(problem: Problem, effort: Effort = Effort.SCREEN) -> bool:
 
 
 def relevant(problem: Problem) -> Problem:
-    problem = problem.unfolded()
-    return Problem(problem.statement, problem.givens.bearing_on(problem.statement), problem.lemmas)
+    givens = problem.givens.bearing_on(problem.statement)
+    return Problem(problem.statement, givens, problem.lemmas).unfolded()
 
 
 def _judged(measurement: Measurement, find_proof: Callable[[], Proof | None]) -> Judgement:

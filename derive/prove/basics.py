@@ -19,7 +19,8 @@ _DECIDED_BY_FORM = {Op.EQ, Op.AND, Op.FOR_ALL, Op.IID, Op.INTEGER, Op.RANDOM, *M
 
 @strategy("both sides have one normal form", Op.EQ)
 def same_form(statement: Apply, context: Context) -> bool:
-    return context.equal(*statement.args)
+    left, right = statement.args
+    return left == right or context.equal(left, right)
 
 
 @strategy("the sign of the difference", *MARGINS)

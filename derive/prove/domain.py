@@ -69,10 +69,11 @@ def _is_about_subscript(fact: Term, index: Symbol) -> bool:
 
 
 def _of_operation(term: Apply) -> list[Term]:
+    if term.op is Op.POWER:
+        base, exponent = term.args
+        power = exponent if isinstance(exponent, Number) else _fraction(exponent)
+        return _of_power(base, power.value) if power else []
     match term:
-        case Apply(Op.POWER, (base, exponent)):
-            power = exponent if isinstance(exponent, Number) else _fraction(exponent)
-            return _of_power(base, power.value) if power else []
         case Apply(Op.LOG, (operand,)):
             return [build.lt(build.zeros(operand.shape), operand)]
         case Apply(Op.INVERSE, (matrix,)):

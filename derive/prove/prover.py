@@ -87,10 +87,8 @@ class Prover:
         self.session.conditions.append(condition)
 
     def assuming(self, *facts: Term) -> Prover:
-        if not facts:
-            return self
         givens, known = self.givens.plus(*facts), self._memory.extensions
-        if len(givens.facts) == len(self.givens.facts):
+        if givens is self.givens:
             return self
         if givens not in known:
             self.spend(len(givens.facts))
@@ -155,7 +153,7 @@ class Prover:
         memory, depth = self._memory, self.session.open_attempts
         handicap = depth + _DEEPEST_ATTEMPT * self.session.restrictions
         goal = (statement, self._indices - statement.free)
-        if goal in memory.shown or statement in self.givens.facts:
+        if goal in memory.shown or statement in self.givens:
             return True
         if not isinstance(statement, Apply | Bind) or depth > _DEEPEST_ATTEMPT:
             return False

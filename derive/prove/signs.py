@@ -39,6 +39,14 @@ def _factor_sign(factor: Term, factors: tuple[Term, ...], context: Context) -> S
     return sign_of_power(context.sign(factor), factors.count(factor))
 
 
+def under_squared_root(term: Apply) -> Term | None:
+    """The `a` of (√a)², as in a squared norm, where taking the root would ask for signs in vain."""
+    base = term.args[0] if term.args else None
+    if isinstance(base, Apply) and base.op is term.op is Op.POWER and base.shape == SCALAR:
+        return base.args[0] if (base.args[1], term.args[1]) == (build.HALF, build.TWO) else None
+    return None
+
+
 def is_squared_length(term: Term) -> bool:
     match term:
         case Apply(Op.TRACE, (Apply(Op.MATMUL, (left, right)),)):

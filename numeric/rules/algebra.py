@@ -12,6 +12,7 @@ from numeric.graph import Node, Number
 from numeric.matrices import Matrix, as_matrix, entries_of, entrywise, kronecker
 from numeric.ops import Op
 from numeric.scalars import (
+    EXACT_BITS,
     ONE,
     ZERO,
     Dual,
@@ -25,6 +26,8 @@ from numeric.scalars import (
 from numeric.scope import Rule, Scope
 from numeric.truth import Divergent, Undecided, Undefined
 from numeric.values import Value
+
+Growth = Callable[[Matrix], int]
 
 
 def _number(_scope: Scope, node: Node) -> Value:
@@ -63,22 +66,39 @@ def _folded(function: Callable[[Scalar, Scalar], Scalar]) -> Rule:
     return rule
 
 
-def _of_matrices(function: Callable[..., Matrix | Scalar], cubic: bool = False) -> Rule:
+def _of_matrices(function: Callable[..., Matrix | Scalar], growth: Growth | None = None) -> Rule:
+    """With a `growth`, the function takes about as many steps as a product."""
+
     def rule(scope: Scope, node: Node) -> Value:
         matrices = [as_matrix(scope.value(arg)) for arg in node.args]
         if node.shape:
             scope.dimensions(node.shape)
-        if cubic:
-            _spend_on_products(scope, matrices[0], matrices[-1])
+        if growth:
+            _spend_on_products(scope, matrices[0], matrices[-1], growth=growth(matrices[0]))
         result = function(*matrices)
         return result.value if type(result) is Matrix else result
 
     return rule
 
 
-def _spend_on_products(scope: Scope, left: Matrix, right: Matrix, count: int = 1) -> None:
+def _spend_on_products(
+    scope: Scope, left: Matrix, right: Matrix, count: int = 1, growth: int = 1
+) -> None:
+    """On the way, fractions become `growth` times as long."""
     products = count * len(left.entries) * right.width
-    scope.run.spend(products // (40 if products > 1000 and left.is_exact else 4))
+    if products > 1000 and left.is_exact and right.is_exact:
+        bits = max(entry.height_bits() for entry in (*left.row(0), *right.row(0)))
+        scope.run.spend(products // 40 * max(1, min(growth * bits, EXACT_BITS) // 64))
+    else:
+        scope.run.spend(scope.rate * products // 4)
+
+
+def _steady(_matrix: Matrix) -> int:
+    return 1
+
+
+def _by_elimination(matrix: Matrix) -> int:
+    return matrix.width
 
 
 def _power(scope: Scope, node: Node) -> Value:
@@ -103,7 +123,7 @@ def _matrix_power(scope: Scope, node: Node) -> Value:
     if count is None:
         _spend_on_products(scope, base, base, 10 * base.height**2)
         return linear.semidefinite_power(base, exponent)
-    _spend_on_products(scope, base, base, 2 * count.bit_length())
+    _spend_on_products(scope, base, base, 2 * count.bit_length(), abs(count))
     return linear.integer_power(base, count)
 
 
@@ -131,7 +151,8 @@ def _member(scope: Scope, node: Node) -> Value:
 
 def _call(scope: Scope, node: Node) -> Value:
     function, *arguments = map(scope.value, node.args)
-    scope.run.spend(len(function.monomials) * len(entries_of(function.coefficients[0])))
+    entries = len(entries_of(function.coefficients[0]))
+    scope.run.spend(scope.rate * len(function.monomials) * entries)
     return function(*arguments)
 
 
@@ -168,14 +189,14 @@ RULES: dict[Op, Rule] = {
     Op.NORMAL_QUANTILE: _each_entry(functions.normal_quantile),
     Op.MAXIMUM: _folded(functions.maximum),
     Op.MINIMUM: _folded(functions.minimum),
-    Op.MATMUL: _of_matrices(lambda a, b: entrywise(bounded, a @ b), cubic=True),
+    Op.MATMUL: _of_matrices(lambda a, b: entrywise(bounded, a @ b), _steady),
     Op.TRANSPOSE: _of_matrices(lambda a: a.transposed),
-    Op.INVERSE: _of_matrices(linear.inverse, cubic=True),
-    Op.PSEUDO_INVERSE: _of_matrices(linear.pseudo_inverse, cubic=True),
+    Op.INVERSE: _of_matrices(linear.inverse, _by_elimination),
+    Op.PSEUDO_INVERSE: _of_matrices(linear.pseudo_inverse, _by_elimination),
     Op.MATRIX_POWER: _matrix_power,
     Op.TRACE: _of_matrices(lambda a: reduce(add, a.entries[:: a.width + 1])),
-    Op.DETERMINANT: _of_matrices(lambda a: bounded(linear.determinant(a)), cubic=True),
-    Op.RANK: _of_matrices(lambda a: fmpq(linear.rank(a)), cubic=True),
+    Op.DETERMINANT: _of_matrices(lambda a: bounded(linear.determinant(a)), _steady),
+    Op.RANK: _of_matrices(lambda a: fmpq(linear.rank(a)), _steady),
     Op.KRONECKER: _of_matrices(kronecker),
     Op.VEC: _of_matrices(lambda a: Matrix(len(a.entries), 1, a.transposed.entries)),
     Op.DIAGONAL_MATRIX: _of_matrices(lambda a: Matrix.diagonal(a.entries)),

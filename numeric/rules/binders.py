@@ -73,12 +73,15 @@ def _derivative(scope: Scope, node: Node) -> Value:
     def slope(number: Scalar) -> Scalar:
         return number.slope if type(number) is Dual and number.level == level else ZERO
 
+    assert node.variable
     slopes = []
     for position, entry in enumerate(point.entries):
         scope.run.spend(len(point.entries) // 4)
         moved = Matrix(point.height, point.width, point.entries.copy())
         moved.entries[position] = Dual(level, entry, ONE)
-        slopes.append(entrywise(slope, scope.body(node, moved.value)))
+        inner = scope.bind({node.variable: moved.value})
+        inner.rate *= 3  # a product of duals takes three products of the level below
+        slopes.append(entrywise(slope, inner.value(node.args[0])))
     if len(slopes) == 1:
         return slopes[0]
     if type(slopes[0]) is Matrix:

@@ -69,6 +69,10 @@ class Tape:
     def edited(self, changes: Mapping[Hashable, Any]) -> Tape:
         return Tape(self.random, self.style, {**self.fixed, **self.drawn, **changes})
 
+    @property
+    def has_sizes(self) -> bool:
+        return int in map(type, self.drawn.values())
+
     def _recalled(self, key: Hashable) -> Any:
         found = self.drawn.get(key)
         return self.fixed.get(key) if found is None else found

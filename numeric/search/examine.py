@@ -3,6 +3,7 @@
 from flint import ctx
 
 from numeric.chance.densities import written_out
+from numeric.degrees import is_analytic
 from numeric.evaluator import evaluator
 from numeric.graph import Node, Question, op_bits
 from numeric.infinities import extended
@@ -17,7 +18,7 @@ from numeric.search.display import shown, shown_apart
 from numeric.search.finding import Effort, Finding, Outcome, Trial, Witness
 from numeric.search.margins import margin
 from numeric.search.replay import replaying
-from numeric.search.search import GLANCE_WORK, search
+from numeric.search.search import CONFIRMATIONS, GLANCE_WORK, search
 from numeric.truth import Divergent, NoValue, TooMuchWork, Truth, Undecided, Undefined, Unmet
 
 _WORK = 1_200_000  # of one trial; a double integral takes a good part of it
@@ -27,6 +28,7 @@ _FINE_PRECISION = 4096
 _DOUBTFUL = (Truth.UNKNOWN, Truth.UNLIKELY)
 _COMPARISONS = frozenset({Op.EQ, Op.NE, Op.LT, Op.LE, Op.ROUNDS_TO})
 _LAW_TERMS = op_bits(Op.DENSITY, Op.DIVERGENCE)
+_OF_A_RANGE = op_bits(Op.SYMBOL, Op.NUMBER, Op.INTEGER, Op.LE, Op.LT)
 _CALL = op_bits(Op.CALL)
 
 
@@ -40,7 +42,21 @@ def examine(question: Question, effort: Effort) -> Finding:
     found = list(cases(Case(whole.args[0], whole.args[1:], remark)))
     required = [PointExperiment(case, effort) for case in found if case.required]
     optional = [PointExperiment(case, effort) for case in found if not case.required]
-    return search(required, effort, optional)
+    confirmations = _confirmations(question) if effort is Effort.CONFIRM else CONFIRMATIONS
+    return search(required, effort, optional, confirmations)
+
+
+def _confirmations(question: Question) -> int:
+    """Sides that are analytic, and agree at a generic point, agree at every sign and edge too.
+
+    So one point confirms a proof of such an equation, and one more a proof for all sizes.
+    """
+    claim, facts = question.claim, question.facts
+    if claim.op is not Op.EQ or not all(map(is_analytic, claim.args)):
+        return CONFIRMATIONS
+    if any(len(fact.free) > 1 or fact.op_bits & ~_OF_A_RANGE for fact in facts):
+        return CONFIRMATIONS
+    return 2 if facts else 1
 
 
 class PointExperiment:

@@ -38,7 +38,7 @@ _WILD = (
 _LARGE_SIZES = (6, 7, 9, 13, 20, 33, 60, 150, 400, 1500, 10_000, 1_000_000)
 
 GLANCE_WORK = 20_000
-_CONFIRMATIONS = 3
+CONFIRMATIONS = 3
 _ATTEMPTS = 40  # to find them
 _QUICK_WORK = 3_000  # once this is spent, one confirmation is enough
 _ORDINARY_TRIALS, _WILD_TRIALS, _DESCENTS, _DESCENT_STEPS = 156, 120, 6, 130
@@ -49,13 +49,16 @@ _NEAR_TIE = 1e-4
 
 
 def search(
-    experiments: Sequence[Experiment], effort: Effort, optional: Sequence[Experiment] = ()
+    experiments: Sequence[Experiment],
+    effort: Effort,
+    optional: Sequence[Experiment] = (),
+    confirmations: int = CONFIRMATIONS,
 ) -> Finding:
     """A failure of any experiment is the finding. To hold, all but the optional ones must."""
     with ctx.workprec(PRECISION):
         findings = []
         for experiment in (*optional, *experiments):
-            finding = _Search(experiment).finding(effort)
+            finding = _Search(experiment, confirmations).finding(effort)
             if finding.outcome == Outcome.FAILS:
                 return finding
             findings.append(finding)
@@ -86,7 +89,8 @@ class _Failed(Exception):
 
 
 class _Search:
-    def __init__(self, experiment: Experiment) -> None:
+    def __init__(self, experiment: Experiment, confirmations: int) -> None:
+        self.confirmations = confirmations
         self.experiment, self.random = experiment, Random(0)
         self.held = 0
         self.first: dict[Outcome, tuple[Tape, Trial]] = {}
@@ -151,10 +155,10 @@ class _Search:
             self._try(tape, ordinary=True)
             if not tape.drawn or self.work > _PHASE_WORK or Outcome.SEEMS_TO_FAIL in self.first:
                 return
-            if self.held >= _CONFIRMATIONS or (self.held and self.work > _QUICK_WORK):
+            if self.held >= self.confirmations or (self.held and self.work > _QUICK_WORK):
                 break
         if self.near_misses:  # a false inequality holds at many points, so a few say little
-            for style in (*_ORDINARY[_CONFIRMATIONS:], *_WILD * 4):
+            for style in (*_ORDINARY[CONFIRMATIONS:], *_WILD * 4):
                 if self.work <= _QUICK_WORK:
                     self._try(Tape(self.random, style), ordinary=style in _ORDINARY)
 
@@ -171,8 +175,9 @@ class _Search:
         start = self.work
         for number, style in enumerate(islice(cycle(styles), trials)):
             tape = Tape(self.random, style)
-            self._try(tape, ordinary)
-            if not tape.drawn:
+            trial = self._try(tape, ordinary)
+            is_hopeless = trial.outcome is Outcome.TOO_LARGE and trial.work > _PHASE_WORK
+            if not tape.drawn or (is_hopeless and not self.held and not tape.has_sizes):
                 return False
             if self._has_enough_doubt():
                 return False
@@ -192,8 +197,8 @@ class _Search:
             for spread in (Spread.GENERIC, Spread.SMALL):
                 tape = Tape(self.random, Style(spread, sizes))
                 trial = self._try(tape, ordinary=False)
-                sized = any(type(decision) is int for decision in tape.drawn.values())
-                if not sized or trial.work > _LARGE_TRIAL or trial.outcome == Outcome.TOO_LARGE:
+                is_costly = trial.work > _LARGE_TRIAL or trial.outcome == Outcome.TOO_LARGE
+                if is_costly or not tape.has_sizes:
                     return
 
     def _press(self) -> None:

@@ -1,12 +1,12 @@
-from derive.terms import build, latex
-from derive.terms.latex import to_latex
+from derive.terms import build
+from derive.terms.latex import printer, spellings, to_latex
 from derive.terms.ops import BINDERS, Op
 from derive.terms.term import Symbol
 from derive.terms.walk import substitute
 
 
 def test_every_operation_can_be_printed():
-    tables = {*latex._CALLS, *latex._TEMPLATES, *latex._PRINTERS, *latex._BINDERS}
+    tables = {*spellings.CALLS, *spellings.TEMPLATES, *spellings.BINDERS, *printer._PRINTERS}
     assert set(Op) - tables == {Op.DERIVATIVE, Op.MINIMISE, Op.ARGMIN} <= BINDERS
 
 

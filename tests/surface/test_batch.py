@@ -58,8 +58,7 @@ def test_a_script_needs_no_main_guard_and_may_call_from_a_thread(tmp_path):
         "thread.start(), thread.join()\n"
     )
     run = subprocess.run([sys.executable, script], capture_output=True, text=True)
-    assert (run.returncode, run.stdout) == (0, "[True, False]\n")
-    assert "Traceback" not in run.stderr  # loky may warn of a lock that it freed during exit
+    assert (run.returncode, run.stdout, run.stderr) == (0, "[True, False]\n", "")
 
 
 def test_one_string_is_not_a_batch():

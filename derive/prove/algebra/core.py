@@ -32,6 +32,7 @@ AnyAtom = TypeVar("AnyAtom", bound=Atom)
 
 _CORNERS = (Kind.DELTA, Kind.SIGN, Kind.ABS)
 _VARIABLES = (Kind.SYMBOL, Kind.INDEX)
+_FEW_PRODUCTS = 16
 _UNKNOWN: Any = object()
 
 
@@ -174,9 +175,14 @@ class Algebra:
         first, second = left.terms, right.terms
         if first == ONE.terms:
             return right
-        if second == ONE.terms:
+        if second == ONE.terms or not first:
             return left
-        self.spend(len(first) * len(second))
+        if not second:
+            return right
+        work = len(first) * len(second)
+        if work > _FEW_PRODUCTS:  # each takes longer where the monomials are long
+            work *= 1 + (max(map(len, first)) + max(map(len, second))) // 8
+        self.spend(work)
         products = [(merged(a, b), x * y) for a, x in first.items() for b, y in second.items()]
         return self.settled(Poly.collected(products))
 

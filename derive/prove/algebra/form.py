@@ -61,14 +61,21 @@ class NormalForm:
             self._host.reconsider()
 
     def sign(self, poly: Poly) -> Sign:
-        if self._waiting and poly.constant is None:
-            self._load_bounds()
+        if (self._waiting or self.translator.unnoted) and poly.constant is None:
+            self._catch_up()
         return self.bounds.sign(poly)
 
     def is_integer(self, poly: Poly) -> bool:
         if self._waiting and poly.constant is None:
             self._load_bounds()
         return self.bounds.is_integer(poly)
+
+    def _catch_up(self) -> None:
+        if self._waiting:
+            self._load_bounds()
+        unnoted, self.translator.unnoted = self.translator.unnoted, []
+        for term, host in unnoted:
+            host.note_sign(term)
 
     def _load_bounds(self) -> None:
         """The simplest first, since the normal forms of the others depend on signs."""

@@ -63,9 +63,12 @@ def has_denominator(poly: Poly) -> bool:
 
 def content(poly: Poly) -> Monomial:
     """The greatest monomial that leaves no negative exponent when divided out."""
-    tables = [dict(monomial) for monomial, _ in poly]
-    lowest = ((atom, min(table.get(atom, 0) for table in tables)) for atom in poly.atoms)
-    return tuple(factor for factor in lowest if factor[1])
+    first, *others = poly.terms or [()]
+    lowest = dict(first)
+    for monomial in others:
+        own = dict(monomial)
+        lowest = {atom: min(lowest.get(atom, 0), own.get(atom, 0)) for atom in lowest | own}
+    return tuple(sorted([factor for factor in lowest.items() if factor[1]]))
 
 
 def primitive(poly: Poly) -> tuple[Rational, Poly]:
@@ -97,6 +100,8 @@ def factor(algebra: Algebra, poly: Poly) -> tuple[Rational, Monomial]:
 
 
 def _irreducibles(algebra: Algebra, poly: Poly) -> tuple[Rational, list[tuple[Poly, int]]]:
+    if all(len(part) < 2 and degree(part) in (0, 1) for part in poly.terms):
+        return 1, [(poly, 1)]
     ring = Ring([poly])
     highest = max(sum(ring.exponents(monomial)) for monomial, _ in poly)
     if highest == 1 or highest > _LARGEST_FACTORED_DEGREE:

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from derive.prove.algebra.core import Algebra, remembered
 from derive.prove.algebra.fractions import factor
 from derive.prove.algebra.polynomial import (
+    NO_ATOMS,
     ONE,
     ZERO,
     Atom,
@@ -67,10 +68,10 @@ class Words(NamedTuple):
 
 def blank(algebra: Algebra, rows: Poly, columns: Poly, *avoided: frozenset[Atom]) -> Matrix:
     """The zero matrix, on the first standard pair of indices that is not in use."""
-    level = 0
+    level, taken = 0, NO_ATOMS.union(*avoided)
     while True:
         frame = _blank(algebra, rows, columns, level)
-        if not any(frame.row in taken or frame.column in taken for taken in avoided):
+        if frame.row not in taken and frame.column not in taken:
             return frame
         level += 1
 
@@ -89,6 +90,8 @@ def at(algebra: Algebra, matrix: Matrix, row: Poly, column: Poly) -> Poly:
 
 def on(algebra: Algebra, matrix: Matrix, frame: Matrix) -> Poly:
     """The entries at another matrix's indices."""
+    if matrix.row == frame.row and matrix.column == frame.column:
+        return matrix.entries
     return at(algebra, matrix, frame.row.poly, frame.column.poly)
 
 
@@ -125,6 +128,7 @@ def diagonal_matrix(algebra: Algebra, column: Matrix) -> Matrix:
     return frame.holding(algebra.mul(values, delta(algebra, frame.row.poly - frame.column.poly)))
 
 
+@remembered
 def of_word(algebra: Algebra, word: Word) -> Matrix:
     if any(map(is_weight, word)):
         return chain(algebra, [_of_letter(algebra, each) for each in word])
@@ -169,16 +173,18 @@ def compound(algebra: Algebra, label: Hashable, matrix: Matrix, *args: Poly) -> 
 
 def words(algebra: Algebra, matrix: Matrix, *, weighted: bool = False) -> Words:
     """If `weighted`, sums such as Σ_k A_ik w_k B_kj count as words with a diagonal letter."""
-    found: dict[Word, list[Poly]] = {}
+    found: dict[Word, Poly] = {}
     rest = {}
-    for monomial, coefficient in matrix.entries:
+    for monomial, coefficient in matrix.entries.terms.items():
         reading = _as_word(algebra, monomial, matrix.row, matrix.column, weighted)
         if reading is None:
             rest[monomial] = coefficient
-        else:
-            found.setdefault(reading[1], []).append(reading[0].scaled(coefficient))
-    sums = {word: Poly.sum(coefficients) for word, coefficients in found.items()}
-    return Words({word: own for word, own in sums.items() if own}, matrix.holding(Poly(rest)))
+            continue
+        own, word = reading[0].scaled(coefficient), reading[1]
+        found[word] = found[word] + own if word in found else own
+    if ZERO in found.values():
+        found = {word: own for word, own in found.items() if own}
+    return Words(found, matrix.holding(Poly(rest)))
 
 
 @remembered
@@ -192,7 +198,8 @@ def _as_word(
     fixed, varying = partition(monomial, row, column)
     if len(varying) == 1 and varying[0][1] == 1:
         atom = varying[0][0]
-        if row.args == column.args and atom.poly == delta(algebra, row.poly - column.poly):
+        is_diagonal = not atom.word and row.args == column.args
+        if is_diagonal and atom.poly == delta(algebra, row.poly - column.poly):
             return Poly.of(1, fixed), ()
         way = arm(atom, row)
         if way and way.far == column.poly and _fits(way.word, row, column):
@@ -262,9 +269,10 @@ def product(algebra: Algebra, left: Matrix, right: Matrix) -> Matrix:
         for end, b in second.coefficients.items()
     ]
     algebra.spend(len(parts))
-    only_words = left.holding(left.entries - first.rest.entries)
-    parts += [_summed(algebra, first.rest, right, frame)]
-    parts += [_summed(algebra, only_words, second.rest, frame)]
+    if first.rest.entries or second.rest.entries:
+        only_words = left.holding(left.entries - first.rest.entries)
+        parts += [_summed(algebra, first.rest, right, frame)]
+        parts += [_summed(algebra, only_words, second.rest, frame)]
     return frame.holding(Poly.sum(parts))
 
 

@@ -249,7 +249,7 @@ class Poly:
         return Poly(slope), Poly(rest)
 
     def scaled(self, factor: Rational) -> Poly:
-        if factor == 1:
+        if factor == 1 or not self.terms:
             return self
         terms = self.terms.items() if factor else ()
         return Poly({monomial: plain(own * factor) for monomial, own in terms})

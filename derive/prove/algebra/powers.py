@@ -27,12 +27,20 @@ from derive.prove.context import OutOfBudget, Sign
 
 _MOST_BITS = 100_000
 _MOST_MULTIPLIED_OUT = 32
+_MOST_MULTIPLIED_BITS = 5_000
 _MOST_FACTORED_BITS = 100
 
 
+def _bits(value: Rational) -> int:
+    return value.numerator.bit_length() + value.denominator.bit_length() - 2
+
+
+def _longest_number(poly: Poly) -> int:
+    return max(map(_bits, poly.terms.values()))
+
+
 def _number_power(base: Rational, exponent: int) -> Rational:
-    bits = base.numerator.bit_length() + base.denominator.bit_length() - 2
-    if bits * abs(exponent) > _MOST_BITS:
+    if _bits(base) * abs(exponent) > _MOST_BITS:
         raise OutOfBudget
     return base**exponent if exponent >= 0 else Fraction(base) ** exponent
 
@@ -50,7 +58,10 @@ def rational_power(algebra: Algebra, base: Poly, exponent: Rational) -> Poly:
     if exponent == 0:
         return ONE
     if exponent.denominator == 1 and exponent > 0 and len(base) > 1:
-        if exponent > _MOST_MULTIPLIED_OUT:
+        if (
+            exponent > _MOST_MULTIPLIED_OUT
+            or exponent * _longest_number(base) > _MOST_MULTIPLIED_BITS
+        ):
             return algebra.atom(Kind.POWER, base, Poly.of(exponent)).poly
         half = algebra.power(base, exponent // 2)
         return algebra.product((half, half, base if exponent % 2 else ONE))

@@ -5,13 +5,14 @@ from dataclasses import dataclass
 from itertools import product
 
 from derive.prove.algebra.core import Algebra
-from derive.prove.algebra.polynomial import Atom, Kind, Poly, Undefined
+from derive.prove.algebra.polynomial import Atom, Letter, Poly, Undefined
 from derive.prove.algebra.ranges import is_nonnegative
+from derive.terms.lazy import lazy
 
 
 def unknowns(parts: frozenset[Atom]) -> frozenset[object]:
     """The names of the matrices and families among the parts."""
-    return frozenset(part.label for part in parts if part.kind == Kind.LETTER)
+    return frozenset([part.label for part in parts if type(part) is Letter])
 
 
 @dataclass
@@ -20,9 +21,13 @@ class Quantified:
     poly: Poly
     _is_busy: bool = False  # making an instance asks for signs, and those for instances
 
+    @lazy
+    def _unknowns(self) -> frozenset[object]:
+        return unknowns(self.poly.parts)
+
     def instances(self, algebra: Algebra, atom: Atom) -> list[Poly]:
         """The polynomial at the subscripts that the atom has, where these are in range."""
-        if self._is_busy or unknowns(self.poly.parts).isdisjoint(unknowns(atom.parts)):
+        if self._is_busy or self._unknowns.isdisjoint(unknowns(atom.parts)):
             return []
         self._is_busy = True
         try:
@@ -34,6 +39,7 @@ class Quantified:
         offsets = {at.offset for part in self.poly.atoms for at in part.positions if at.free} or {0}
         choices = [at - Poly.of(offset) for at in atom.positions for offset in sorted(offsets)]
         for choice in product(choices, repeat=len(self.indices)):
+            algebra.spend(1 + len(choice))
             values = dict(zip(self.indices, choice, strict=True))
             if all(_is_in_range(algebra, index, values) for index in self.indices):
                 try:

@@ -109,17 +109,23 @@ class Rewriter:
             self._open.discard(atom)
         return memory[atom]
 
+    def _with_reduced_parts(self, atom: Atom) -> Poly:
+        if not atom.word:
+            return self._algebra.rebuilt(atom, self._reduce)
+        if not any(letter.args for letter in atom.word):
+            return atom.poly
+        # Subscripts are left alone, to stay within their ranges.
+        return self._algebra.rebuilt(atom, lambda p: p if p in atom.args else self._reduce(p))
+
     def _replacement(self, atom: Atom) -> Poly:
         pattern = ((atom, 1),)
         if pattern in self.scalar_rules:
             return self._reduce(self.scalar_rules[pattern])
-        if atom.kind == Kind.PATH:  # subscripts are left alone, to stay within their ranges
-            rebuilt = self._algebra.rebuilt(
-                atom, lambda p: p if p in atom.args else self._reduce(p)
-            )
-        else:
-            rebuilt = self._algebra.rebuilt(atom, self._reduce)
-        if rebuilt != self._algebra.settled(atom.poly) and rebuilt != atom.poly:
+        rebuilt = self._with_reduced_parts(atom)
+        if rebuilt is not atom.poly and rebuilt not in (
+            self._algebra.settled(atom.poly),
+            atom.poly,
+        ):
             return self._reduce(rebuilt)
         self._open.discard(atom)  # the rules that are made now must see it reduced
         self._meet(atom)

@@ -123,8 +123,9 @@ def _unit_angle(
     algebra: Algebra, monomial: Monomial, size: Rational
 ) -> tuple[tuple[Poly, Poly], int]:
     angle = Poly.of(1, monomial)
-    turns = algebra.mul(angle, algebra.power(pi(algebra), -1))
-    if algebra.knowledge.is_integer(turns.scaled(size)):
+    has_pi = any(atom.label is Op.PI for atom, _ in monomial)
+    turns = algebra.mul(angle, algebra.power(pi(algebra), -1)) if has_pi else None
+    if turns and algebra.knowledge.is_integer(turns.scaled(size)):
         return (ZERO, power(algebra, MINUS_ONE, turns.scaled(size))), 1
     if turns == ONE and (part := ratio(1, size.denominator)) in _SQUARED_SINES:
         squares = (_SQUARED_SINES[part], 1 - _SQUARED_SINES[part])
@@ -136,7 +137,7 @@ def _unit_angle(
     parts = algebra.precedents[key] = lcm(algebra.precedents.get(key, 1), size.denominator)
     unit = size if size * parts > _LONGEST_SHIFT else ratio(1, parts)
     sine, cosine = (_function(algebra, op, angle.scaled(unit)) for op in (Op.SIN, Op.COS))
-    return (sine, cosine), int(size / Fraction(unit))
+    return (sine, cosine), 1 if unit == size else int(size * parts)
 
 
 def _of_inverse(algebra: Algebra, angle: Poly) -> tuple[Poly, Poly] | None:

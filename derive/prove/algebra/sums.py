@@ -80,7 +80,7 @@ def _total(algebra: Algebra, index: Atom, monomial: Monomial) -> Poly:
 
 
 def _without_index(algebra: Algebra, index: Atom, monomial: Monomial) -> Poly | None:
-    for removal in (_by_delta, _by_new_range, _by_contraction, _by_faulhaber, _by_counting):
+    for removal in (_by_delta, _by_contraction, _by_new_range, _by_faulhaber, _by_counting):
         try:
             result = removal(algebra, index, monomial)
         except Undefined:  # a new range reached a term that does not exist
@@ -119,6 +119,8 @@ def _by_contraction(algebra: Algebra, index: Atom, monomial: Monomial) -> Poly |
     """An index at the ends of one or two paths is a matrix product, or a trace."""
     low, size = index.args
     if low != ONE or not monomial or any(own not in (1, 2) for _, own in monomial):
+        return None
+    if algebra.explicit and ranges.prefixes(algebra, index):
         return None
     paths = [atom for atom, own in monomial for _ in range(int(own))]
     if len(paths) == 1 and is_loop(paths[0], index):

@@ -45,7 +45,8 @@ class Symbols:
         self._structure = structure
         self._indices: dict[Symbol, Atom] = {}
         self._symbols: dict[Atom, Symbol] = {}
-        self._sizes: dict[Size, Poly] = {}
+        self._sizes: dict[Size, Poly] = {UNIT: ONE}
+        self._blanks: dict[Shape, Matrix] = {}
 
     def size(self, size: Size) -> Poly:
         if size not in self._sizes:
@@ -56,7 +57,10 @@ class Symbols:
         return self._sizes[size]
 
     def blank(self, shape: Shape) -> Matrix:
-        return matrices.blank(self._algebra, self.size(shape.rows), self.size(shape.columns))
+        if shape not in self._blanks:
+            rows, columns = self.size(shape.rows), self.size(shape.columns)
+            self._blanks[shape] = matrices.blank(self._algebra, rows, columns)
+        return self._blanks[shape]
 
     def plain(self, symbol: Symbol) -> Poly:
         return self._algebra.atom(Kind.SYMBOL, label=symbol).poly

@@ -14,12 +14,14 @@ from derive.prove.algebra.polynomial import ONE, ZERO, Atom, Kind, Poly, Undefin
 from derive.prove.algebra.readback import Reader
 from derive.prove.algebra.symbols import Symbols
 from derive.prove.context import Context
+from derive.prove.signs import under_squared_root
 from derive.terms.ops import INDEX_BINDERS, Op
 from derive.terms.size import SCALAR
 from derive.terms.term import Apply, Bind, Named, Number, Symbol, Term
 from derive.terms.walk import children, instance, operations, size_letters
 
 _MOST_MULTIPLIED_OUT = 12
+_POWERS, _NEEDING_SIGN = (Op.POWER,), (Op.LOG, Op.ABS)
 
 
 class Host(Context, Protocol):
@@ -71,6 +73,7 @@ class Translator:
         self._unit = symbols.blank(SCALAR)
         self._done: dict[Term, Matrix] = {}
         self._offered: set[Atom] = set()
+        self.unnoted: list[tuple[Term, Host]] = []  # for `note_sign`, once a sign is asked for
 
     def forget(self) -> None:
         self._done.clear()
@@ -79,27 +82,30 @@ class Translator:
         return self.matrix(term, host).entries
 
     def matrix(self, term: Term, host: Host) -> Matrix:
-        if isinstance(term, Number):
-            return self._unit.holding(Poly.of(term.value))
-        if term not in self._done:
-            self._done[term] = self._translate(term, host)
-        return self._done[term]
+        found = self._done.get(term)
+        if found is None:
+            found = self._done[term] = self._translate(term, host)
+        return found
 
     def index(self, symbol: Symbol, host: Host) -> Atom:
         return self._symbols.index(symbol, lambda end: self.scalar(end, host))
 
-    def _translate(self, term: Symbol | Apply | Bind | Named, host: Host) -> Matrix:
-        match term:
-            case Named(body=body):
-                return self.matrix(body, host)
-            case Symbol() if term.ranges or term.parameters:
-                return self._opaque(term, Operation(Op.MEMBER, verbatim=term), [], host)
-            case Symbol() if term.shape != SCALAR:
-                return self._symbols.matrix(term)
-            case Symbol():
-                is_index = self._symbols.is_index(term)
-                value = self.index(term, host).poly if is_index else self._symbols.plain(term)
-                return self._unit.holding(value)
+    def _symbol(self, symbol: Symbol, host: Host) -> Matrix:
+        if symbol.ranges or symbol.parameters:
+            return self._opaque(symbol, Operation(Op.MEMBER, verbatim=symbol), [], host)
+        if symbol.shape != SCALAR:
+            return self._symbols.matrix(symbol)
+        is_index = self._symbols.is_index(symbol)
+        value = self.index(symbol, host).poly if is_index else self._symbols.plain(symbol)
+        return self._unit.holding(value)
+
+    def _translate(self, term: Term, host: Host) -> Matrix:
+        if isinstance(term, Symbol):
+            return self._symbol(term, host)
+        if isinstance(term, Number):
+            return self._unit.holding(Poly.of(term.value))
+        if isinstance(term, Named):
+            return self.matrix(term.body, host)
         if (simpler := host.rewritten(term)) is not None:
             return self.matrix(simpler, host)
         if isinstance(term, Bind):
@@ -108,24 +114,26 @@ class Translator:
         if term.op in _ENTRYWISE:
             return self._entrywise(term, host)
         if term.op in _OF_MATRICES:
-            return _OF_MATRICES[term.op](self._algebra, *(self.matrix(a, host) for a in term.args))
+            return _OF_MATRICES[term.op](self._algebra, *[self.matrix(a, host) for a in term.args])
         known = self._structured(term, host)
         return known or self._opaque(term, Operation(term.op), list(term.args), host)
 
     def _aligned(self, term: Term, frame: Matrix, host: Host) -> Poly:
         matrix = self.matrix(term, host)
-        is_aligned = term.shape == SCALAR or (matrix.row, matrix.column) == (
-            frame.row,
-            frame.column,
-        )
-        return matrix.entries if is_aligned else matrices.on(self._algebra, matrix, frame)
+        return matrix.entries if term.shape == SCALAR else matrices.on(self._algebra, matrix, frame)
 
     def _entrywise(self, term: Apply, host: Host) -> Matrix:
-        frame = self._unit if term.shape == SCALAR else self._symbols.blank(term.shape)
-        args = [self._aligned(arg, frame, host) for arg in term.args]
-        is_root = term.op == Op.POWER and not isinstance(args[1].constant, int)
-        if (is_root or term.op in (Op.LOG, Op.ABS)) and len(args[0]) > 1:
-            host.note_sign(term.args[0])
+        if squared := under_squared_root(term):
+            self.unnoted.append((squared, host))
+            return self.matrix(squared, host)
+        if term.shape == SCALAR:
+            frame, args = self._unit, [self.matrix(arg, host).entries for arg in term.args]
+        else:
+            frame = self._symbols.blank(term.shape)
+            args = [self._aligned(arg, frame, host) for arg in term.args]
+        is_root = term.op in _POWERS and not isinstance(args[1].constant, int)
+        if (is_root or term.op in _NEEDING_SIGN) and len(args[0]) > 1:
+            self.unnoted.append((term.args[0], host))
         return frame.holding(_ENTRYWISE[term.op](self._algebra, *args))
 
     def _structured(self, term: Apply, host: Host) -> Matrix | None:

@@ -53,8 +53,12 @@ def is_ones(letter: Letter) -> bool:
 
 def transposed(word: Word) -> tuple[int, Word]:
     """The sign and the word of the transpose."""
-    sign = -1 if sum(letter.skew for letter in word) % 2 else 1
-    return sign, tuple(letter.transpose for letter in reversed(word))
+    sign, letters = 1, []
+    for each in reversed(word):
+        letters.append(each.transpose)
+        if each.skew:
+            sign = -sign
+    return sign, tuple(letters)
 
 
 @remembered
