@@ -12,6 +12,7 @@ from derive.prove.calculus.partials import Partial
 from derive.prove.calculus.slopes import SLOPES
 from derive.prove.calculus.smoothness import is_continuous
 from derive.prove.context import Context
+from derive.prove.signs import under_squared_root
 from derive.terms.build import (
     INFINITY,
     ONE,
@@ -106,6 +107,8 @@ def _product(term: Apply, motion: Motion) -> Term:
 
 
 def _power(term: Apply, motion: Motion) -> Term:
+    if squared := under_squared_root(term):
+        return motion(squared)
     base, exponent = term.args
     parts = []
     if motion.moves(base):
