@@ -11,6 +11,7 @@ from derive.interpret import (
     extremes,
     functions,
     information,
+    law_functions,
     laws,
     operators,
 )
@@ -43,7 +44,9 @@ _HANDLERS: dict[str, Handler] = {
     **dict.fromkeys(extremes.EXTREMES, extremes.extreme),
     **dict.fromkeys((BOLD + "1", BOLD + "0", r"\mathbb{1}"), arrays.constant_array),
     **dict.fromkeys(("I", r"\mathbb{I}"), information.mutual),
-    **dict.fromkeys(("H", "h", r"\mathbb{H}", r"\mathcal{H}"), information.entropy),
+    **dict.fromkeys(information.ENTROPIES, information.entropy),
+    **dict.fromkeys(law_functions.LETTERS, law_functions.function),
+    **dict.fromkeys(law_functions.STANDARD_MOMENTS, law_functions.standard_moment),
     **dict.fromkeys(("KL", "D", r"\mathbb{KL}", r"\mathbb{K}"), information.divergence),
     **dict.fromkeys((r"\mathcal{D}", r"\mathbb{D}"), information.divergence),
     "Id": arrays.identity,

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from itertools import pairwise
 
-from derive.interpret import averages, dots, fitting, laws, ranges, relations, sets
+from derive.interpret import averages, derived_laws, dots, fitting, laws, ranges, relations, sets
 from derive.interpret.guesses import Rank
 from derive.interpret.passes import for_free_indices, parsed, parsed_range
 from derive.interpret.reader import Reader, by_name, free_in
@@ -37,7 +37,7 @@ from derive.read.tokens import Token, texts_of
 from derive.terms import build
 from derive.terms.ops import Op
 from derive.terms.size import SCALAR, UNIT
-from derive.terms.term import Apply, Number, Symbol, Term
+from derive.terms.term import Apply, Named, Number, Symbol, Term
 from derive.terms.walk import apply, bind
 
 _OR = ("or", r"\lor")
@@ -308,6 +308,9 @@ def _proportional(reader: Reader, left: Node, right: Node) -> Term:
 def has_law(reader: Reader, left: Node, right: Node) -> Term:
     subject, *given = parts_of(left, Level.CONDITION)
     term = averages.random_term(reader, subject)
+    if pair := derived_laws.reduced(reader, term, right):
+        shown = rf"{written(left)} \sim {written(right)}"
+        return Named(shown, (), law_statement(reader, *pair, given))
     factors = factors_of(right)
     start = next((at for at in range(len(factors)) if laws.is_law(run_of(factors[at:]))), 0)
     if start and not isinstance(factors[start - 1], Sign):  # a multiple of a law

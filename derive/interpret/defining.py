@@ -16,8 +16,10 @@ from derive.read.alphabet import is_name
 from derive.read.errors import MAX_DEFINITION_TERMS, Fault, ReadError
 from derive.read.syntax import (
     Node,
+    descendants,
     head,
     parts_of,
+    scripted,
     text_of,
     written,
 )
@@ -68,7 +70,7 @@ def _defined(
 ) -> Scope:
     form, inside = subject.form(spans), subject.brackets.body if subject.brackets else None
     arguments = parts_of(inside, *LISTS) if inside else ()
-    is_general = bool(arguments) and all(is_atom(n) and is_name(head(n)) for n in arguments)
+    is_general = bool(arguments) and all(_is_parameter(node, source) for node in arguments)
     is_general &= len(set(map(written, arguments))) == len(arguments)
     keys = [subject.key(form)]
     if inside is not None and is_general:
@@ -90,6 +92,14 @@ def _defined(
         raise ReadError(f"`{keys[0]}` is defined in terms of itself", subject.name)
     scope = renamed(scope, keys[0], definition)
     return scope.naming(keys[-1], definition)
+
+
+def _is_parameter(node: Node, source: Node) -> bool:
+    r"""A name, or a square such as `\sigma^2` whose letter stands in the source only squared."""
+    if is_atom(node) or text_of(scripted(node).upper) != "2":
+        return is_atom(node) and is_name(head(node))
+    texts = [written(part) for part in descendants(source)]
+    return is_name(head(node)) and 0 < texts.count(written(node)) == texts.count(head(node))
 
 
 def _tried(scope: Scope, key: str, definition: Definition) -> tuple[Scope, Definition]:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from derive.interpret.cursor import Cursor
 from derive.interpret.differentiation import derivative, is_transposed
 from derive.interpret.guesses import Choice, core_letter
-from derive.interpret.keys import LISTS
+from derive.interpret.keys import LISTS, call_pattern, listed, numbered
 from derive.interpret.reader import Reader
 from derive.interpret.scope import Definition, Variable
 from derive.interpret.scripts import apply_scripts
@@ -36,9 +36,10 @@ from derive.read.syntax import (
     written,
 )
 from derive.terms import build
-from derive.terms.size import SCALAR
+from derive.terms.ops import Op
+from derive.terms.size import SCALAR, UNIT, Shape, Size
 from derive.terms.term import Named, Symbol, Term
-from derive.terms.walk import substitute
+from derive.terms.walk import apply, substitute
 
 _MARKS = DIFFERENTIALS | {r"\partial"}
 _OPERATORS = BIG_OPERATORS | {r"\nabla", "log", "ln", "exp"}
@@ -176,6 +177,13 @@ def _of(
     function, *rest = factors_of(operand)
     is_call = len(rest) == 1 and isinstance(rest[0], Group) and _names_a_function(reader, function)
     group = Cursor(tuple(rest)).brackets(("(",)) if is_call else None
+    if (
+        group
+        and not variables
+        and isinstance(group.body, Chain)
+        and group.body.level == Level.COMMA
+    ):
+        return _in_every_argument(reader, function, group, differentiate)
     argument = group and _varied(reader, function, group.body, variables)
     if argument is None or group is None:
         if not variables or (at_point and not mentions(variables[0]) <= mentions(operand)):
@@ -192,6 +200,29 @@ def _of(
         return value
     mark = r"\nabla" if differentiate is _gradient else r"\nabla^2"
     return Named(f"{mark} {written(function)}(#0)", (point,), value)
+
+
+def _in_every_argument(
+    reader: Reader, function: Node, group: Group, differentiate: Differentiate
+) -> Term:
+    r"""`\nabla f(x, y)` of a defined function of scalars."""
+    points = [reader.term(node) for node in parts_of(group.body, Level.COMMA)]
+    is_defined = isinstance(_function(reader, function), Definition)
+    if not is_defined or any(point.shape != SCALAR for point in points):
+        raise ReadError("it is not clear which argument this derivative is in", group)
+    reader.doubt(f"the gradient of `{written(function)}` is in all of its arguments")
+    variable = reader.fresh("u", Shape(Size.of(len(points)), UNIT))
+    entries = {
+        f"{_POINT} {at}": build.row(variable, build.number(at + 1)) for at in range(len(points))
+    }
+    slots = listed([Name(group.start, group.end, key) for key in entries])
+    assert slots is not None
+    with reader.binding({**entries, _POINT: variable}):
+        body = reader.term(run_of((function, replace(group, body=slots))))
+        term = differentiate(reader, body, [Name(group.start, group.end, _POINT)])
+    mark = r"\nabla" if differentiate is _gradient else r"\nabla^2"
+    template = f"{mark} {written(function)}{numbered(call_pattern(group.body))}"
+    return Named(template, tuple(points), substitute(term, {variable: apply(Op.ABOVE, *points)}))
 
 
 def _varied(reader: Reader, function: Node, inside: Node, variables: Sequence[Node]) -> Node | None:

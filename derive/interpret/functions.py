@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
-from derive.interpret import dots, fitting
+from derive.interpret import dots, fitting, ranges
 from derive.interpret.cursor import Cursor
 from derive.interpret.guesses import Choice, Rank
 from derive.interpret.magnitude import within_limit
@@ -34,10 +34,11 @@ from derive.terms import build, notation
 from derive.terms.ops import Op
 from derive.terms.shapes import result_shape
 from derive.terms.size import SCALAR, UNIT
-from derive.terms.term import Term
-from derive.terms.walk import apply, substitute
+from derive.terms.term import Named, Term
+from derive.terms.walk import apply, bind, substitute
 
 _OPERATORS = frozenset({r"\sum", r"\prod", r"\nabla", r"\partial"})
+_DIMENSIONS = frozenset("pvdD")
 _INVERSES = {
     "sin": "arcsin",
     "cos": "arccos",
@@ -144,6 +145,8 @@ def _unbracketed(reader: Reader, cursor: Cursor) -> Term:
 def of_one_argument(reader: Reader, name: Scripted, cursor: Cursor) -> Term | None:
     word = FUNCTION_WORDS.get(text_of(name.base), text_of(name.base))
     is_letter = word.startswith("\\")
+    if word == r"\Gamma" and text_of(name.lower) in _DIMENSIONS and cursor.brackets(("(",)):
+        return _multivariate_gamma(reader, name, cursor)
     if is_letter and (name.lower or not cursor.brackets(("(", "["))):
         return None
     if is_letter and text_of(name.upper) in TRANSPOSES:
@@ -187,6 +190,23 @@ def _argument(reader: Reader, word: str, cursor: Cursor) -> tuple[Term, Scripted
             return reader.term(cursor.take()), None
     cursor.take()
     return reader.term(group.body), outer
+
+
+def _multivariate_gamma(reader: Reader, name: Scripted, cursor: Cursor) -> Term:
+    assert name.lower is not None
+    inside, outer = cursor.take_brackets()
+    size, point = ranges.bound(reader, name.lower), fitting.scalar(reader, reader.term(inside))
+    reader.doubt(f"`{written(name)}` is the multivariate gamma function", opaque=True)
+    index = notation.fresh("j", size, point)
+    shifted = build.add(point, build.mul(build.HALF, build.sub(build.ONE, index)))
+    product = bind(Op.PRODUCT, index, apply(Op.GAMMA, shifted), build.ONE, size)
+    exponent = build.mul(build.number(1, 4), size, build.sub(size, build.ONE))
+    term = Named(
+        r"\Gamma_{#0}(#1)", (size, point), build.mul(build.power(build.PI, exponent), product)
+    )
+    return apply_scripts(
+        reader, apply_scripts(reader, term, name.with_scripts(None, name.upper)), outer
+    )
 
 
 def beta(reader: Reader, name: Scripted, cursor: Cursor) -> Term | None:

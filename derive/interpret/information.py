@@ -1,8 +1,9 @@
 """The divergence, the entropy and the mutual information of laws that have only a name."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 
-from derive.interpret import arrays, densities, laws, means
+from derive.interpret import arrays, densities, law_functions, laws, means
 from derive.interpret.cursor import Cursor
 from derive.interpret.density_calls import (
     RANDOM_CAPITALS,
@@ -15,6 +16,7 @@ from derive.interpret.density_calls import (
 from derive.interpret.means import Law
 from derive.interpret.reader import Reader
 from derive.interpret.scripts import apply_scripts
+from derive.interpret.survey import mentions
 from derive.read.syntax import (
     Chain,
     Group,
@@ -24,14 +26,18 @@ from derive.read.syntax import (
     Scripted,
     bare,
     descendants,
+    factors_of,
     head,
     parts_of,
     scripted,
     written,
 )
 from derive.terms import build
+from derive.terms.ops import Op
 from derive.terms.term import Named, Term
+from derive.terms.walk import apply
 
+ENTROPIES = ("H", "h", r"\mathbb{H}", r"\mathcal{H}")
 _OF_LAWS = frozenset("pqPQ")
 
 
@@ -52,7 +58,11 @@ def entropy(reader: Reader, name: Scripted, cursor: Cursor) -> Term | None:
     group = cursor.brackets(("(", "["))
     if group is None or bare(name) is not name.base or not _is_about_information(reader):
         return None
-    if head(name) != "h" and (call := _of_variables(reader, group.body)):
+    if term := _of_known_law(reader, group.body):
+        reader.doubt(f"`{written(name)}` is an entropy", opaque=True)
+        return _as_written(reader, name, cursor, term)
+    is_plain = head(name) == "h" and not _has_several_variables(reader)
+    if not is_plain and (call := _of_variables(reader, group.body)):
         pair = [means.of_call(_jointly(call, call.arguments)), means.of_call(call)]
     else:
         sides = parts_of(group.body, Level.COMMA)
@@ -65,6 +75,20 @@ def entropy(reader: Reader, name: Scripted, cursor: Cursor) -> Term | None:
     with means.under(reader, pair[0]) as mean:
         term = build.neg(mean(build.log(pair[-1].value(reader))))
     return _as_written(reader, name, cursor, term)
+
+
+def _of_known_law(reader: Reader, inside: Node) -> Term | None:
+    """The entropy of a named law, or of a symbol that has one and is the only one spoken of."""
+    if laws.is_law(inside):
+        law = laws.law(reader, inside)
+        draw = means.drawn_from(reader, law, written(inside))
+    else:
+        is_alone = not _has_several_variables(reader) and not reader.guesses.model.written
+        draw = law_functions.random_symbol(reader, inside) if is_alone else None
+        law = draw and law_functions.given_law(reader, draw)
+    if draw is None or law is None:
+        return None
+    return build.neg(build.expectation(build.log(apply(Op.DENSITY, law, draw))))
 
 
 def mutual(reader: Reader, name: Scripted, cursor: Cursor) -> Term | None:
@@ -92,19 +116,18 @@ def _is_a_density(reader: Reader, node: Node) -> bool:
 
 
 def _is_about_information(reader: Reader) -> bool:
-    """`H(p)` and `h(X)` may be any functions, unless densities or their divergences are near."""
-    parts = [part for node in reader.survey.nodes for part in descendants(node)]
-    lists = (part.body for part in parts if isinstance(part, Group))
-    return (
-        any(calls_in(reader, *reader.survey.nodes))
-        or any(head(part) in ("KL", r"\log", "log", "ln") for part in parts)
-        or any(_is_conditional(reader, inside) for inside in lists)
-    )
+    """`H(p)` and `h(X)` may be any functions, unless densities or logarithms are near."""
+    nodes = reader.survey.nodes
+    has_words = any(not mentions(node).isdisjoint(("KL", "log", "ln")) for node in nodes)
+    return has_words or any(calls_in(reader, *nodes)) or _has_several_variables(reader)
 
 
-def _is_conditional(reader: Reader, inside: Node) -> bool:
-    call = _of_variables(reader, inside)
-    return call is not None and call.arguments[-1].is_given
+def _has_several_variables(reader: Reader) -> bool:
+    r"""Whether the statement holds something like `H(X, Y)` or `h(X \mid Y)`."""
+    runs = (part for node in reader.survey.nodes for part in descendants(node))
+    pairs = (pair for run in runs for pair in pairwise(factors_of(run)))
+    lists = (b.body for a, b in pairs if head(a) in ENTROPIES and isinstance(b, Group))
+    return any(isinstance(inside, Chain) and _of_variables(reader, inside) for inside in lists)
 
 
 def _of_variables(reader: Reader, inside: Node) -> Call | None:
@@ -138,10 +161,14 @@ def _laws(reader: Reader, sides: Sequence[Node]) -> list[Law]:
 
 def _density_name(reader: Reader, side: Node) -> Node | None:
     """The law `P` has the density `p`, unless the statement writes `P(x)`."""
-    if not is_variable(side) or reader.knows(written(side)):
+    if not is_variable(side) or _is_a_quantity(reader, side):
         return side if means.spelt_out(side) else None
     parts = scripted(side)
     if head(side) in ("P", "Q") and head(side) not in reader.survey.called:
         base = Name(side.start, side.end, head(side).lower())
         return bare(Scripted(side.start, side.end, base, parts.lower, parts.upper))
     return side
+
+
+def _is_a_quantity(reader: Reader, name: Node) -> bool:
+    return reader.knows(written(name)) and laws.labelled(reader, name) is name

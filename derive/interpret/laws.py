@@ -1,32 +1,39 @@
 """Named laws, their densities, and the divergence between two of them."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 
 from derive.interpret import fitting, sets
 from derive.interpret.cursor import Cursor
 from derive.interpret.guesses import Rank
 from derive.interpret.reader import Reader, free_in
+from derive.interpret.scope import Definition
 from derive.interpret.scripts import apply_scripts
 from derive.interpret.words import LAW_WORDS
 from derive.read.alphabet import unbolded
 from derive.read.errors import ReadError
 from derive.read.syntax import (
+    Chain,
+    Grid,
     Group,
     Level,
     Node,
     Scripted,
+    descendants,
     factors_of,
     parts_of,
+    run_of,
     scripted,
     text_of,
     written,
 )
 from derive.terms import build, notation
+from derive.terms.latex import to_latex
 from derive.terms.ops import Op
 from derive.terms.size import SCALAR, UNIT, Shape
 from derive.terms.term import Apply, Symbol, Term
-from derive.terms.walk import apply, substitute
+from derive.terms.walk import apply, substitute, unfold
 
 _OF_SCALARS: dict[tuple[str, int], Callable[..., Term]] = {
     ("Uniform", 2): partial(apply, Op.UNIFORM_LAW),
@@ -136,7 +143,44 @@ def density(reader: Reader, name: Scripted, cursor: Cursor) -> Term | None:
     point = reader.term(pieces[0])
     found = _built(reader, word, parts_of(pieces[1], Level.COMMA), point.shape, group)
     point = fitting.alike(reader, [found, point])[1]
+    within_support(reader, found, point, name, group)
     return apply_scripts(reader, apply(Op.DENSITY, found, point), outer)
+
+
+def within_support(reader: Reader, found: Term, point: Term, name: Node, group: Group) -> None:
+    """A formula for a density, with no cases and in an undeclared letter, is about its support."""
+    sides = reader.survey.nodes
+    if point not in reader.guessed or point in reader.dummies or len(sides) != 2:
+        return
+    is_a_side = written(run_of((name, group))) in map(written, sides)
+    has_cases = any(isinstance(part, Grid) for side in sides for part in descendants(side))
+    if is_a_side and not has_cases and (facts := _support(unfold(found), point)):
+        reader.doubt(f"`{to_latex(build.all_of(*facts))}`, the support of the law", opaque=True)
+        reader.facts += facts
+
+
+def _support(found: Term, point: Term) -> list[Term]:
+    natural = [apply(Op.INTEGER, point), build.le(build.ZERO, point)]
+    match found:
+        case Apply(Op.GAMMA_LAW):
+            return [build.lt(build.ZERO, point)]
+        case Apply(Op.BETA_LAW):
+            return [build.lt(build.ZERO, point), build.lt(point, build.ONE)]
+        case Apply(Op.UNIFORM_LAW, (low, high)) if point.shape == SCALAR:
+            return [build.lt(low, point), build.lt(point, high)]
+        case Apply(Op.POISSON_LAW):
+            return natural
+        case Apply(Op.BERNOULLI_LAW):
+            return [apply(Op.ONE_OF, point, build.ZERO, build.ONE)]
+        case Apply(Op.BINOMIAL_LAW, (count, _)):
+            return [*natural, build.le(point, count)]
+    return []
+
+
+def labelled(reader: Reader, node: Node) -> Node:
+    r"""The law that `P` or `p` stands for after `P: X \sim \mathcal{N}(0, 1)`; else the node."""
+    meaning = reader.meaning(written(node).upper()) if written(node) in "PQpq" else None
+    return meaning.source if isinstance(meaning, Definition) and is_law(meaning.source) else node
 
 
 def compared(name: Scripted, group: Group | None) -> Sequence[Node]:
@@ -146,7 +190,11 @@ def compared(name: Scripted, group: Group | None) -> Sequence[Node]:
 
 
 def divergence(reader: Reader, name: Scripted, cursor: Cursor) -> Term | None:
-    if not (sides := compared(name, cursor.brackets())):
+    group = cursor.brackets()
+    if group and isinstance(group.body, Chain) and not reader.guesses.model.written:
+        parts = tuple(labelled(reader, part) for part in group.body.parts)
+        group = replace(group, body=replace(group.body, parts=parts))
+    if not (sides := compared(name, group)):
         return None
     _, outer = cursor.take_brackets()
     first = law(reader, sides[0])

@@ -21,7 +21,7 @@ from derive.interpret.model import Measure, Space
 from derive.interpret.reader import Reader
 from derive.interpret.survey import first_name, is_atom, mentions, subscripts
 from derive.interpret.words import FUNCTION_WORDS
-from derive.read.alphabet import is_name, unbolded
+from derive.read.alphabet import is_name, spaced, unbolded
 from derive.read.errors import ReadError
 from derive.read.signs import BIG_OPERATORS
 from derive.read.syntax import (
@@ -51,6 +51,7 @@ from derive.terms.walk import apply, bind, children, substitute
 
 _INDEXED = {r"\sum": Op.SUM, r"\prod": Op.PRODUCT, "stack": Op.STACK}
 _SIGNS = {Op.SUM: r"\sum", Op.PRODUCT: r"\prod", Op.SMALLEST: r"\min", Op.LARGEST: r"\max"}
+_RUNNING = spaced(r"x t u y z r \theta")
 _CONSTANT = r"(\\pm|[+-])?[\d.]+"
 INDEX_LETTERS = frozenset("ijklmnt")
 _APPROACHES = {
@@ -297,7 +298,8 @@ def _assignment(reader: Reader, node: Node, body: Node) -> tuple[Node, Node]:
     """`x = a`; of a bare `a`, the variable is the body's only undeclared letter, or else `x`."""
     if isinstance(node, Chain) and node.signs == ("=",):
         return node.parts[0], node.parts[1]
-    letters = {text for text in mentions(body) if text in "xtuyzr"}
+    lowered = {id(p.base) for p in descendants(body) if isinstance(p, Scripted) and p.lower}
+    letters = {text_of(part) for part in descendants(body) if id(part) not in lowered} & _RUNNING
     chosen = letters - {text for text in letters if reader.knows(text)} or letters
     if len(chosen) != 1:
         raise ReadError("name the variable here, as in `x = 0`", node)

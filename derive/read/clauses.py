@@ -210,6 +210,9 @@ def _unlabelled(clause: Clause) -> Clause:
     colon = head.index(":")
     if sum(map(nesting, head[:colon])):
         return clause
+    if head[:colon] in (["P"], ["Q"]) and clause.tokens[signs[0]].text == r"\sim":  # names a law
+        sign, *law = clause.tokens[signs[0] :]
+        return replace(clause, tokens=(clause.tokens[0], sign._replace(text=":="), *law))
     return replace(clause, tokens=clause.tokens[colon + 1 :], qualifies=True)
 
 
