@@ -6,7 +6,7 @@ takes a generator, the trials of each of its experiments, and derive's record of
 
 import numpy as np
 
-BATCH_NUMBERS = 1 << 17
+BATCH_NUMBERS = 1 << 16
 
 
 def batched(trial, trials, numbers):
@@ -50,7 +50,7 @@ def learning_curves(rng, trials, _, N=20, d=4):
         misses = (fitted - y, fitted - signal - test_noise, new_X @ (w - truth) - test_noise)
         return [mean_square(miss) for miss in misses]
 
-    inside, same, new = map(np.mean, batched(trial, *trials, 2 * N * (d + 1)))
+    inside, same, new = map(np.mean, batched(trial, *trials, 4 * N * (d + 1)))
     return {"in sample": inside, "same inputs": same, "gap": same - inside, "new inputs": new}
 
 

@@ -67,7 +67,8 @@ def _pattern(rows: int, columns: int, generator: np.random.Generator) -> Words:
     keys, offsets = _random_words(generator, 2, columns, rows)
     # Each row's number rides in the low bits of a random key, so that sorting shuffles them.
     ranges = np.sort(keys << shift | np.arange(rows, dtype=np.uint32), axis=1)
-    return (ranges << (32 - shift) | offsets >> shift).view(np.int32)
+    words = (ranges << (32 - shift) | offsets >> shift).view(np.int32)
+    return words
 
 
 def _random_words(generator: np.random.Generator, *shape: int) -> NDArray[np.uint32]:

@@ -17,11 +17,14 @@ def with_intercept(inputs: Array) -> Array:
 
 
 def times(left: Array, right: Array) -> Array:
-    """The matrix product in each trial."""
-    if _is_interleaved(right):
-        products: Array = np.einsum("...ij,...jk->...ik", left, right)
-        return products
-    return left @ right
+    """The matrix product in each trial. Either factor may be one matrix that all trials share."""
+    if not (_is_interleaved(left) or _is_interleaved(right)):
+        return left @ right
+    trials = len(left if left.ndim == 3 else right)
+    shape = (left.shape[-2], right.shape[-1], trials)
+    products = np.empty(shape, np.result_type(left, right)).transpose(2, 0, 1)
+    np.einsum("...ij,...jk->...ik", left, right, out=products)
+    return products
 
 
 def fit_weights(inputs: Array, labels: Array) -> Array:
@@ -60,7 +63,7 @@ def require_steady_fit(points: int, weights: int) -> None:
 def mean_square(errors: Array) -> Array:
     """One value for each trial."""
     squares: Array = np.einsum("tij,tij->t", errors, errors)
-    return squares / errors[0].size
+    return squares / (errors.shape[1] * errors.shape[2])
 
 
 def squared_lengths(inputs: Array) -> Array:

@@ -34,19 +34,21 @@ def simulate(
     query = shared.standard_normal(dimension, np.float32)
     truth = noise * shared.standard_normal((1, dimension), np.float32)
     # A fit is linear in the labels, so it is enough to fit each unit label once.
-    unit_fits = np.linalg.pinv(fixed.T)
+    unit_fits = np.linalg.pinv(fixed)
 
     def with_fixed_inputs(label_noise: Array) -> Outcomes:
-        weights = unit_fits @ (truth @ fixed + noise * label_noise).T  # a column for each trial
-        # A query drawn from among the inputs has exactly their second moments.
-        misses = fixed.T @ (weights - truth.T)
-        return {"prediction": query @ weights, "error": mean_square(misses.T[:, None])}
+        weights = times(truth @ fixed + noise * label_noise, unit_fits)
+        return {
+            "prediction": times(weights, query[:, None]),
+            # A query drawn from among the inputs has exactly their second moments.
+            "error": mean_square(times(weights - truth, fixed)),
+        }
 
     def with_gaussian_inputs(inputs: Array, label_noise: Array, queries: Array) -> Outcomes:
         labels = times(truth, inputs) + noise * label_noise
         return {"error": mean_square(times(fit_weights(inputs, labels) - truth, queries))}
 
-    held = simulator.moments(with_fixed_inputs, label_noise=normal(points))
+    held = simulator.moments(with_fixed_inputs, label_noise=normal(1, points))
     drawn = simulator.moments(
         with_gaussian_inputs,
         inputs=normal(dimension, points),

@@ -69,9 +69,7 @@ class Simulator:
         with closing(blocks):
             for number, outcomes in enumerate(blocks):
                 for name, values in outcomes.items():
-                    require(
-                        values.shape[:1] == (plan.trials,), f"`{name}` needs a row for each trial"
-                    )
+                    _require_rows(name, values, plan.trials)
                     summaries[name].add(plan.replicates(number), values)
                 if self.progress:
                     self.progress((number + 1) * plan.trials, plan.blocks * plan.trials)
@@ -142,6 +140,10 @@ def require_moderate(**scales: float) -> None:
     """Beyond these, squares leave the range of single precision, or one scale drowns another."""
     for name, scale in scales.items():
         require(1e-6 <= scale <= 1e6, f"{name} must lie between 1e-6 and 1e6, not {scale}")
+
+
+def _require_rows(name: str, values: Array, trials: int) -> None:
+    require(np.shape(values)[:1] == (trials,), f"`{name}` needs a row for each trial")
 
 
 def _require_room(numbers: int) -> None:

@@ -18,7 +18,15 @@ PAGES = [
     "README.md",
     *(
         f"docs/{name}.md"
-        for name in ("command", "scripts", "testing", "batches", "results", "teaching")
+        for name in (
+            "command",
+            "scripts",
+            "testing",
+            "batches",
+            "results",
+            "simulation",
+            "teaching",
+        )
     ),
 ]
 BLOCK = re.compile(r"^(?:<!-- file: (\S+) -->\n)?```(\w+)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
