@@ -9,16 +9,18 @@ from itertools import starmap
 from flint import fmpq
 
 from numeric.chance import limits, witness
+from numeric.chance.dependence import open_dependence
 from numeric.chance.limits import Limits
 from numeric.chance.model import Model, is_about_laws
 from numeric.chance.orthogonality import weighted_means
-from numeric.chance.setting.givens import Givens, Setting
+from numeric.chance.setting.givens import Givens, Laws, Setting
 from numeric.chance.sources import without_defined_symbols
+from numeric.chance.space import HeavyTails
 from numeric.chance.statements import RULES, weakest_outcome
 from numeric.chance.world import Outcome as Draw
 from numeric.chance.world import Variable
 from numeric.evaluator import evaluator
-from numeric.graph import Node, Question, op_bits, parts
+from numeric.graph import Node, Number, Question, op_bits, parts
 from numeric.matrices import entries_of
 from numeric.ops import Op
 from numeric.sampling.tape import Tape
@@ -46,7 +48,8 @@ def examine(question: Question, effort: Effort, seed: int = 0) -> Finding:
     if plain := _without_chance(question):
         return examine_at_points(plain, effort)
     finding = _examined(_cases(question), effort, seed)
-    if finding.outcome == Outcome.UNDECIDED and (weighted := weighted_means(question)):
+    is_untried = finding.outcome == Outcome.UNDECIDED and not finding.trials
+    if is_untried and (weighted := weighted_means(question)):
         indirect = _examined(weighted.cases, effort, seed)
         if indirect.outcome == Outcome.HOLDS and weighted.can_confirm:
             return replace(indirect, cause=f"of three weighted means, {indirect.cause}")
@@ -70,22 +73,37 @@ def _examined(asked: Iterable[Case], effort: Effort, seed: int) -> Finding:
     except Undecided as refusal:
         return Finding(Outcome.UNDECIDED, cause=str(refusal))
     if effort not in _LONG:
-        return _searched(models, effort, (quick,))
-    for case, model in list(models):
-        if signed := model.with_random_signs():
-            models.append((replace(case, required=False), signed))
-    finding = _searched(models, effort, (thorough,))
-    if finding.outcome == Outcome.FAILS or finding.cause in (_BY_TABLES, _BY_MOMENTS):
+        return _searched(_experiments(models, Laws.PLAIN, quick), effort)
+    signed = [(case, model.with_random_signs()) for case, model in models]
+    varied = [*models, *((replace(case, required=False), m) for case, m in signed if m)]
+    experiments = _experiments(varied, Laws.VARIED, thorough)
+    finding = _searched(experiments, effort)
+    if finding.outcome == Outcome.FAILS:
         return finding
+    dependence = next(filter(None, (open_dependence(model) for _, model in models)), None)
     # Close looks are costly, so they reach few points. Many quick ones may find a grosser error.
-    second = _searched(models, effort, (quick, thorough))
-    return second if second.outcome == Outcome.FAILS else finding
+    further = []
+    if finding.cause not in (_BY_TABLES, _BY_MOMENTS):
+        further.append(_experiments(varied, Laws.VARIED, quick, thorough))
+    if dependence:  # a tilt needs two draws, whose cells show far more than a short simulation
+        coarse = replace(quick, dimensions=thorough.dimensions)
+        further.append(_experiments(models, Laws.TILTED, coarse, thorough))
+    for others in further:
+        if (second := _searched(others, effort)).outcome == Outcome.FAILS:
+            return second
+    doubt = dependence or next(filter(None, (each.doubt for each in experiments)), "")
+    if doubt and finding.outcome == Outcome.HOLDS:
+        return Finding(Outcome.UNDECIDED, finding.trials, cause=doubt)
+    return finding
 
 
-def _searched(
-    models: list[tuple[Case, Model]], effort: Effort, looks: tuple[Limits, ...]
-) -> Finding:
-    experiments = [ChanceExperiment(model, case, effort, looks) for case, model in models]
+def _experiments(
+    models: Iterable[tuple[Case, Model]], laws: Laws, *looks: Limits
+) -> list[ChanceExperiment]:
+    return [ChanceExperiment(model, case, laws, looks) for case, model in models]
+
+
+def _searched(experiments: Sequence[ChanceExperiment], effort: Effort) -> Finding:
     required = [experiment for experiment in experiments if experiment.case.required]
     return search(required, effort, [each for each in experiments if each not in required])
 
@@ -104,13 +122,13 @@ def _cases(question: Question) -> Iterator[Case]:
 class ChanceExperiment:
     """Draws parameters and a joint law that meet the givens, and evaluates the claim there."""
 
-    def __init__(self, model: Model, case: Case, effort: Effort, looks: Sequence[Limits]) -> None:
+    def __init__(self, model: Model, case: Case, laws: Laws, looks: Sequence[Limits]) -> None:
         """Each of the `looks` is taken only if the one before leaves a failure uncertain."""
         self.model, self.case, self.looks = model, case, looks
-        self.is_thorough = effort in _LONG
-        self.claim = model.restated(case.claim)
+        self.doubt = ""  # why the trials that held may not speak for all
+        self.givens = Givens(model, laws)
+        self.claim = self.givens.claim
         self.shown = Node(Op.EQ, *map(model.restated, case.sides)) if case.sides else self.claim
-        self.givens = Givens(model, mixing=self.is_thorough)
 
     def run(self, tape: Tape) -> Trial:
         work = 0
@@ -139,6 +157,8 @@ class ChanceExperiment:
         except (Undefined, Divergent) as failure:
             return Trial(Outcome.UNDEFINED, run.work, cause=str(failure))
         except Undecided as failure:
+            if isinstance(failure, HeavyTails) and _divides_by_draws(self.model, self.claim):
+                self.doubt = "at some of the points tried, a mean may not exist"
             return Trial(Outcome.UNDECIDED, run.work, cause=str(failure))
 
     def _judged(self, setting: Setting, tape: Tape) -> Trial:
@@ -179,7 +199,7 @@ class ChanceExperiment:
             )
         if not resolution < _COARSEST:
             raise Undecided("its sides are too imprecise to compare")
-        is_cheap = self.is_thorough and not methods.enclosed
+        is_cheap = self.givens.laws != Laws.PLAIN and not methods.enclosed
         slack = margin(scope, self.claim) if is_cheap else None
         return Trial(Outcome.HOLDS, run.work, slack, resolution, _method(setting), seen)
 
@@ -223,6 +243,14 @@ class ChanceExperiment:
             remark="; ".join(remarks),
             simulated=methods.simulated,
         )
+
+
+def _divides_by_draws(model: Model, claim: Node) -> bool:
+    def is_divisor(part: Node) -> bool:
+        exponent = part.args[1] if part.op == Op.POWER else None
+        return part.op == Op.INVERSE or (isinstance(exponent, Number) and exponent.value < 0)
+
+    return any(is_divisor(part) and model.reads(part) for part in parts(claim))
 
 
 def _overlap(scope: Scope, claim: Node) -> float:

@@ -25,7 +25,8 @@ from numeric.truth import Undecided
 
 # These are about the whole law of their operands, so their value is not random.
 _SUMMARIES = frozenset({Op.MEDIAN, Op.HAS_LAW, Op.INDEPENDENT})
-_ABOUT_LAWS = op_bits(*_SUMMARIES, Op.EXPECTATION, Op.COVARIANCE, Op.PROBABILITY)
+ABOUT_LAWS = _SUMMARIES | {Op.EXPECTATION, Op.COVARIANCE, Op.PROBABILITY}
+_ABOUT_LAWS_BITS = op_bits(*ABOUT_LAWS)
 _INDEX_BINDERS = frozenset({Op.SUM, Op.PRODUCT, Op.SMALLEST, Op.LARGEST, Op.STACK, Op.FOR_ALL})
 
 
@@ -48,7 +49,7 @@ def is_event(node: Node) -> bool:
 
 
 def is_about_laws(node: Node) -> bool:
-    return bool(node.op_bits & _ABOUT_LAWS)
+    return bool(node.op_bits & _ABOUT_LAWS_BITS)
 
 
 @dataclass(frozen=True)
@@ -115,6 +116,9 @@ class Model:
             for source in self.sources
             for seed in source.seeds
         }
+
+    def source_of(self, seed: Seed) -> Source:
+        return next(s for s in self.sources if any(seed.symbol is own.symbol for own in s.seeds))
 
     @cached_property
     def limit_variables(self) -> frozenset[Node]:

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Collection, Hashable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import partial
 from math import inf
 from typing import TYPE_CHECKING, Any
 
@@ -12,15 +14,9 @@ from flint import arb, fmpq
 
 from numeric.chance.exact.conditioning import CannotCondition, Knowledge, knowledge
 from numeric.chance.exact.degrees import Degrees
+from numeric.chance.exact.existence import Existence
 from numeric.chance.exact.moments import NotExact
-from numeric.chance.exact.outcomes import (
-    Enumeration,
-    Weighted,
-    at_generic_points,
-    check_convergence,
-    finite_median,
-    for_polynomials,
-)
+from numeric.chance.exact.outcomes import Enumeration, Weighted, finite_median, for_polynomials
 from numeric.chance.formulas import scalar
 from numeric.chance.limits import Limits
 from numeric.chance.model import given_event, is_event
@@ -42,6 +38,11 @@ _STATE = Symbol("state")  # bound beside the seeds, to the space and the outcome
 _HIGHEST_DEGREE = 24
 _FEW = 12
 _OVERHEAD = 25  # the work of setting up one average
+
+
+class HeavyTails(Undecided):
+    def __init__(self) -> None:
+        super().__init__("an average has tails too heavy to estimate")
 
 
 @dataclass(frozen=True)
@@ -70,14 +71,19 @@ class Space:
     trusts_estimates: bool = True
     _averages: dict[Hashable, Average] = field(default_factory=dict)
 
-    def enter(self, scope: Scope, outcome: Outcome | None = None) -> Scope:
+    def enter(
+        self, scope: Scope, outcome: Outcome | None = None, kept: Collection[Symbol] = ()
+    ) -> Scope:
+        """The `kept` seeds stay as the scope has them, and so does all that it knows of them."""
         outcome = outcome or {}
         scope.run.spend(4 + 2 * len(self.world.layouts) + len(outcome))
-        return scope.bind({**self.world.seed_values(outcome), _STATE: (self, outcome)})
+        return scope.bind({**self.world.seed_values(outcome, but=kept), _STATE: (self, outcome)})
 
-    def at(self, scope: Scope, outcome: Outcome) -> Scope:
+    def at(self, scope: Scope, outcome: Outcome, kept: Collection[Symbol] = ()) -> Scope:
         """The scope of what is being averaged."""
-        return (self.nested or self).enter(scope, outcome)
+        if self.nested:
+            return self.nested.enter(scope, outcome)
+        return self.enter(scope, outcome, kept)
 
     def average(self, scope: Scope, node: Node) -> Average:
         conditions = [condition for condition in node.args[1:] if not is_event(condition)]
@@ -99,7 +105,7 @@ class Space:
     def value(self, scope: Scope, node: Node) -> Value:
         average = self.average(scope, node)
         if average.value is None:
-            raise Undecided("an average has tails too heavy to estimate")
+            raise HeavyTails
         scope.run.estimated |= average.estimated
         return average.value
 
@@ -121,9 +127,9 @@ class Space:
         is_finite = all(v in held or self.world.is_finite(scope, v) for v in variables)
         if not is_finite and degree > _HIGHEST_DEGREE:
             raise NotExact("it is not a polynomial in the draws")
-        rule = for_polynomials(0 if is_finite else int(degree), self.limits.outcomes)
-        enumeration = Enumeration(self.world, scope, rule, self.limits.outcomes)
-        return enumeration.extended(held, variables)
+        order, most = 0 if is_finite else int(degree), self.limits.outcomes
+        enumeration = Enumeration(self.world, scope, for_polynomials(order, most), most)
+        return enumeration.tilted(held, variables, order)
 
     def _mean(self, scope: Scope, node: Node) -> Average:
         body, *conditions = node.args
@@ -155,6 +161,7 @@ class Space:
             is_few = len(variables) <= _FEW and not any(variable.seed.law for variable in variables)
             if known.projection or is_few:
                 raise
+        self._existence(scope, known.held, variables).check_poles(body)
         from numeric.chance.bounds import enclosures
 
         with self.batch(scope, known.held) as batch:
@@ -167,20 +174,31 @@ class Space:
         loose = [variable for variable in variables if variable not in known.held]
         moving = frozenset(v.seed.symbol for v in loose if not self.world.is_finite(scope, v))
         degree = Degrees(self.world, scope, moving).averaged(body, loose) if moving else 0
-        if not known.projection:
-            enumeration = Enumeration(self.world, scope, at_generic_points, self.limits.outcomes)
-            check_convergence(
-                enumeration, known.held, loose, degree, lambda at: self.at(scope, at).value(body)
-            )
+        if moving and not known.projection:
+            self._existence(scope, known.held, variables).check_tails(body, degree)
         outcomes = self.exact_outcomes(scope, known.held, variables, degree)
         move = known.projection.applied if known.projection else lambda outcome: outcome
-        values = [self.at(scope, move(outcome)).value(body) for _, outcome in outcomes]
+        kept = self._unchanged(scope, known.held) if known.held else ()
+        values = [self.at(scope, move(outcome), kept).value(body) for _, outcome in outcomes]
         weights = [weight for weight, _ in outcomes]
         return Average(entrywise(lambda *entries: dot(weights, entries), *values))
+
+    def _unchanged(self, scope: Scope, held: Outcome) -> set[Symbol]:
+        """The seeds that are held, whole, at the values that they have in the scope."""
+        now, layouts = scope.value(_STATE)[1], self.world.layouts
+        same = Counter(v.seed.symbol for v, value in held.items() if now.get(v) is value)
+        return {seed for seed, count in same.items() if count == layouts[seed].count}
+
+    def _existence(self, scope: Scope, held: Outcome, variables: list[Variable]) -> Existence:
+        loose = [variable for variable in variables if variable not in held]
+        enter = partial(self.at, scope)
+        return Existence(self.world, scope, held, loose, enter, self.limits.outcomes)
 
     def _median(self, scope: Scope, node: Node) -> Average:
         term = node.args[0]
         variables = self.needed(scope, term)
+        if self.world.tilt_of(variables):
+            raise Undecided("no median is sought under a tilted law")
         try:
             outcomes = self.exact_outcomes(scope, {}, variables)
         except (NotExact, TooMuchWork):

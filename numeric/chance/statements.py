@@ -3,24 +3,19 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable
+from collections.abc import Hashable
 from math import prod
 
-from flint import arb, fmpq
-
 from numeric.chance.densities import requirements
-from numeric.chance.exact.outcomes import Enumeration, Weighted, at_points
+from numeric.chance.exact.outcomes import Enumeration, Weighted
+from numeric.chance.exact.points import Numbers, at_points, neighbourhood
 from numeric.chance.space import key_of, space_of
-from numeric.chance.world import Outcome, Variable
+from numeric.chance.world import Outcome
 from numeric.graph import Node
 from numeric.ops import Op
-from numeric.scalars import ONE, ZERO, Scalar, blurred
+from numeric.scalars import ONE, ZERO, Scalar
 from numeric.scope import Rule, Scope
 from numeric.truth import Truth, Undecided, Undefined
-
-Numbers = Callable[[Variable], fmpq]  # from which a point of each endless support is made
-
-_NEIGHBOURHOOD = 2.0**-100
 
 
 def possible_outcomes(scope: Scope, statement: Node, numbers: Numbers) -> Weighted:
@@ -41,9 +36,9 @@ def weakest_outcome(scope: Scope, statement: Node, numbers: Numbers) -> tuple[Tr
         except Undefined as failure:
             undefined = failure
             continue
-        # A single point of a continuous law has no chance, but the ball around it has.
         at_a_point = truth < Truth.LIKELY and not all(v.is_discrete for v in outcome)
-        if at_a_point and space.enter(scope, _neighbourhood(outcome)).truth(statement) != truth:
+        around = space.enter(scope, neighbourhood(outcome, outcome)) if at_a_point else None
+        if around and around.truth(statement) != truth:
             raise Undecided("it fails at a single point, which has no chance")
         if truth == Truth.FALSE:
             return truth, outcome
@@ -53,19 +48,12 @@ def weakest_outcome(scope: Scope, statement: Node, numbers: Numbers) -> tuple[Tr
     return min(found, key=lambda pair: pair[0])
 
 
-def _neighbourhood(outcome: Outcome) -> Outcome:
-    continuous = (variable for variable in outcome if not variable.is_discrete)
-    radius = arb(_NEIGHBOURHOOD)
-    return {
-        **outcome,
-        **{v: blurred(outcome[v], radius * (abs(outcome[v]) or 1)) for v in continuous},
-    }
-
-
 def _independent(scope: Scope, node: Node) -> Truth:
     space = space_of(scope)
-    drivers = [{variable.driver for variable in space.needed(scope, arg)} for arg in node.args]
-    if sum(map(len, drivers)) == len(set().union(*drivers)):
+    each = [space.needed(scope, arg) for arg in node.args]
+    drivers, tilt_of = [{variable.driver for variable in own} for own in each], space.world.tilt_of
+    is_tilted = tilt_of(space.needed(scope, *node.args)) and not any(map(tilt_of, each))
+    if not is_tilted and sum(map(len, drivers)) == len(set().union(*drivers)):
         return Truth.TRUE
     joint: defaultdict[tuple[Hashable, ...], Scalar] = defaultdict(lambda: ZERO)
     margins: list[defaultdict[Hashable, Scalar]] = [defaultdict(lambda: ZERO) for _ in node.args]
@@ -96,8 +84,9 @@ def _has_law(scope: Scope, node: Node) -> Truth:
         variables = space.needed(scope, *nodes)
         batch = enclosures.sampled(empty, variables, space.limits, *nodes, by_cells=False)
         space.methods.enclosed = space.methods.simulated = True
+        kept = batch.thinned(space.limits.seed + 1)
         for view in views:
-            if rejection := law_test.rejection(batch, view, tuple(conditions)):
+            if rejection := law_test.rejection(batch, view, tuple(conditions), kept):
                 space.methods.rejection = rejection
                 return Truth.FALSE
     scope.run.resolution = max(scope.run.resolution, law_test.resolution(batch))

@@ -10,7 +10,7 @@ from flint import arb, ctx
 
 from numeric.chance.limits import THOROUGH
 from numeric.chance.model import Model
-from numeric.chance.setting.givens import Givens
+from numeric.chance.setting.givens import Givens, Laws
 from numeric.chance.sources import without_defined_symbols
 from numeric.chance.statements import RULES
 from numeric.evaluator import PRECISION, evaluator
@@ -45,7 +45,7 @@ def swept(questions: Mapping[int, Question], size: Symbol) -> tuple[Point, ...]:
 def _point(value: int, question: Question, size: Symbol, tape: Tape) -> Point:
     model = Model.of(question := without_defined_symbols(question))
     run = evaluator({}, RULES, THOROUGH.work).run
-    setting = Givens(model, mixing=False).setting(run, tape, THOROUGH)
+    setting = Givens(model, Laws.PLAIN).setting(run, tape, THOROUGH)
     scope = replace(setting.space, limits=_DRAWING).enter(setting.parameters)
     average, formula = (arb(scope.value(model.restated(side))) for side in question.claim.args)
     if not setting.space.methods.simulated:

@@ -9,12 +9,13 @@ from flint import arb
 
 from numeric.chance.setting.givens import Setting
 from numeric.chance.sources import Source
-from numeric.chance.world import Outcome, Table
+from numeric.chance.world import Outcome, Steps, Table, Variable
 from numeric.graph import Node, Symbol
 from numeric.infinities import extended
 from numeric.matrices import entries_of
 from numeric.ops import Op
 from numeric.rules.binders import indices
+from numeric.scalars import as_float
 from numeric.scope import Scope
 from numeric.search.display import shown, shown_apart
 from numeric.truth import NoValue, Truth
@@ -63,6 +64,11 @@ def drawn_values(setting: Setting, outcome: Outcome) -> Iterator[tuple[str, str]
 def dependences(setting: Setting) -> Iterator[str]:
     """How the named laws were coupled, where the givens left that open."""
     world = setting.world
+    if world.tilt:
+        names = [_drawn(variable) for variable in world.tilt.steps]
+        factors = "".join(map(_stepped, names, world.tilt.steps.values()))
+        weight = f"1 + ({world.tilt.strength}) {factors}"
+        yield f"the joint law of {_tuple(names)}, each in standard form, is weighted by {weight}"
     for first, *others in world.blocks:
         for source in (first, *others):
             members = list(world.layouts[source.seeds[0].symbol].members.values())
@@ -73,6 +79,17 @@ def dependences(setting: Setting) -> Iterator[str]:
                 way = "against" if members[0][0].flipped else "with"
                 sign = f", times the sign {source.sign.name}" if source.sign else ""
                 yield f"{name} rises and falls {way} {first.symbol.name}{sign}"
+
+
+def _drawn(variable: Variable) -> str:
+    symbol = variable.seed.symbol
+    indices = (*variable.index, variable.driver.position[1] + 1) if symbol.shape else variable.index
+    return f"{symbol.name}_{{{','.join(map(str, indices))}}}" if indices else symbol.name
+
+
+def _stepped(name: str, steps: Steps) -> str:
+    rises = (f" {as_float(rise):+.3g} [{name} > {cut}]" for cut, rise in steps.rises.items())
+    return f"({as_float(steps.start):.3g}{''.join(rises)})"
 
 
 def weak_comparisons(scope: Scope, claim: Node) -> Iterator[tuple[Scope, Node]]:

@@ -2,11 +2,12 @@
 
 Every scalar draw follows a driver. Drivers are independent; draws that follow the same one rise
 and fall together, or against each other if one is flipped. A symbol of any law reads a table.
+A tilt makes a few drivers depend on each other in a subtler way.
 """
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import product
 from math import prod
@@ -22,6 +23,7 @@ from numeric.graph import Node, Symbol
 from numeric.matrices import Matrix
 from numeric.ops import Op
 from numeric.sampling.tape import Tape
+from numeric.scalars import Scalar, sign
 from numeric.scope import Scope
 from numeric.truth import TooMuchWork, Unmet
 from numeric.values import Family, Value
@@ -76,6 +78,29 @@ class Layout:
     shape: tuple[int, int]
     members: dict[tuple[int, ...], list[Variable]]  # the entries of each, row by row
 
+    @property
+    def count(self) -> int:
+        return sum(map(len, self.members.values()))
+
+
+@dataclass(frozen=True)
+class Steps:
+    """A function of one draw that rises wherever the draw passes a cut."""
+
+    start: Scalar
+    rises: dict[fmpq, Scalar]  # by cut
+
+    def at(self, draw: Scalar) -> Scalar:
+        return sum((rise for cut, rise in self.rises.items() if sign(draw - cut) > 0), self.start)
+
+
+@dataclass(frozen=True)
+class Tilt:
+    """Weights the joint law of some draws by 1 + `strength` times the product of their steps."""
+
+    steps: dict[Variable, Steps]  # each with mean zero, and within [-1, 1]
+    strength: fmpq
+
 
 @dataclass(frozen=True)
 class World:
@@ -83,6 +108,13 @@ class World:
     blocks: list[list[Source]]
     layouts: dict[Symbol, Layout]
     tables: dict[int, Table]  # by block
+    tilt: Tilt | None = None
+
+    def tilt_of(self, seen: Collection[Variable], held: Collection[Variable] = ()) -> Tilt | None:
+        """It shows only where all its draws are seen together, and not all are held."""
+        if self.tilt is None or all(variable in held for variable in self.tilt.steps):
+            return None
+        return self.tilt if all(v in seen or v in held for v in self.tilt.steps) else None
 
     def variables(self, scope: Scope, *nodes: Node) -> list[Variable]:
         """Those whose values the nodes read."""
@@ -128,10 +160,13 @@ class World:
         self,
         outcome: Outcome,
         matrix: Callable[[int, int, list[Any]], Any] = lambda *parts: Matrix(*parts).value,
+        but: Collection[Symbol] = (),
     ) -> dict[Symbol, Value]:
-        """Every seed; None stands for a member that the outcome leaves out."""
+        """Every seed `but` some; None stands for a member that the outcome leaves out."""
         values: dict[Symbol, Value] = {}
         for symbol, layout in self.layouts.items():
+            if symbol in but:
+                continue
             members: list[Value] = []
             for entries in layout.members.values():
                 if entries[0] not in outcome:
@@ -153,8 +188,7 @@ def by_driver(variables: Iterable[Variable]) -> list[list[Variable]]:
 
 def lay_out(model: Model, scope: Scope, tape: Tape, most: int, *, mixing: bool) -> World:
     """Chooses what depends on what. Only with `mixing` do laws of different kinds share chance."""
-    if sum(_count(seed.symbol, scope) for seed in model.seeds.values()) > most:
-        raise TooMuchWork("one outcome has too many random numbers")
+    _check_room(model, scope, most)
     blocks: list[list[Source]] = []
     layouts = {}
     for number, source in enumerate(model.sources):
@@ -174,10 +208,26 @@ def lay_out(model: Model, scope: Scope, tape: Tape, most: int, *, mixing: bool) 
     return World(model, blocks, layouts, {})
 
 
+def lay_out_apart(model: Model, scope: Scope, most: int) -> World:
+    """Every draw has a driver of its own."""
+    _check_room(model, scope, most)
+    layouts = {
+        seed.symbol: _layout(model.seeds[seed.symbol], scope, Driver(number, 0, (part, 0)))
+        for number, source in enumerate(model.sources)
+        for part, seed in enumerate(source.seeds)
+    }
+    return World(model, [[source] for source in model.sources], layouts, {})
+
+
 def on_one_table(model: Model, scope: Scope, table: Table) -> World:
     driver = Driver(0, 0, (0, 0))
     layouts = {symbol: _layout(seed, scope, driver) for symbol, seed in model.seeds.items()}
     return World(model, [list(model.sources)], layouts, {0: table})
+
+
+def _check_room(model: Model, scope: Scope, most: int) -> None:
+    if sum(_count(seed.symbol, scope) for seed in model.seeds.values()) > most:
+        raise TooMuchWork("one outcome has too many random numbers")
 
 
 def _count(symbol: Symbol, scope: Scope) -> int:

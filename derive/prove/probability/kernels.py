@@ -28,6 +28,7 @@ def tabled_moment(law: Law, variable: Symbol, factors: Factors, context: Context
         if extended is None:
             return None
         kernel = extended
+    context.spend(kernel.degree**2)  # a closed form may have that many parts
     moment = law.moment(kernel)
     if moment is None:
         return None

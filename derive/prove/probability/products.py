@@ -13,6 +13,8 @@ from derive.terms.walk import children, map_children, operations, subterms
 
 Factors: TypeAlias = tuple[tuple[Term, Fraction], ...]
 
+_MOST_COPIES = 64
+
 
 def product_of(factors: Factors) -> Term:
     return mul(*(power(base, Number(exponent)) for base, exponent in factors))
@@ -59,8 +61,8 @@ def linearly(
 
 
 def repeated(factors: Factors) -> list[Term] | None:
-    """Each base as often as its exponent says, if all exponents are natural numbers."""
-    if any(exponent.denominator != 1 or exponent < 0 for _, exponent in factors):
+    """Each base as often as its exponent says, if all exponents are small natural numbers."""
+    if any(exponent.denominator != 1 or not 0 <= exponent <= _MOST_COPIES for _, exponent in factors):
         return None
     return [base for base, exponent in factors for _ in range(int(exponent))]
 

@@ -18,7 +18,7 @@ from numpy.typing import NDArray
 
 from numeric.chance.bounds.intervals import Floats, Interval, joined
 from numeric.chance.model import is_event
-from numeric.chance.world import Outcome, Variable, World
+from numeric.chance.world import Outcome, Tilt, Variable, World
 from numeric.graph import Node, Symbol
 from numeric.ops import Op
 from numeric.scope import Scope
@@ -31,6 +31,7 @@ _THIN = 1e-9
 
 
 Rule = Callable[["Batch", Node], Interval]
+Mask = NDArray[np.bool_]
 
 
 class TooManyOutcomes(Undecided):
@@ -68,6 +69,7 @@ class Batch:
     sample: Sample = field(default_factory=lambda: Sample(0, {}, {}))
     known: dict[Node, Any] = field(default_factory=dict)
     outer: tuple[Batch, Symbol] | None = None  # where an index was bound
+    weight: Interval | None = None  # of each outcome, under a tilt
 
     @property
     def world(self) -> World:
@@ -80,7 +82,16 @@ class Batch:
             rows = self.world.tables[variable.driver.block].rows
             outcome[variable] = _looked_up([row[variable.seed.symbol] for row in rows], faces)
         seeds: dict[Node, Any] = {**self.world.seed_values(outcome, _matrix)}  # type: ignore[dict-item]
-        return replace(self, sample=sample, known=seeds, outer=None)
+        tilt = self.world.tilt_of(outcome, self.held)
+        weight = tilt and _weight(tilt, outcome)
+        return replace(self, sample=sample, known=seeds, outer=None, weight=weight)
+
+    def thinned(self, seed: int) -> Mask:
+        """Which draws to keep, so that they follow the tilted law."""
+        if self.weight is None:
+            return np.ones(self.sample.count, dtype=bool)
+        levels = 2 * np.random.default_rng(seed).random(self.sample.count)
+        return np.asarray(levels < self.weight.middle[0, 0, 1:])
 
     def binding(self, index: Symbol, value: fmpq) -> Batch:
         return replace(self, scope=self.scope.bind({index: value}), known={}, outer=(self, index))
@@ -128,6 +139,18 @@ def lifted(value: Any) -> Any:
             np.full((1, 1, 1), value == Truth.TRUE), np.full((1, 1, 1), value == Truth.FALSE)
         )
     return Interval.of(value)
+
+
+def _weight(tilt: Tilt, outcome: Mapping[Variable, Interval]) -> Interval:
+    product = Interval.of(tilt.strength)
+    for variable, steps in tilt.steps.items():
+        draw, level = outcome[variable], Interval.of(steps.start)
+        for cut, rise in steps.rises.items():
+            # A rational cut and a value of a table that equals it have the same rounded ends.
+            edge = Interval.of(cut).high
+            level += Interval.of(rise) * Interval.truth(draw.low > edge, draw.high <= edge)
+        product *= level
+    return product + Interval.of(fmpq(1))
 
 
 def _looked_up(options: Sequence[Any], faces: NDArray[np.intp]) -> Any:

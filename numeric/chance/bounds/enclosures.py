@@ -79,6 +79,7 @@ def mean(batch: Batch, body: Node) -> Enclosure:
     sample, values = batch.sample, _on_every_outcome(batch, body)
     if np.isnan(values.low).any() or np.isnan(values.high).any():
         raise Undecided("what is averaged is not defined on all outcomes")
+    values = values * batch.weight if batch.weight else values
     support, rest = (
         values.each(itemgetter((..., [0]))),
         values.each(itemgetter((..., slice(1, None)))),
@@ -138,9 +139,8 @@ def _with_tail_bound(batch: Batch, body: Node, parts: Interval) -> Interval | No
     """By Cauchy and Schwarz, unbounded cells of chance m add at most the root of m E[body^2]."""
     assert batch.sample.masses
     is_finite = np.isfinite(parts.high - parts.low).all((0, 1))
-    error = np.sqrt(
-        batch.sample.masses.high[..., ~is_finite].sum() * mean_square_bound(batch, body)
-    )
+    square = mean_square_bound(batch, body) * (4 if batch.weight else 1)  # a weight is below 2
+    error = np.sqrt(batch.sample.masses.high[..., ~is_finite].sum() * square)
     if not error <= 0.01 * abs(parts).high[..., is_finite].sum():
         return None
     return _total(parts.each(itemgetter((..., is_finite)))) + Interval(-error, error)

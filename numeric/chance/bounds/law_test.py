@@ -7,11 +7,10 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
-from numeric.chance.bounds.batch import Batch
+from numeric.chance.bounds.batch import Batch, Mask
 from numeric.chance.bounds.confidence import is_too_many, share_margin
 from numeric.chance.bounds.distributions import DISTRIBUTIONS
 from numeric.chance.formulas import (
@@ -97,7 +96,9 @@ def _view(name: str, term: Node, law: Node) -> View:
     return View(name, centred / scale if scale else centred, standard)
 
 
-def rejection(batch: Batch, view: View, conditions: tuple[Node, ...]) -> Rejection | None:
+def rejection(
+    batch: Batch, view: View, conditions: tuple[Node, ...], kept: Mask
+) -> Rejection | None:
     law, count = DISTRIBUTIONS[view.law.op], batch.sample.count
     value, parameters = batch.value(view.term), [batch.thin(arg) for arg in view.law.args]
     least, most = (
@@ -108,7 +109,7 @@ def rejection(batch: Batch, view: View, conditions: tuple[Node, ...]) -> Rejecti
     )
     if np.isnan(least).any() or (most - least).mean() > 0.01:
         raise Undecided("the quantity or its law is not defined well enough at each draw")
-    for where, chosen in _subsets(batch, conditions):
+    for where, chosen in _subsets(batch, conditions, kept):
         size = int(chosen.sum())
         for level in _LEVELS if size else ():
             for side, beyond, within in (("below", most, least), ("above", 1 - least, 1 - most)):
@@ -127,9 +128,9 @@ def resolution(batch: Batch) -> float:
     return share_margin(batch.sample.count)
 
 
-def _subsets(batch: Batch, conditions: tuple[Node, ...]) -> Iterator[tuple[str, Any]]:
+def _subsets(batch: Batch, conditions: tuple[Node, ...], kept: Mask) -> Iterator[tuple[str, Mask]]:
     """Groups of draws that are chosen by the conditions alone."""
-    chosen = np.ones(batch.sample.count, dtype=bool)
+    chosen = kept.copy()
     for event in filter(is_event, conditions):
         chosen &= batch.thin(event) > 0
     if not chosen.any():

@@ -127,7 +127,7 @@ def _projected(
     is_gaussian = all(leader.marginal(scope).op == Op.NORMAL_LAW for leader in leaders)
     if is_gaussian and (is_partial or not gaps):
         # A draw that waits for these would have to wait for the projection too.
-        if any(p.driver in axes for v in needed for p in world.parents(scope, v)):
+        if world.tilt or any(p.driver in axes for v in needed for p in world.parents(scope, v)):
             raise CannotCondition
         known = [now[leader] for leader in leaders]
         return Knowledge(

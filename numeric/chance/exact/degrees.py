@@ -111,6 +111,8 @@ class Degrees:
         shifts = [self.of(condition) for condition in conditions]
         if not any(shifts):
             return 0
+        if world.tilt:
+            return inf
         seeds = [symbol for symbol in world.layouts if symbol in node.free]
         variables = world.with_ancestors(scope, world.variables(scope, *seeds))
         known = world.variables(scope, *(s for s in seeds if any(s in c.free for c in conditions)))

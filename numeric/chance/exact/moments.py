@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from math import comb, factorial, prod
 
-from flint import fmpq, fmpz
+from flint import arb, fmpq, fmpz
 
 from numeric.functions import power
 from numeric.matrices import dot
@@ -36,6 +36,16 @@ class Marginal:
         if self.op in SYMMETRIC_LAWS and order % 2:
             return ZERO
         return _MOMENTS[self.op](order, *self.parameters)
+
+    def upper_moment(self, order: int, cut: fmpq) -> Scalar:
+        """The part of the moment that comes from above one of the law's `CUTS`."""
+        if self.op in SYMMETRIC_LAWS and cut < 0:
+            return self.moment(order) - (-1) ** order * self.upper_moment(order, -cut)
+        if self.op in _MASSES:
+            counts = range(int(cut) + 1)
+            below = (k**order * _MASSES[self.op](k, *self.parameters) for k in counts)
+            return self.moment(order) - sum(below, ZERO)
+        return _UPPER_MOMENTS[self.op](order, cut, *self.parameters)
 
     def is_like(self, other: Marginal) -> bool:
         pairs = zip(self.parameters, other.parameters, strict=True)
@@ -79,6 +89,30 @@ _MOMENTS: dict[Op, Callable[..., Scalar]] = {
 }
 
 
+_UPPER_MOMENTS: dict[Op, Callable[..., Scalar]] = {
+    Op.NORMAL_LAW: lambda n, cut: (
+        arb(cut**2 / 2).gamma_upper(fmpq(n + 1, 2)) * (2**n / arb.pi()).sqrt() / 2
+    ),
+    Op.UNIFORM_LAW: lambda n, cut: (1 - cut ** (n + 1)) / (n + 1),
+    Op.LAPLACE_LAW: lambda n, cut: arb(cut).gamma_upper(n + 1) / 2,
+    Op.GAMMA_LAW: lambda n, cut, shape: _rising(shape, n) * arb(cut).gamma_upper(shape + n, 1),
+    Op.BETA_LAW: lambda n, cut, a, b: (
+        _MOMENTS[Op.BETA_LAW](n, a, b) * arb(1 - cut).beta_lower(b, a + n, 1)
+    ),
+}
+_MASSES: dict[Op, Callable[..., Scalar]] = {
+    Op.POISSON_LAW: lambda k, rate: _raised(rate, k) * arb(-rate).exp() / factorial(k),
+    Op.GEOMETRIC_LAW: lambda k, chance: chance * _raised(1 - chance, k - 1) if k else ZERO,
+}
+# Points inside each endless support at which it is worth cutting.
+CUTS: dict[Op, tuple[fmpq, ...]] = {
+    **dict.fromkeys((Op.NORMAL_LAW, Op.LAPLACE_LAW), (ZERO, ONE, -ONE)),
+    **dict.fromkeys((Op.UNIFORM_LAW, Op.BETA_LAW), (fmpq(1, 2), fmpq(1, 4), fmpq(3, 4))),
+    **dict.fromkeys((Op.GAMMA_LAW, Op.GEOMETRIC_LAW), (ONE, fmpq(2), fmpq(3))),
+    Op.POISSON_LAW: (ZERO, ONE, fmpq(2)),
+}
+
+
 def binomial_rule(count: int, chance: Scalar) -> Rule:
     """The law itself. As polynomials in the chance, the weights serve outside [0, 1] too."""
     if count < 0:
@@ -89,12 +123,18 @@ def binomial_rule(count: int, chance: Scalar) -> Rule:
     ]
 
 
-def _corrections(marginal: Marginal, nodes: Sequence[Scalar]) -> list[Rule]:
+def rule_with(moments: Sequence[Scalar]) -> Rule:
+    """Weights on 1, 2, 3 and so on that have these moments, from order 0 up."""
+    nodes = [fmpq(k + 1) for k in range(len(moments))]
+    terms = _corrections(moments, nodes)
+    return [(sum((term[k][0] for term in terms if term[k:]), ZERO), x) for k, x in enumerate(nodes)]
+
+
+def _corrections(moments: Sequence[Scalar], nodes: Sequence[Scalar]) -> list[Rule]:
     """The terms of Newton's interpolation formula at the nodes, each averaged over the law.
 
     The first `d + 1` together are exact up to degree `d`, and term `d` is blind to lower degrees.
     """
-    moments = [marginal.moment(order) for order in range(len(nodes))]
     coefficients: list[Scalar] = [ONE]  # of the product of (x - node) over the nodes so far
     terms = []
     for count, node in enumerate(nodes, 1):
@@ -122,7 +162,8 @@ def polynomial_rule(
     # A point is the steps from the centre that are not zero, with the degree that it has used.
     points: dict[tuple[tuple[tuple[int, int], ...], int], Scalar] = {((), 0): ONE}
     for axis, (marginal, centre) in enumerate(zip(marginals, centres, strict=True)):
-        terms = _corrections(marginal, [centre + step for step in steps])
+        moments = [marginal.moment(order) for order in range(degree + 1)]
+        terms = _corrections(moments, [centre + step for step in steps])
         for (point, used), weight in list(points.items()):
             for order in range(2, degree - used + 1):
                 for (factor, _), step in zip(terms[order], steps, strict=False):

@@ -7,8 +7,6 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cmp_to_key
 from itertools import accumulate
-from math import inf
-from operator import sub
 
 from flint import fmpq
 
@@ -19,14 +17,12 @@ from numeric.chance.exact.moments import (
     Rule,
     binomial_rule,
     polynomial_rule,
+    rule_with,
 )
-from numeric.chance.world import Outcome, Variable, World, by_driver
-from numeric.matrices import entries_of
-from numeric.ops import Op
+from numeric.chance.world import Outcome, Steps, Variable, World, by_driver
 from numeric.scalars import ONE, ZERO, Scalar, sign
 from numeric.scope import Scope
-from numeric.truth import Divergent, TooMuchWork, Undefined
-from numeric.values import Value
+from numeric.truth import TooMuchWork, Undefined
 
 Weighted = list[tuple[Scalar, Outcome]]
 # Weighted values for the first variable of each of some independent groups.
@@ -55,6 +51,35 @@ class Enumeration:
             ]
             self._check_room(len(outcomes))
         return outcomes
+
+    def tilted(self, held: Outcome, variables: Sequence[Variable], degree: int) -> Weighted:
+        """With the terms that a tilt adds to the mean of a polynomial of that degree."""
+        outcomes = self.extended(held, variables)
+        if (tilt := self.world.tilt_of(variables, held)) is None:
+            return outcomes
+        corners: Weighted = [(tilt.strength, held)]
+        for variable, steps in tilt.steps.items():
+            rule = self._stepped(variable, steps, held, degree)
+            corners = [(w * share, {**at, variable: x}) for w, at in corners for share, x in rule]
+            self._check_room(len(corners))
+        for weight, corner in corners:
+            outcomes += [(weight * share, at) for share, at in self.extended(corner, variables)]
+            self._check_room(len(outcomes))
+        return outcomes
+
+    def _stepped(self, variable: Variable, steps: Steps, held: Outcome, degree: int) -> Rule:
+        """The law of the draw, weighted by the step function."""
+        if variable in held:
+            return [(steps.at(held[variable]), held[variable])]
+        if self.world.is_finite(self.scope, variable):
+            return [(w * steps.at(x), x) for w, x in finite_law(self.world, self.scope, variable)]
+        law = variable.marginal(self.scope)
+
+        def moment(order: int) -> Scalar:
+            above = (rise * law.upper_moment(order, cut) for cut, rise in steps.rises.items())
+            return sum(above, steps.start * law.moment(order))
+
+        return rule_with([ZERO, *map(moment, range(1, degree + 1))])
 
     def waits(self, group: Sequence[Variable], held: Outcome) -> bool:
         parents = (p for variable in group for p in self.world.parents(self.scope, variable))
@@ -98,7 +123,7 @@ class Enumeration:
 
     def _finite(self, scope: Scope, group: Sequence[Variable]) -> Weighted:
         """Cuts the unit interval wherever one of the laws steps to its next value."""
-        rules = [self._law(scope, variable)[:: -1 if variable.flipped else 1] for variable in group]
+        rules = [finite_law(self.world, scope, v)[:: -1 if v.flipped else 1] for v in group]
         weights = [[weight for weight, _ in rule] for rule in rules]
         if all(own == weights[0] for own in weights[1:]):
             rows = zip(*([value for _, value in rule] for rule in rules), strict=True)
@@ -117,14 +142,13 @@ class Enumeration:
             start = cut
         return outcomes
 
-    def _law(self, scope: Scope, variable: Variable) -> Rule:
-        if variable.seed.law:
-            count, chance = variable.marginal(scope).parameters
-            return binomial_rule(int(count), chance)
-        table = self.world.tables[variable.driver.block]
-        return list(
-            zip(table.weights, (row[variable.seed.symbol] for row in table.rows), strict=True)
-        )
+
+def finite_law(world: World, scope: Scope, variable: Variable) -> Rule:
+    if variable.seed.law:
+        count, chance = variable.marginal(scope).parameters
+        return binomial_rule(int(count), chance)
+    table = world.tables[variable.driver.block]
+    return list(zip(table.weights, (row[variable.seed.symbol] for row in table.rows), strict=True))
 
 
 def echo(scope: Scope, leader: Variable, follower: Variable) -> int:
@@ -145,36 +169,6 @@ def for_polynomials(degree: int, most: int) -> EndlessRule:
     return lambda _, marginals: polynomial_rule(marginals, degree, most)
 
 
-def at_points(number: Callable[[Variable], fmpq]) -> EndlessRule:
-    """One point of each support, made from any number."""
-    return lambda variables, marginals: [
-        (ONE, [_point(m, number(v)) for v, m in zip(variables, marginals, strict=True)])
-    ]
-
-
-def at_generic_points(
-    variables: list[Variable], marginals: list[Marginal]
-) -> list[tuple[Scalar, list[Scalar]]]:
-    return at_points(lambda v: fmpq(137 + 29 * variables.index(v) ** 2, 509))(variables, marginals)
-
-
-def _point(marginal: Marginal, number: fmpq) -> Scalar:
-    size = abs(number) or ONE
-    match marginal.op, marginal.parameters:
-        case Op.GAMMA_LAW, _:
-            return size
-        case Op.BETA_LAW | Op.UNIFORM_LAW, _:
-            return size / (1 + size)
-        case Op.POISSON_LAW, (rate,):
-            return fmpq(min(abs(number).floor(), 20)) * sign(rate)
-        case Op.GEOMETRIC_LAW, (chance,):
-            return 1 + fmpq(min(abs(number).floor(), 20)) * sign(1 - chance)
-        case Op.BINOMIAL_LAW, (count, chance):
-            is_sure = sign(chance * (1 - chance)) == 0
-            return count * chance if is_sure else min(fmpq(abs(number).floor()), count)
-    return number
-
-
 def finite_median(law: Rule) -> Scalar:
     below = ZERO
     by_size = cmp_to_key(lambda a, b: sign(a - b))  # type: ignore[operator]
@@ -187,43 +181,3 @@ def finite_median(law: Rule) -> Scalar:
         if side >= 0:
             break
     return value
-
-
-def check_convergence(
-    enumeration: Enumeration,
-    held: Outcome,
-    loose: Sequence[Variable],
-    degree: float,
-    body: Callable[[Outcome], Value],
-) -> None:
-    """Raises `Divergent` for a polynomial that the tails of a Student draw cannot carry.
-
-    It is enough that it has no mean along that draw, at a generic point of the others.
-    """
-    if not 0 < degree < inf:
-        return
-    for variable, *followers in by_driver(loose):
-        if followers or not variable.seed.law or variable.seed.law.op != Op.STUDENT_LAW:
-            continue
-        if enumeration.waits(loose, held):
-            return
-        freedom = variable.marginal(enumeration.scope).parameters[0]
-        if not degree >= freedom:
-            continue
-        others = [other for other in loose if other is not variable]
-        _, rest = enumeration.extended(held, others)[0]
-        line = (entries_of(body({**rest, variable: fmpq(x)})) for x in range(int(degree) + 1))
-        for order, leading in map(_leading_term, zip(*line, strict=True)):
-            # At other points an even power may have the other sign.
-            if order >= freedom and (order % 2 or not others):
-                raise Divergent(0 if order % 2 else leading)
-
-
-def _leading_term(values: Sequence[Scalar]) -> tuple[int, int]:
-    """The degree and the leading sign of the polynomial with these values at 0, 1, 2 and so on."""
-    order, leading, differences = 0, 0, list(values)
-    for step in range(1, len(values)):
-        differences = list(map(sub, differences[1:], differences))
-        if side := sign(differences[0]):
-            order, leading = step, side
-    return order, leading

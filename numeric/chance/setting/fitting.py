@@ -13,11 +13,12 @@ from itertools import chain
 
 from flint import fmpq
 
+from numeric.chance.exact.points import Numbers
 from numeric.chance.model import Model, expectation, is_about_laws
 from numeric.chance.setting.simplex import mixture
 from numeric.chance.setting.tables import Row, flattened, merged
 from numeric.chance.space import Space, key_of
-from numeric.chance.statements import Numbers, possible_outcomes
+from numeric.chance.statements import possible_outcomes
 from numeric.chance.world import Table
 from numeric.graph import Node, Symbol
 from numeric.matrices import dot, entries_of

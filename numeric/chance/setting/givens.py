@@ -4,19 +4,22 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from random import Random
+from enum import Enum, auto
+from itertools import chain
 
 from flint import arb, fmpq
 
+from numeric.chance.exact.points import generic_numbers
 from numeric.chance.formulas import HALF
 from numeric.chance.limits import Limits
 from numeric.chance.model import Model, is_about_laws
 from numeric.chance.setting.fitting import Equation, Fit, equations
-from numeric.chance.setting.pools import pools
+from numeric.chance.setting.pools import extremes, pools
 from numeric.chance.setting.tables import Rows
+from numeric.chance.setting.tilting import tilt
 from numeric.chance.space import Space
-from numeric.chance.statements import Numbers, possible_outcomes
-from numeric.chance.world import Table, World, lay_out, on_one_table
+from numeric.chance.statements import possible_outcomes
+from numeric.chance.world import Table, World, lay_out, lay_out_apart, on_one_table
 from numeric.graph import Node, Symbol, parts, substitute
 from numeric.ops import Op
 from numeric.sampling.sampler import Sampler
@@ -57,28 +60,34 @@ class Setting:
         return min(
             self.space.enter(scope, outcome).truth(fact)
             for seed, scale in enumerate(_SCALES[: 1 if is_finite else None])
-            for _, outcome in possible_outcomes(scope, fact, _generic_numbers(seed, scale))
+            for _, outcome in possible_outcomes(scope, fact, generic_numbers(seed, scale))
         )
 
 
-def _generic_numbers(seed: int = 0, scale: int = 1) -> Numbers:
-    random = Random(seed)
-    return lambda _: fmpq(scale * (2 * random.randint(-500, 500) + 1), 509)
+class Laws(Enum):
+    """Which joint laws are drawn."""
+
+    PLAIN = auto()  # short tables; only draws of one kind share their chance
+    VARIED = auto()
+    TILTED = auto()
 
 
 class Givens:
-    def __init__(self, model: Model, *, mixing: bool) -> None:
-        self.model, self.mixing = model, mixing
+    def __init__(self, model: Model, laws: Laws) -> None:
+        self.model, self.laws = model, laws
+        self.claim = model.restated(model.question.claim)
         self.plain = [fact for fact in model.facts if fact.free.isdisjoint(model.random)]
         random = [fact for fact in model.facts if fact not in self.plain]
         self.random = list(map(model.restated, random))
+        self._sure = [fact for fact in self.random if not is_about_laws(fact)]
         implied = [fact for fact in _implied(random) if fact.free.isdisjoint(model.random)]
         self.sampler = Sampler([*self.plain, *implied], list(self._wanted()))
-        self._rows = Rows(model)
-        laws = [source.law for source in model.sources if source.law]
-        tied = [*laws, *(fact for fact in random if not is_about_laws(fact))]
+        self._rows = Rows(model, longest=3 if laws == Laws.PLAIN else 4)
+        named = [source.law for source in model.sources if source.law]
+        tied = [*named, *(fact for fact in random if not is_about_laws(fact))]
         self._tied = self.sampler.sizes.union(*(node.free for node in tied))
-        self._has_pairs = any(fact.op == Op.INDEPENDENT for fact in random)
+        are_simple = len(model.sources) > 1 and not any(s.law or s.binders for s in model.sources)
+        self._needs_ties = are_simple and any(map(_tells_apart, parts(self.claim, *self.random)))
 
     def _wanted(self) -> Iterator[Node]:
         """The parameters, and stand-ins that show which of them are sizes."""
@@ -99,8 +108,14 @@ class Givens:
         setting = Setting(
             point.values, self._world(scope, tape, limits), run, limits, point.certain
         )
-        if self.random:
+        if len(self._sure) < len(self.random):
+            # A table that breaks what is almost sure is seldom mended by a costly fit.
+            if min(map(setting.truth, self._sure), default=Truth.TRUE) < Truth.LIKELY:
+                raise Unmet
             setting = self._fitted(setting, tape)
+        if self.laws == Laws.TILTED:
+            chosen = tilt(setting.world, setting.parameters, tape, self.claim)
+            setting = replace(setting, world=replace(setting.world, tilt=chosen))
         least = min(map(setting.truth, self.random), default=Truth.TRUE)
         if least < Truth.LIKELY:
             raise Unmet
@@ -110,11 +125,13 @@ class Givens:
         return setting
 
     def _world(self, scope: Scope, tape: Tape, limits: Limits) -> World:
-        sources = self.model.sources
-        are_simple = len(sources) > 2 and not any(s.law or s.binders for s in sources)
-        if are_simple and self._has_pairs and tape.choice("parity", 4) == 3:
-            return on_one_table(self.model, scope, self._rows.parity_table(scope, tape, sources))
-        world = lay_out(self.model, scope, tape, limits.variables, mixing=self.mixing)
+        model, is_varied = self.model, self.laws == Laws.VARIED
+        if is_varied and self._needs_ties and tape.choice("ties", 2):
+            return on_one_table(model, scope, self._rows.tied_table(scope, tape, model.sources))
+        if self.laws == Laws.TILTED:
+            world = lay_out_apart(model, scope, limits.variables)
+        else:
+            world = lay_out(model, scope, tape, limits.variables, mixing=is_varied)
         tables = {
             number: self._rows.table(scope, tape, block, number)
             for number, block in enumerate(world.blocks)
@@ -172,15 +189,34 @@ class Givens:
         if block is None:
             raise Unmet
         own = [equation for equation in wanted if block in blocks(equation.fact)]
-        sure = [f for f in self.random if not is_about_laws(f) and blocks(f) == {block}]
+        sure = [fact for fact in self._sure if blocks(fact) == {block}]
         fit = Fit(setting.space, setting.parameters, block, own, sure, lambda _: fmpq(2, 3))
         spare = self._rows.spare(setting.parameters, tape, world.blocks[block], block)
         is_conditional = any(self.model.reads(equation.residual) for equation in own)
-        kind = tape.choice(("refitted", block), 4)
+        kind = tape.choice(("refitted", block), 6) if self.laws != Laws.PLAIN else 0
         candidates = pools(fit.table, fit.reach(), spare, is_conditional, alike=kind == 3)
+        if kind > 3:
+            length = self._far_length(setting, tape, block)
+            candidates = chain([extremes(fit.table, length, one_sided=kind == 5)], candidates)
         # The thinnest table that meets a conditional equation makes its condition a constant.
-        keeping = max(kind % 3, int(is_conditional))
+        keeping = max(kind if kind < 3 else 0, int(is_conditional))
         return setting.with_table(block, fit.solved(candidates, keeping))
+
+    def _far_length(self, setting: Setting, tape: Tape, block: int) -> fmpq:
+        """A bound on a tail is tightest for a law with an outcome just at its threshold."""
+        events = (part for part in parts(*self.claim.args) if part.op in (Op.LT, Op.LE))
+        fixed = setting.values.keys()
+        edges = [side for event in events for side in event.args if fixed >= side.free]
+        choice = tape.choice(("edge", block), 2 * len(edges) + 1) // 2
+        length = setting.parameters.value(edges[choice]) if choice < len(edges) else None
+        if type(length) is fmpq and length:
+            return abs(length)
+        return 2 + 4 * tape.number(("far", block)) ** 2
+
+
+def _tells_apart(node: Node) -> bool:
+    """Whether it turns on how much one symbol gives away of another."""
+    return node.op == Op.INDEPENDENT or (node.op == Op.EXPECTATION and len(node.args) > 1)
 
 
 def _holds(setting: Setting, equation: Equation) -> bool:

@@ -17,6 +17,25 @@ Point = Sequence[fmpq]
 _MOST_COORDINATES = 10
 
 
+def extremes(table: Table, length: fmpq, *, one_sided: bool) -> list[Row]:
+    """Rare outcomes far from the mean: on both sides, or balanced by common ones near it."""
+    mean = _mean(table)
+    steps = (length, -1 / length, -length / 64, -length / 4) if one_sided else (length, -length)
+    moved = (
+        [x + step * (k == axis) for k, x in enumerate(mean)]
+        for step in (ZERO, *steps)
+        for axis in range(len(mean))
+    )
+    return [refilled(table.rows[0], point) for point in moved]
+
+
+def _mean(table: Table) -> Point:
+    coordinates = list(zip(*map(flattened, table.rows), strict=True))
+    if len(coordinates) > _MOST_COORDINATES:
+        raise TooMuchWork("too many random numbers must meet given moments together")
+    return [dot(table.weights, coordinate) for coordinate in coordinates]
+
+
 def pools(
     table: Table, reach: fmpq, spare: Iterable[Row], is_conditional: bool, *, alike: bool
 ) -> Iterator[list[Row]]:
@@ -25,11 +44,8 @@ def pools(
     A conditional equation needs steps from each present row too. With `alike`, rows whose
     entries are all equal come first: they make the members of a family as dependent as can be.
     """
-    points = list(map(flattened, table.rows))
-    size = len(points[0])
-    if size > _MOST_COORDINATES:
-        raise TooMuchWork("too many random numbers must meet given moments together")
-    mean = [dot(table.weights, coordinate) for coordinate in zip(*points, strict=True)]
+    points, mean = list(map(flattened, table.rows)), _mean(table)
+    size = len(mean)
     centres = [mean, *points] if is_conditional else [mean]
     axes = [[ZERO + side * (k == j) for k in range(size)] for j in range(size) for side in (1, -1)]
     pairs = [list(map(add, *pair)) for pair in combinations(axes, 2)]

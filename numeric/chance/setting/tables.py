@@ -26,6 +26,7 @@ Row: TypeAlias = dict[Symbol, Value]  # by seed
 
 # Over four equally likely rows, each of the first three is independent of each other one.
 _PATTERNS = ((0, 0, 1, 1), (0, 1, 0, 1), (0, 1, 1, 0), (0, 1, 2, 3))
+_SHARES = ((1, 1, 1, 1), (1, 1, 1, 1), (2, 1, 1, 2), (1, 2, 3, 2))
 _WEIGHTS = (1, 2, 3, 1, 9, 1)
 
 
@@ -55,7 +56,8 @@ class _Section(Tape):
 class Rows:
     """Draws values of all the symbols of any law, as if they were not random."""
 
-    def __init__(self, model: Model) -> None:
+    def __init__(self, model: Model, longest: int) -> None:
+        self._longest = longest
         named = {source.symbol for source in model.sources if source.law}
         symbols = [source.symbol for source in model.sources if not source.law]
         facts = [
@@ -80,22 +82,28 @@ class Rows:
                 yield self.drawn(scope, tape, block, ("spare", number, row))
 
     def table(self, scope: Scope, tape: Tape, block: Sequence[Source], number: int) -> Table:
-        length = 2 + tape.choice(("rows", number), 3)
+        length = 2 + tape.choice(("rows", number), self._longest - 1)
         shares = [
             _WEIGHTS[tape.choice(("weight", number, k), len(_WEIGHTS))] for k in range(length)
         ]
         rows = [self.drawn(scope, tape, block, ("row", number, k)) for k in range(length)]
         return merged([fmpq(share, sum(shares)) for share in shares], rows)
 
-    def parity_table(self, scope: Scope, tape: Tape, block: Sequence[Source]) -> Table:
-        """Symbols that may be independent in pairs and yet not all together."""
+    def tied_table(self, scope: Scope, tape: Tape, block: Sequence[Source]) -> Table:
+        """Each symbol repeats its values, so that it does not give the others away.
+
+        With equal chances they are independent in pairs, and yet not all together.
+        """
         rows = [self.drawn(scope, tape, block, ("row", 0, k)) for k in range(4)]
+        if tape.choice("mirrored", 3) == 2:
+            rows[1] = refilled(rows[0], [-entry for entry in flattened(rows[0])])
         patterns = {
             seed: _PATTERNS[(k + tape.special(("pattern", k), 3)) % 4]
             for k, seed in enumerate(rows[0])
         }
         mixed = [{seed: rows[own[k]][seed] for seed, own in patterns.items()} for k in range(4)]
-        return merged([fmpq(1, 4)] * 4, mixed)
+        shares = _SHARES[tape.choice("shares", len(_SHARES))]
+        return merged([fmpq(share, sum(shares)) for share in shares], mixed)
 
 
 def _first_piece(scope: Scope, source: Source) -> Value:
