@@ -16,6 +16,7 @@ from derive.read.alphabet import BOLD, TRANSPOSES, is_name, unbolded
 from derive.read.errors import ReadError
 from derive.read.syntax import (
     Chain,
+    Group,
     Level,
     Node,
     Scripted,
@@ -94,15 +95,28 @@ def _operand(reader: Reader, name: Scripted, cursor: Cursor) -> tuple[Node, Scri
     is_sum = isinstance(group.body, Chain) and group.body.level == Level.SUM
     after = Cursor(cursor.rest[1:]).brackets(("(",))
     is_mean = FUNCTION_WORDS[unbolded(head(name))] == "E"
-    if is_mean and group.opening == "[" and text_of(outer.upper) == "2":
-        is_undeclared = is_sum and not any(map(reader.knows, mentions(group)))
-        if (name.lower or is_undeclared) and reader.choose(Choice.SQUARE):
-            return cursor.take(), None
+    if (
+        is_mean
+        and is_sum
+        and _may_be_a_mean_square(reader, name, outer)
+        and reader.choose(Choice.SQUARE)
+    ):
+        return cursor.take(), None
     if is_mean and group.opening == "(" and is_sum and (outer.upper or after):
         is_square = text_of(outer.upper).isdigit() or text_of(outer.upper) in TRANSPOSES
         if is_square != reader.choose(Choice.POWER):
             return run_of((cursor.take(), cursor.take()) if after else (cursor.take(),)), None
     return cursor.take_brackets()
+
+
+def _may_be_a_mean_square(reader: Reader, name: Scripted, outer: Scripted) -> bool:
+    """`E[X - m]^2` in loose notes, unless the statement also has `(X - m)^2`."""
+    group = outer.base
+    if not isinstance(group, Group) or group.opening != "[" or text_of(outer.upper) != "2":
+        return False
+    square = f"({written(group.body)})^2"
+    is_loose = name.lower is not None or not any(map(reader.knows, mentions(group)))
+    return is_loose and not any(square in written(node) for node in reader.survey.nodes)
 
 
 def _moment(

@@ -93,6 +93,8 @@ def _held_by(reader: Reader, argument: Argument) -> list[Term]:
     if argument.name is not argument.value or not is_name(head(name)):
         return opaque.held_terms(reader, argument.name, argument.value)
     scripts = opaque.held_terms(reader, *filter(None, (name.lower, name.upper)))
+    if name.primes and not reader.knows(written(name)) and not reader.meaning(head(name)):
+        return [symbol(reader, written(name), written(name)), *scripts]
     if name.primes or (name.upper and (is_atom(name) or is_label(name.upper))):
         return [reader.term(name), *scripts]
     is_iterate = argument.is_given and name.upper is not None and "t" in mentions(name.upper)

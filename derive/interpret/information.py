@@ -96,7 +96,8 @@ def mutual(reader: Reader, name: Scripted, cursor: Cursor) -> Term | None:
     group = cursor.brackets(("(",))
     is_pair = group and isinstance(group.body, Chain) and group.body.signs in ((";",), (",",))
     call = _of_variables(reader, group.body) if group and is_pair else None
-    if call is None or bare(name) is not name.base or not _is_about_information(reader):
+    is_meant = call and (call.arguments[-1].is_given or _is_about_information(reader))
+    if call is None or bare(name) is not name.base or not is_meant:
         return arrays.identity(reader, name, cursor)
     reader.doubt(f"`{written(name)}` is the mutual information", opaque=True)
     joint = _jointly(call, call.arguments)

@@ -135,8 +135,11 @@ def moment(reader: Reader, word: str, subscript: Node | None, inside: Node) -> T
         held = free_in(averages_in(bodies))
         if not held.isdisjoint(variables) or _is_left_random(reader, law, subscript, bodies):
             return None
-        for node in law.variables:
-            spaces.check_parts(reader, node, subject, bodies[0])
+        try:
+            for node in law.variables:
+                spaces.tie_parts(reader, node, subject, bodies[0])
+        except ReadError:
+            return None
         if word == "E":
             return shown(word, subscript, inside, mean(bodies[0]), bodies[0])
         left, right = (build.sub(body, mean(body)) for body in (bodies[0], bodies[-1]))
@@ -252,7 +255,7 @@ def _under_named_law(reader: Reader, subscript: Node, subject: Node) -> Term | N
         return None
     if (draw := drawn_from(reader, law, written(source))) is None:
         return None
-    spaces.check_parts(reader, node, subject, body)
+    spaces.tie_parts(reader, node, subject, body)
     reader.doubt(f"only `{written(node)}` is random in `{written(subject)}`", opaque=True)
     term = build.expectation(substitute(body, {variable: draw}))
     return shown("E", subscript, subject, term, body)

@@ -70,7 +70,7 @@ def operand_of(reader: Reader, name: Scripted, cursor: Cursor) -> Node:
         after = cursor.peek(1) if isinstance(following, Sign) else following
         lower = scripted(after).lower if after and head(after) in BIG_OPERATORS else None
         if lower is not None and head(taken[-1]) not in BIG_OPERATORS:
-            if mentions(first_name(lower)) == own:
+            if name.lower and written(first_name(lower)) == written(first_name(name.lower)):
                 break
             is_apart = own.isdisjoint(mentions(run_of(cursor.rest)))
             if is_apart and head(name) != r"\sum" and reader.choose(Choice.OPERATOR):
@@ -127,7 +127,7 @@ def over_indices(reader: Reader, op: Op, name: Scripted, operand: Node) -> Term:
     for index in reversed(found.names.values()):
         if index in valued:
             space, variable = valued[index]
-            spaces.check_parts(reader, space.letter, operand, body)
+            spaces.tie_parts(reader, space.letter, operand, body)
             body = spaces.total(reader, space, variable, body, op)
             continue
         if reader.ranges[index] is None and known and found.conditions:

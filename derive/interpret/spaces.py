@@ -9,22 +9,23 @@ import re
 from derive.interpret import opaque, ranges, undeclared
 from derive.interpret.density_calls import calls_in, in_lower_case, key_of
 from derive.interpret.dots import is_gap
-from derive.interpret.guesses import Rank, Retry, core_letter
+from derive.interpret.guesses import Rank, Retry
 from derive.interpret.model import Measure, Space
 from derive.interpret.reader import Reader
-from derive.interpret.scope import stem_of
+from derive.interpret.scope import SLOT, stem_of
 from derive.interpret.survey import is_atom, mentions
 from derive.read.alphabet import unbolded
 from derive.read.errors import ReadError
 from derive.read.syntax import Node, Scripted, descendants, head, scripted, written
 from derive.terms import build
 from derive.terms.ops import Op
-from derive.terms.size import SCALAR
+from derive.terms.size import SCALAR, UNIT, Shape, Size
 from derive.terms.term import Named, Symbol, Term
 from derive.terms.walk import apply, bind, substitute
 
 _FONT = re.compile(r"\\math[a-z]+\{(.*?)\}")
-_ENTRY = re.compile(r"_\{?[#ijk12]|\^\{\(#")
+_ENTRY = re.compile("[ijk12]")
+_SEVERAL = re.compile(r"^-|[:<>]|\\(le|ge|ne|neg|setminus)\b")
 
 
 def declare(reader: Reader, space: Space, operand: Node) -> None:
@@ -89,9 +90,10 @@ def total(reader: Reader, space: Space, variable: Symbol, body: Term, op: Op = O
         reader.doubt(f"a sum over `{label}` has finitely many unknown terms", opaque=True)
     size = Symbol(rf"\mathrm{{count}}({label})")
     reader.count(size)
-    points = Symbol(rf"\mathrm{{point}}_{{{label}}}", variable.shape, parameters=(SCALAR,))
-    body = substitute(body, {variable: Named(variable.name, (), apply(Op.CALL, points, index))})
-    held = _moving_with(reader, space.region)
+    body = substitute(
+        body, {variable: Named(variable.name, (), _point(label, size, variable, index))}
+    )
+    held = _moving_with(reader, space)
     if held and op != Op.SUM:
         raise ReadError("only a sum is understood over a set that varies", space.letter)
     if held or space.measure == Measure.WEIGHTED:
@@ -102,29 +104,60 @@ def total(reader: Reader, space: Space, variable: Symbol, body: Term, op: Op = O
     return bind(op, index, body, build.ONE, size)
 
 
-def _moving_with(reader: Reader, region: Node | None) -> list[Term]:
+def _point(label: str, count: Symbol, variable: Symbol, index: Symbol) -> Term:
+    name, size = rf"\mathrm{{points}}({label})", Size.of(count.name)
+    if variable.shape == SCALAR:
+        return build.row(Symbol(name, Shape(size, UNIT)), index)
+    return apply(Op.MEMBER, Symbol(name, variable.shape, ranges=((UNIT, size),)), index)
+
+
+def _moving_with(reader: Reader, space: Space) -> list[Term]:
+    """Away from densities, an integral with no bounds may be an antiderivative."""
+    region = space.region
     if region is None:
-        return []
+        is_open = space.measure == Measure.WEIGHTED and space.is_written
+        is_open = is_open and not any(calls_in(reader, *reader.survey.nodes))
+        return [reader.term(space.letter)] if is_open else []
     if is_atom(region):
         return [term for name in sorted(mentions(region)) if (term := reader.local(name))]
     return opaque.held_terms(reader, region)
 
 
-def check_parts(reader: Reader, letter: Node, operand: Node, body: Term) -> None:
-    """`z` and `z_i` would be taken for unrelated names, so that one stays as the other runs."""
-    key = key_of(letter)
-    stem = stem_of(key)
-    if scripted(letter).lower is None:
-        others = (other for other in reader.open_in(body.free).values() if stem_of(other) == stem)
-        is_mixed = any(
-            _ENTRY.match(unbolded(other), len(stem)) and not other.endswith(")") for other in others
-        )
-    else:
-        parts = descendants(operand)
-        lowered = {id(p.base): p.lower for p in parts if isinstance(p, Scripted) and p.lower}
-        kin = (lowered.get(id(p)) for p in parts if key_of(p) == stem and head(p))
-        is_mixed = any(map(is_gap, parts)) or any(
-            lower is None or {":", "-"} & set(written(lower)) for lower in kin
-        )
-    if is_mixed:
-        raise ReadError(f"it is not clear what else varies with `{core_letter(key)}`", letter)
+def tie_parts(reader: Reader, letter: Node, operand: Node, body: Term) -> None:
+    """`z_1` moves with `z`, and `x_T` with `x_{1:T}`, though each is read as a name of its own."""
+    parts, lower = descendants(operand), scripted(letter).lower
+    bases = {id(part.base) for part in parts if isinstance(part, Scripted)}
+    names = (scripted(part) for part in parts if id(part) not in bases)
+    kin = {
+        written(name.with_scripts(name.lower, None))
+        for name in names
+        if unbolded(head(name)) == unbolded(head(letter)) and _overlap(lower, name.lower)
+    }
+    depends, own = reader.guesses.depends, written(letter)
+    is_circular = not kin.isdisjoint(map(written, depends.get(own, ())))
+    if is_circular or (lower and (any(map(is_gap, parts)) or any(map(reader.knows, kin)))):
+        raise ReadError(f"it is not clear what else varies with `{own}`", letter)
+    has_members = lower is None or _SEVERAL.search(written(lower))
+    moving = [
+        key
+        for key in reader.open_in(body.free).values()
+        if key in kin or (has_members and _is_a_family(key, letter))
+        if own not in map(written, depends.get(key, ()))
+    ]
+    if moving:
+        depends.update({key: (*depends.get(key, ()), letter) for key in moving})
+        raise Retry
+
+
+def _is_a_family(key: str, letter: Node) -> bool:
+    return SLOT in key and not key.endswith(")") and stem_of(key) == stem_of(written(letter))
+
+
+def _overlap(own: Node | None, other: Node | None) -> bool:
+    """Whether one letter with these two subscripts may name a whole and a part of it."""
+    first, second = (written(node) if node else "" for node in (own, other))
+    if first == second or second == "0":
+        return False
+    if not first:
+        return bool(_ENTRY.match(second) or _SEVERAL.search(second))
+    return not second or bool(_SEVERAL.search(first) or _SEVERAL.search(second))
