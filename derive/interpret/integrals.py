@@ -55,7 +55,7 @@ def integral(reader: Reader, node: Integral) -> Term:
             reader.doubt(f"the integral in `{variable.name}` is over the whole line", opaque=True)
             return bind(Op.INTEGRAL, variable, body, *_WHOLE_LINE)
     spaces.declare(reader, space, node.body)
-    spaces.check_parts(reader, node.variable, node.body, body)
+    spaces.tie_parts(reader, node.variable, node.body, body)
     template = rf"{written(sign)} #0 \, \mathrm{{d}}{written(node.variable)}"
     return Named(template, (body,), spaces.total(reader, space, variable, body))
 
