@@ -3,16 +3,17 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from derive.interpret import fitting, means, names, opaque, relations
+from derive.interpret import draws, fitting, means, names, opaque, relations
 from derive.interpret.cursor import Cursor
+from derive.interpret.density_calls import is_variable
 from derive.interpret.guesses import Choice, learn
 from derive.interpret.randomness import looks_random
 from derive.interpret.reader import Reader, by_name, free_in
 from derive.interpret.scope import SLOT, Variable
 from derive.interpret.scripts import apply_scripts, is_label
-from derive.interpret.survey import is_atom, mentions
+from derive.interpret.survey import mentions
 from derive.interpret.words import FUNCTION_WORDS
-from derive.read.alphabet import BOLD, TRANSPOSES, is_name, unbolded
+from derive.read.alphabet import BOLD, TRANSPOSES, unbolded
 from derive.read.errors import ReadError
 from derive.read.syntax import (
     Chain,
@@ -64,9 +65,12 @@ def moment(reader: Reader, name: Scripted, cursor: Cursor) -> Term | None:
 
 
 def _average(reader: Reader, word: str, subscript: Node | None, inside: Node) -> Term:
-    if term := means.moment(reader, word, subscript, inside):
-        return term
     subject, *given = parts_of(inside, Level.CONDITION)
+    drawn = (
+        draws.mean(reader, subscript, subject) if subscript and word == "E" and not given else None
+    )
+    if term := drawn or means.moment(reader, word, subscript, inside):
+        return term
     bodies = [reader.term(node) for node in parts_of(subject, Level.COMMA)]
     held = conditions(reader, given)
     if subscript is not None:
@@ -161,7 +165,7 @@ def _held_fixed(reader: Reader, subscript: Node, bodies: list[Term]) -> list[Ter
     present = free_in(bodies)
     if isinstance(subject, Chain) and subject.signs == (r"\sim",):
         random_term(reader, subject.parts[0])
-    elif all(is_atom(item) and is_name(head(item)) for item in items):
+    elif all(map(is_variable, items)) and not opaque.bound_conditions(reader, subscript):
         terms = [
             random_term(reader, item) if _may_be_random(reader, item, present) else None
             for item in items

@@ -14,6 +14,7 @@ from derive.interpret import (
     law_functions,
     laws,
     operators,
+    sums,
 )
 from derive.interpret.cursor import Cursor
 from derive.interpret.reader import Reader
@@ -40,7 +41,7 @@ _HANDLERS: dict[str, Handler] = {
     **dict.fromkeys(LAW_WORDS, laws.density),
     **dict.fromkeys(functions.OF_ONE_ARGUMENT, functions.of_one_argument),
     **dict.fromkeys(("E", "Var", "Cov", "Corr", "sd", "median"), averages.moment),
-    **dict.fromkeys((r"\sum", r"\prod", "stack"), operators.indexed),
+    **dict.fromkeys((r"\sum", r"\prod", "stack"), sums.indexed),
     **dict.fromkeys(extremes.EXTREMES, extremes.extreme),
     **dict.fromkeys((BOLD + "1", BOLD + "0", r"\mathbb{1}"), arrays.constant_array),
     **dict.fromkeys(("I", r"\mathbb{I}"), information.mutual),

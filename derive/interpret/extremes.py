@@ -6,10 +6,11 @@ from derive.interpret import dots, fitting, opaque, relations, sets
 from derive.interpret.cursor import Cursor
 from derive.interpret.dots import Signed
 from derive.interpret.guesses import Choice
-from derive.interpret.operators import INDEX_LETTERS, operand_of, over_indices, real_variable
+from derive.interpret.operators import operand_of, real_variable
 from derive.interpret.reader import Reader
 from derive.interpret.scope import SLOT
 from derive.interpret.scripts import apply_scripts
+from derive.interpret.sums import INDEX_LETTERS, over_indices
 from derive.interpret.survey import first_name, free_letters, is_atom, mentions, subscripts
 from derive.read.alphabet import is_name, unbolded
 from derive.read.errors import ReadError

@@ -209,6 +209,15 @@ def _multivariate_gamma(reader: Reader, name: Scripted, cursor: Cursor) -> Term:
     )
 
 
+def double_factorial(reader: Reader, node: Node) -> Term:
+    top = fitting.scalar(reader, reader.term(node))
+    reader.doubt("`!!` is the double factorial of a whole number", opaque=True)
+    index = notation.fresh("k", top)
+    count = apply(Op.FLOOR, build.mul(build.HALF, build.add(top, build.ONE)))
+    factor = build.add(top, build.TWO, build.mul(build.number(-2), index))
+    return Named("#0!!", (top,), bind(Op.PRODUCT, index, factor, build.ONE, count))
+
+
 def beta(reader: Reader, name: Scripted, cursor: Cursor) -> Term | None:
     group = cursor.brackets(("(",))
     if group is None or name.lower or name.upper or len(parts_of(group.body, Level.COMMA)) != 2:

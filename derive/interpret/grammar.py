@@ -288,6 +288,8 @@ def _group(reader: Reader, group: Group) -> Term:
 
 
 def _command(reader: Reader, node: Command) -> Term:
+    if node.name == "!!":
+        return functions.double_factorial(reader, node.args[0])
     if node.name not in (r"\frac", r"\sqrt", r"\binom", "!"):
         raise ReadError(f"`{written(node)}` has not been defined", node)
     first, *others = map(reader.term, node.args)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from itertools import pairwise
 
-from derive.interpret import arrays, densities, law_functions, laws, means
+from derive.interpret import arrays, densities, draws, law_functions, laws, means
 from derive.interpret.cursor import Cursor
 from derive.interpret.density_calls import (
     RANDOM_CAPITALS,
@@ -81,7 +81,7 @@ def _of_known_law(reader: Reader, inside: Node) -> Term | None:
     """The entropy of a named law, or of a symbol that has one and is the only one spoken of."""
     if laws.is_law(inside):
         law = laws.law(reader, inside)
-        draw = means.drawn_from(reader, law, written(inside))
+        draw = draws.drawn_from(reader, law, written(inside))
     else:
         is_alone = not _has_several_variables(reader) and not reader.guesses.model.written
         draw = law_functions.random_symbol(reader, inside) if is_alone else None

@@ -3,7 +3,7 @@
 from derive.interpret import fitting, sets, spaces
 from derive.interpret.density_calls import calls_in, key_of
 from derive.interpret.model import Measure, Space
-from derive.interpret.operators import real_variable
+from derive.interpret.operators import check_laws, real_variable
 from derive.interpret.reader import Reader
 from derive.interpret.survey import mentions
 from derive.read.errors import ReadError
@@ -24,8 +24,8 @@ from derive.read.syntax import (
 from derive.terms import build
 from derive.terms.build import INFINITY
 from derive.terms.ops import Op
-from derive.terms.size import SCALAR
-from derive.terms.term import Named, Term
+from derive.terms.size import SCALAR, Shape
+from derive.terms.term import Named, Symbol, Term
 from derive.terms.walk import bind, operations
 
 _REALS = r"\mathbb{R}"
@@ -39,14 +39,10 @@ def integral(reader: Reader, node: Integral) -> Term:
     if isinstance(node.variable, Group):
         return _in_a_function(reader, node, sign)
     if sign.upper is not None and not (_is_endless(sign) and _has_density(reader, node)):
-        with reader.binding({}):
-            variable = real_variable(reader, node.variable, SCALAR)
-            body = reader.term(node.body)
+        variable, body = _integrand(reader, node, node.variable, SCALAR)
         return bind(Op.INTEGRAL, variable, body, *_limits(reader, sign, node))
     space = Space(Measure.WEIGHTED, node.variable, _region(sign, node.variable))
-    with reader.binding({}):
-        variable = real_variable(reader, node.variable)
-        body = reader.term(node.body)
+    variable, body = _integrand(reader, node, node.variable)
     if variable.shape == SCALAR and not _has_density(reader, node):
         used = operations(body)
         if text_of(sign.lower) == _REALS:
@@ -58,6 +54,16 @@ def integral(reader: Reader, node: Integral) -> Term:
     spaces.tie_parts(reader, node.variable, node.body, body)
     template = rf"{written(sign)} #0 \, \mathrm{{d}}{written(node.variable)}"
     return Named(template, (body,), spaces.total(reader, space, variable, body))
+
+
+def _integrand(
+    reader: Reader, node: Integral, letter: Node, shape: Shape | None = None
+) -> tuple[Symbol, Term]:
+    with reader.binding({}):
+        variable = real_variable(reader, letter, shape)
+        body = reader.term(node.body)
+    check_laws(reader, body, variable, node)
+    return variable, body
 
 
 def _is_endless(sign: Scripted) -> bool:
@@ -100,6 +106,7 @@ def _in_a_function(reader: Reader, node: Integral, sign: Scripted) -> Term:
     with reader.binding({}):
         variable = real_variable(reader, letter, SCALAR)
         body, function = reader.term(node.body), fitting.scalar(reader, reader.term(inside))
+    check_laws(reader, body, variable, node)
     low, high = _limits(reader, sign, node)
     integrand = build.mul(body, build.derivative(function, variable))
     return Named(

@@ -20,7 +20,6 @@ from derive.interpret.model import Space
 from derive.interpret.operators import real_variable
 from derive.interpret.randomness import averages_in, looks_random
 from derive.interpret.reader import Reader, free_in
-from derive.interpret.words import FUNCTION_WORDS
 from derive.read.alphabet import is_name
 from derive.read.errors import ReadError
 from derive.read.syntax import (
@@ -31,7 +30,6 @@ from derive.read.syntax import (
     Run,
     bare,
     branches,
-    descendants,
     factors_of,
     head,
     parts_of,
@@ -40,9 +38,8 @@ from derive.read.syntax import (
     written,
 )
 from derive.terms import build
-from derive.terms.ops import Op
 from derive.terms.term import Named, Symbol, Term
-from derive.terms.walk import apply, substitute
+from derive.terms.walk import substitute
 
 Mean = Callable[[Term], Term]
 
@@ -122,13 +119,11 @@ def moment(reader: Reader, word: str, subscript: Node | None, inside: Node) -> T
         return None
     if subscript is None:
         law = _implied(reader, inside) if reader.guesses.model.spaces else None
-    elif word == "E" and not given and (drawn := _under_named_law(reader, subscript, subject)):
-        return drawn
     else:
         law = None if given else _named(reader, subscript)
     if law is None:
         return None
-    outer = free_in(reader.locals.values())
+    outer = free_in((*reader.locals.values(), *reader.dummies))
     with under(reader, law) as mean:
         variables = [real_variable(reader, node) for node in law.variables]
         bodies = [_in_one_case(reader, reader.term(node), variables, outer) for node in nodes]
@@ -160,7 +155,15 @@ def shown(word: str, subscript: Node | None, inside: Node, term: Term, *body: Te
 def _named(reader: Reader, subscript: Node) -> Law | None:
     r"""Of `q(z)`, `z \sim q(z)`, `z \sim q` or `q`."""
     if not isinstance(subscript, Chain):
-        return spelt_out(subscript) or called(reader, subscript)
+        is_density = any(calls_in(reader, subscript)) or head(factors_of(subscript)[0]) in (
+            "p",
+            "q",
+        )
+        return (
+            spelt_out(subscript)
+            if is_density and isinstance(subscript, Run)
+            else called(reader, subscript)
+        )
     *first, last = parts_of(subscript, Level.COMMA)
     if not isinstance(last, Chain) or last.signs != (r"\sim",):
         return None
@@ -192,8 +195,8 @@ def _implied(reader: Reader, inside: Node) -> Law | None:
         return None
     fixed = {key_of(each.name) for each in given}
     subjects = [Argument(node, node) for key, node in drawn.items() if key not in fixed]
-    variables = {in_lower_case(each.variable) for each in subjects}
-    if len(calls) != 1 or not subjects or len(variables) < len(subjects):
+    cases = {each.variable == in_lower_case(each.variable) for each in subjects}
+    if len(calls) != 1 or len(cases) != 1:  # beside `Y`, the `x` of `E[x Y]` is one value
         return None
     for each in given:
         if each.name is each.value and in_lower_case(each.variable) in model.written:
@@ -234,49 +237,3 @@ def _is_left_random(reader: Reader, law: Law, subscript: Node | None, bodies: li
     undeclared = (key for s, key in reader.open_in(others).items() if not s.parameters)
     is_random = bool(random) or any(map(looks_random, undeclared))
     return is_random and (subscript is None or isinstance(law.density, Call))
-
-
-def _under_named_law(reader: Reader, subscript: Node, subject: Node) -> Term | None:
-    r"""`E_{x \sim \mathcal{N}(0, 1)}`: the variable is a new random symbol with that law."""
-    node, source = subject, subscript
-    if isinstance(subscript, Chain) and subscript.signs == (r"\sim",):
-        node, source = subscript.parts
-    elif (named := spelt_out(subscript)) and len(named.variables) == 1 and _is_evaluated(reader):
-        node, source = named.variables[0], factors_of(subscript)[0]
-    source = laws.labelled(reader, source) if _is_evaluated(reader) else source
-    if not is_variable(node) or not laws.is_law(source):
-        return None
-    law = laws.law(reader, source)
-    with reader.binding({}):
-        variable = real_variable(reader, node, law.shape)
-        body = reader.term(subject)
-    others = reader.givens.randomness(body) - {variable}
-    if others or variable in law.free | free_in(averages_in([body])):
-        return None
-    if (draw := drawn_from(reader, law, written(source))) is None:
-        return None
-    spaces.tie_parts(reader, node, subject, body)
-    reader.doubt(f"only `{written(node)}` is random in `{written(subject)}`", opaque=True)
-    term = build.expectation(substitute(body, {variable: draw}))
-    return shown("E", subscript, subject, term, body)
-
-
-def _is_evaluated(reader: Reader) -> bool:
-    """Steps between two averages are algebra, which is easier under an unknown law."""
-    has_average = (any(map(_is_average, descendants(side))) for side in reader.survey.nodes)
-    return not reader.guesses.model.written and not all(has_average)
-
-
-def _is_average(node: Node) -> bool:
-    is_angled = isinstance(node, Group) and node.opening == r"\langle"
-    return is_angled or FUNCTION_WORDS.get(head(node)) == "E"
-
-
-def drawn_from(reader: Reader, law: Term, label: str) -> Symbol | None:
-    """A new random symbol. Its law is a given, so it cannot hold a bound or a random letter."""
-    bound = free_in((*reader.locals.values(), *reader.dummies, *reader.free_indices))
-    if reader.givens.randomness(law) or not (law.free - reader.counts).isdisjoint(bound):
-        return None
-    draw = Symbol(rf"\mathrm{{draw}}({label})", law.shape)
-    reader.facts += [apply(Op.RANDOM, draw), apply(Op.HAS_LAW, draw, law)]
-    return draw

@@ -4,7 +4,7 @@ from derive.interpret import fitting
 from derive.interpret.cursor import Cursor
 from derive.interpret.guesses import Retry, core_letter
 from derive.interpret.keys import LISTS, call_pattern, numbered
-from derive.interpret.reader import Reader
+from derive.interpret.reader import Reader, by_name
 from derive.interpret.scope import Variable
 from derive.interpret.scripts import apply_scripts
 from derive.interpret.survey import is_atom, mentions
@@ -117,9 +117,17 @@ def measure(reader: Reader, subscript: Node) -> Term:
     own = Symbol(rf"{_MEASURE}({label})")
     reader.facts.append(apply(Op.RANDOM, own))
     held = [term for letter in sorted(mentions(subscript)) if (term := reader.local(letter))]
+    held += [symbol for symbol in bound_conditions(reader, subscript) if symbol not in held]
     if not held:
         return own
     return apply(Op.CALL, Symbol(label, parameters=(SCALAR, *(t.shape for t in held))), own, *held)
+
+
+def bound_conditions(reader: Reader, subscript: Node) -> list[Term]:
+    r"""The `z` of `E_{y \mid z}`, where an integral or an average runs over it."""
+    lists = (parts_of(part, Level.CONDITION)[1:] for part in descendants(subscript))
+    letters = {letter for given in lists for node in given for letter in mentions(node)}
+    return by_name(symbol for symbol in reader.dummies if unbolded(symbol.name) in letters)
 
 
 def is_measure(own: Symbol) -> bool:

@@ -11,7 +11,8 @@ from derive.interpret.density_calls import calls_in, in_lower_case, key_of
 from derive.interpret.dots import is_gap
 from derive.interpret.guesses import Rank, Retry
 from derive.interpret.model import Measure, Space
-from derive.interpret.reader import Reader
+from derive.interpret.randomness import averages_in
+from derive.interpret.reader import Reader, free_in
 from derive.interpret.scope import SLOT, stem_of
 from derive.interpret.survey import is_atom, mentions
 from derive.read.alphabet import unbolded
@@ -76,6 +77,8 @@ def of_average(reader: Reader, letter: Node) -> Space:
 
 def total(reader: Reader, space: Space, variable: Symbol, body: Term, op: Op = Op.SUM) -> Term:
     """The sum or the integral of the body, as the variable runs over the space."""
+    if variable in reader.givens.random_symbols and variable in free_in(averages_in([body])):
+        raise ReadError(f"`{variable.name}` is both summed over and random here", space.letter)
     # No counter names the index, so that equal totals are one term and are worked out once.
     index = Symbol(rf"i_{{{key_of(space.letter)}}}", serial=1)
     if space.measure == Measure.NUMBERED:
@@ -127,7 +130,7 @@ def tie_parts(reader: Reader, letter: Node, operand: Node, body: Term) -> None:
     """`z_1` moves with `z`, and `x_T` with `x_{1:T}`, though each is read as a name of its own."""
     parts, lower = descendants(operand), scripted(letter).lower
     bases = {id(part.base) for part in parts if isinstance(part, Scripted)}
-    names = (scripted(part) for part in parts if id(part) not in bases)
+    names = [scripted(part) for part in parts if id(part) not in bases]
     kin = {
         written(name.with_scripts(name.lower, None))
         for name in names
@@ -138,6 +141,11 @@ def tie_parts(reader: Reader, letter: Node, operand: Node, body: Term) -> None:
     if is_circular or (lower and (any(map(is_gap, parts)) or any(map(reader.knows, kin)))):
         raise ReadError(f"it is not clear what else varies with `{own}`", letter)
     has_members = lower is None or _SEVERAL.search(written(lower))
+    kin |= {
+        written(name.with_scripts(name.lower, None))
+        for name in names
+        if name.lower and key_of(letter) in map(key_of, descendants(name.lower))
+    }
     moving = [
         key
         for key in reader.open_in(body.free).values()
