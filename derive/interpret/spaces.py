@@ -85,7 +85,7 @@ def total(reader: Reader, space: Space, variable: Symbol, body: Term, op: Op = O
         assert space.region is not None
         size = ranges.bound(reader, space.region)
         return bind(op, index, substitute(body, {variable: index}), build.ONE, size)
-    label = key_of(space.region or space.letter).rstrip("'")
+    label = key_of(space.region) if space.region else key_of(space.letter).rstrip("'")
     if space.measure == Measure.WEIGHTED:
         reader.doubt(f"an integral over `{label}` converges, in an unknown region", opaque=True)
         label = rf"\int {label}"

@@ -54,7 +54,7 @@ TWINS = [
     ),
     # Integrals with no bounds.
     (r"\int (g(t) + 2 h(t)) dt = \int g(t) dt +", r"2 \int h(t) dt", r"2 \sum_t h(t)"),
-    (r"\int_A g(t) dt + \int_A g(t) dt = 2 \int_", "A g(t) dt", "B g(t) dt"),
+    (r"\int_A g(t) dt + \int_A g(t) dt = 2 \int_", "A g(t) dt", "{A'} g(t) dt"),
     (
         r"\int \mathbf{w}^T (\mathbf{w} + \mathbf{c}) p(\mathbf{w}) d\mathbf{w} = \int",
         r"(\|\mathbf{w}\|^2 + \mathbf{c}^T \mathbf{w}) p(\mathbf{w}) d\mathbf{w}",
