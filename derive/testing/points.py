@@ -64,7 +64,7 @@ class Population:
             )
         except NoValue as refusal:
             raise ValueError(f"cannot draw from these givens: {refusal}") from None
-        self._sampler = chance_givens.Givens(self.model, mixing=False)
+        self._sampler = chance_givens.Givens(self.model, chance_givens.Laws.PLAIN)
 
     def point(self, tape: Tape) -> Point | None:
         """None if this tape misses the givens, or gives a matrix that is barely of full rank."""

@@ -61,14 +61,14 @@ def _pattern(rows: int, columns: int, generator: np.random.Generator) -> Words:
         from scipy.stats import qmc
 
         points = qmc.Sobol(columns, bits=32, seed=generator).random(rows)
-        words: Words = (points.T * 2**32).astype(np.uint32).view(np.int32)
-        return words
-    shift = rows.bit_length() - 1
-    keys, offsets = _random_words(generator, 2, columns, rows)
-    # Each row's number rides in the low bits of a random key, so that sorting shuffles them.
-    ranges = np.sort(keys << shift | np.arange(rows, dtype=np.uint32), axis=1)
-    words = (ranges << (32 - shift) | offsets >> shift).view(np.int32)
-    return words
+        words: NDArray[np.uint32] = (points.T * 2**32).astype(np.uint32)
+    else:
+        shift = rows.bit_length() - 1
+        keys, offsets = _random_words(generator, 2, columns, rows)
+        # Each row's number rides in the low bits of a random key, so that sorting shuffles them.
+        ranges = np.sort(keys << shift | np.arange(rows, dtype=np.uint32), axis=1)
+        words = ranges << (32 - shift) | offsets >> shift
+    return words.view(np.int32)
 
 
 def _random_words(generator: np.random.Generator, *shape: int) -> NDArray[np.uint32]:

@@ -20,7 +20,7 @@ Outcomes = Mapping[str, Array]  # for each measured quantity, its value or value
 Experiment = Callable[..., Outcomes]  # takes each draw by name, with a first axis for the trials
 Summary = TypeVar("Summary", Moments, Histogram)
 
-_BLOCK_NUMBERS = 3 << 17  # at most; about a megabyte of float32, which stays in the cache
+_BLOCK_NUMBERS = 3 << 17  # at most: fewer pay for more calls to NumPy, and more leave the cache
 _NUMBERS_PER_EFFORT = 48_000_000
 _COST_OF_A_TRIAL = 24  # in numbers, beside those that it draws
 _FEWEST_TRIALS = 2_048  # with fewer, the replicates of a skewed quantity are far from Gaussian
