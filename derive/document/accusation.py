@@ -58,11 +58,12 @@ def slipped(claim: Claim, outcome: Outcome) -> Outcome | None:
         return None
     kindest = next(conventions.generous(problem, Case(claim, problem).undeclared, False))
     change = slip_in(kindest.granted(problem), judges.quick)
-    judgement = judges.full(kindest.granted(problem)) if change else outcome.judgement
-    if not change or judgement.verdict != Verdict.REFUTED:
+    if change is None:
         return None
-    suspect = replace(outcome, judgement=judgement).resting_on(*outcome.guesses)
-    return suspect.suspected(f"it is false as read, and would hold with {change}")
+    judged = replace(outcome, judgement=judges.full(kindest.granted(problem)))
+    message = f"it is false as read, and would hold with {change}"
+    suspect = judged if judged.fails else judged.saying(Verdict.SUSPECT, "near-identity", message)
+    return None if judged.holds else suspect.suspected(message).resting_on(*outcome.guesses)
 
 
 def _by_any_allowance(case: Case) -> str | None:

@@ -87,7 +87,7 @@ def _solved(claim: Claim) -> Outcome | None:
     is_offered = earlier.was_derived or Cue.REARRANGEMENT in claim.cues
     is_alike = solving.unknowns_in(earlier.link) == solving.unknowns_in(claim.link)
     step = step if is_offered and is_alike else step.as_a_guess()
-    outcome = step.weighed(claim.knowledge.without_definitions_of(earlier.names))
+    outcome = step.weighed(claim.knowledge.without_definitions_of(earlier.names)).if_met()
     if outcome.holds:
         return support.conditional(outcome, [earlier])
     return _going_on_from(earlier, _accused(step, outcome, [])) if is_offered else None

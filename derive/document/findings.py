@@ -60,7 +60,7 @@ def as_written(found: Step, link: Link) -> Step:
 def _read_as(link: Link, outcome: Outcome, statement: Term) -> str:
     """A step that holds once earlier results are written into it is shown without them."""
     weighed = outcome.link or link
-    if outcome.holds and weighed.relation != between_parameters(link).relation:
+    if outcome.holds and weighed.tokens != between_parameters(link).tokens:
         with suppress(ReadError):
             return written(parse(link.relation))
     return to_latex(statement)

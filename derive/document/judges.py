@@ -11,12 +11,13 @@ from derive.terms import build
 from derive.terms.givens import Problem
 from derive.terms.ops import Op
 from derive.terms.term import Apply, Bind, Symbol, Term
-from derive.terms.walk import children, subterms
+from derive.terms.walk import children, operations, subterms
 
 Judge = Callable[[Problem], Judgement]
 
 NOT_SHOWN = Judgement(Verdict.UNCHECKED, "not-shown", "no proof was found")
-_BLIND_PROOF, _BRIEF_PROOF = 4_000, 20_000  # in the prover's units of work
+_SHORT_PROOF, _BRIEF_PROOF, _WORK_A_PART = 500, 10_000, 22  # in the prover's units of work
+_BOUNDS = frozenset({Op.LT, Op.LE})
 _DROPPING = frozenset(
     {Op.LIMIT, Op.SEQUENCE_LIMIT, Op.MINIMISE, Op.ARGMIN, Op.DERIVATIVE, Op.COVARIANCE, Op.DENSITY}
 )
@@ -25,14 +26,23 @@ _RANGES = frozenset({Op.RANDOM, Op.LT, Op.LE, Op.NE})
 
 def briefly(problem: Problem) -> Judgement:
     """A long search is worth least where no number suggests that the step is true."""
-    return judge(problem, _BRIEF_PROOF, _BLIND_PROOF)
+    return judge(problem, _BRIEF_PROOF, _short_budget(relevant(problem).statement))
 
 
 def proof_only(problem: Problem) -> Judgement:
     """The judge's verdict if there is a short proof. No search is made for anything less."""
-    if loose_symbols(relevant(problem)):
+    unfolded = relevant(problem)
+    if loose_symbols(unfolded):
         return NOT_SHOWN
-    return by_proof(problem, _BRIEF_PROOF, _BLIND_PROOF) or NOT_SHOWN
+    budget = _short_budget(unfolded.statement)
+    return by_proof(problem, 2 * budget, budget) or NOT_SHOWN
+
+
+def _short_budget(statement: Term) -> int:
+    """An equation takes work by its length. A bound passes a trial by luck, and ends no search."""
+    if not _BOUNDS.isdisjoint(operations(statement)):
+        return _SHORT_PROOF
+    return min(_SHORT_PROOF + _WORK_A_PART * sum(1 for _ in subterms(statement)), _BRIEF_PROOF)
 
 
 def loose_symbols(problem: Problem) -> list[Symbol]:

@@ -7,13 +7,15 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import compress
+from operator import is_not
 
 from derive.document.prose import Cue
 from derive.document.weighing import Lemma
 from derive.interpret.givens import new_name
 from derive.interpret.guesses import core_letter
 from derive.interpret.scope import Definition, Doubt, Meaning, Scope, Variable
-from derive.read.alphabet import is_name, unbolded
+from derive.read.alphabet import is_name, spaced, unbolded
 from derive.read.chains import Link
 from derive.read.errors import ReadError
 from derive.read.syntax import Node
@@ -23,6 +25,7 @@ from derive.terms.walk import subterms
 
 MEMORY = 40  # earlier relations that are kept, so that a step's cost does not grow with the text
 _EXAMPLE_FUNCTIONS = ("f(", "g(", "h(")  # a new section means others by these names
+_FUNCTIONS = spaced("exp log ln sin cos tan tanh det tr max min")
 _TRANSPOSED = re.compile(r" (\S+) \^ (?:T|\\top)(?= )")
 
 
@@ -33,7 +36,8 @@ def spelt(tokens: Sequence[Token]) -> str:
 
 
 def names_in(tokens: Sequence[Token]) -> frozenset[str]:
-    return frozenset(unbolded(token.text) for token in tokens if is_name(token.text))
+    names = frozenset(unbolded(token.text) for token in tokens if is_name(token.text))
+    return names - _FUNCTIONS
 
 
 def transposed_in(link: Link) -> frozenset[str]:
@@ -69,6 +73,13 @@ class Equation:
 
 
 @dataclass(frozen=True)
+class _Guessed:
+    key: str
+    source: Node
+    guess: str
+
+
+@dataclass(frozen=True)
 class Knowledge:
     stated: Scope = field(default_factory=Scope)  # from givens and declarations
     inferred: Scope = field(default_factory=Scope)  # and from plain `=` and the prose as well
@@ -78,7 +89,7 @@ class Knowledge:
     unread: frozenset[str] = frozenset()  # the subjects of givens that could not be read
     mentioned: Cue = Cue.NONE  # all that the prose has spoken of
     transposed: frozenset[str] = frozenset()  # letters that the author takes care to transpose
-    guessed: Mapping[tuple[str, Node], str] = field(default_factory=dict)  # of each definition
+    guessed: Mapping[str, _Guessed] = field(default_factory=dict)  # by the definition's template
 
     @property
     def declared(self) -> frozenset[Symbol]:
@@ -108,20 +119,31 @@ class Knowledge:
     def guessing(self, change: Callable[[Scope], Scope], guess: str) -> Knowledge:
         """Steps that use the symbols which this brings in will name the guess."""
         scope = change(self.inferred)
-        new = [m for key, m in scope.meanings.items() if m is not self.inferred.meanings.get(key)]
-        doubts = {each.symbol: Doubt(guess) for each in new if isinstance(each, Variable)}
-        defined = {(m.template, m.source): guess for m in new if isinstance(m, Definition)}
+        before = map(self.inferred.meanings.get, scope.meanings)
+        new = dict(compress(scope.meanings.items(), map(is_not, scope.meanings.values(), before)))
+        doubts = {each.symbol: Doubt(guess) for each in new.values() if isinstance(each, Variable)}
+        defined = {
+            meaning.template: _Guessed(key, meaning.source, guess)
+            for key, meaning in new.items()
+            if isinstance(meaning, Definition) and not self._is_guessed(meaning)
+        }
         scope = replace(scope, doubts={**doubts, **scope.doubts})
-        return replace(self, inferred=scope, guessed={**defined, **self.guessed})
+        return replace(self, inferred=scope, guessed={**self.guessed, **defined})
 
     def guessed_in(self, term: Term) -> dict[str, str]:
         """For each name in the term that a plain `=` was taken to define, that guess."""
-        if not self.guessed:
-            return {}
-        used = {part.template for part in subterms(term) if isinstance(part, Named)}
-        meanings = self.inferred.meanings.values()
-        keys = ((m.template, m.source) for m in meanings if isinstance(m, Definition))
-        return {key[0]: self.guessed[key] for key in keys if key[0] in used and key in self.guessed}
+        parts = subterms(term) if self.guessed else ()
+        used = (self.guessed.get(part.template) for part in parts if isinstance(part, Named))
+        meanings = (self.inferred.meanings.get(each.key) for each in used if each)
+        return {
+            meaning.template: self.guessed[meaning.template].guess
+            for meaning in meanings
+            if isinstance(meaning, Definition) and self._is_guessed(meaning)
+        }
+
+    def _is_guessed(self, definition: Definition) -> bool:
+        guessed = self.guessed.get(definition.template)
+        return guessed is not None and guessed.source == definition.source
 
     def without_definitions_of(self, names: frozenset[str]) -> Scope:
         """The inferred scope, in which these letters are symbols of their own again."""

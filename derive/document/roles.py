@@ -1,5 +1,6 @@
 """What a relation in the visible maths is for, and what the document knows after it."""
 
+import re
 from contextlib import suppress
 from dataclasses import replace
 from enum import Enum, auto
@@ -23,6 +24,7 @@ from derive.read.errors import ReadError
 from derive.read.rows import Tokens
 
 _BOUNDS = frozenset("<>") | commands("le ge ne succ succeq")
+_OF_A_LAW = re.compile(r" ([fFMG] _ [A-Z] \(|(h|H|I|Skew|Kurt) [(\[] [XYZPQpq] )")
 _PREFIXES = (*ACCENTS, "_")
 _CLAIMING = _BOUNDS | {"="} | commands("approx propto sim prec preceq equiv")
 
@@ -44,12 +46,7 @@ def role_of(claim: Claim, strict: bool) -> Role:
         return Role.SUPPOSITION
     if not link.premise and declares(knowledge.stated, link.tokens):
         return Role.DECLARATION
-    if (
-        sign == "="
-        and not link.premise
-        and _is_free(link.left, claim)
-        and not _mentions(link.right, link.left)
-    ):
+    if sign == "=" and not link.premise and _is_free(link.left, claim) and not _is_circular(link):
         return Role.DEFINITION
     if _bounds_a_new_name(link, knowledge.inferred):
         return Role.CONDITION if Cue.CASE in claim.cues and not strict else Role.DECLARATION
@@ -119,10 +116,13 @@ def _is_free(side: Tokens, claim: Claim) -> bool:
     return new_name(Scope() if is_reusable else claim.knowledge.stated, side) is not None
 
 
-def _mentions(side: Tokens, name: Tokens) -> bool:
-    r"""Whether the name stands in the side, and not as a part of `\hat x` or `x_i`."""
-    text, part = spelt(side), spelt(name)
-    pieces = text.split(part)
+def _is_circular(link: Link) -> bool:
+    return _mentions(spelt(link.right), spelt(link.left))
+
+
+def _mentions(text: str, name: str) -> bool:
+    r"""Whether the name stands in the spelt text, and not as a part of `\hat x` or `x_i`."""
+    pieces = text.split(name)
     return any(
         not after.startswith(("_", "'")) and not before.endswith(_PREFIXES)
         for before, after in pairwise(pieces)
@@ -144,7 +144,7 @@ def _bounds_a_new_name(link: Link, scope: Scope) -> bool:
 
 
 def _is_call(side: Tokens) -> bool:
-    return side[-1].text in ")]"
+    return bool(side) and side[-1].text in ")]"
 
 
 def _restates_a_definition(claim: Claim) -> bool:
@@ -167,8 +167,10 @@ def _definition(claim: Claim) -> Outcome:
     link, knowledge = claim.link, claim.knowledge
     if earlier := repeated(claim):
         return _given("restated", f"repeats {earlier.where}")
-    is_known = new_name(knowledge.inferred, link.left) is None or _is_density(link.left)
-    if is_known or any(_mentions(e.link.relation, link.left) for e in knowledge.equations):
+    name = spelt(link.left)
+    has_a_meaning = _is_density(link.left) or _OF_A_LAW.match(name)
+    is_known = has_a_meaning or new_name(knowledge.inferred, link.left) is None
+    if is_known or any(_mentions(each.said, name) for each in knowledge.equations):
         return on_evidence(claim, may_define=True)
     return _given("definition", "taken as a definition")
 
@@ -210,9 +212,8 @@ def _goes_on_from_a_slip(link: Link, outcome: Outcome, knowledge: Knowledge) -> 
 
 def _can_define(link: Link) -> bool:
     """`n = 5` or `x = X` seldom lasts, and `p(x, y)` is another function than `p(y, x)`."""
-    is_circular = _mentions(link.right, link.left)
     is_formula = len(link.right) > 1 and bool(names_in(link.right))
-    return is_formula and not is_circular and not _is_density(link.left)
+    return is_formula and not _is_circular(link) and not _is_density(link.left)
 
 
 def _is_density(side: Tokens) -> bool:

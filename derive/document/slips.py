@@ -19,29 +19,50 @@ from derive.terms.givens import Problem
 from derive.terms.latex import to_latex
 from derive.terms.ops import Op
 from derive.terms.term import Apply, Bind, Number, Term
-from derive.terms.walk import children, map_children, rewrite
+from derive.terms.walk import children, map_children, operations, rewrite
+from numeric.search.finding import Effort, Outcome
 
 _MOST_VARIANTS = 60
 _MOST_SEARCHES = 3  # for a point at which a variant fails
+_MOST_WORK = 20_000  # in evaluated nodes
+_FAILING = (Outcome.FAILS, Outcome.SEEMS_TO_FAIL)
+_COSTLY = frozenset({Op.MINIMISE, Op.ARGMIN, Op.LIMIT, Op.SEQUENCE_LIMIT})
 _FACTORS = (Fraction(-1), Fraction(2), Fraction(1, 2))
 _MAY_BE_EVEN = frozenset({Op.CALL, Op.PROBABILITY, Op.DENSITY})  # by a symmetry in the prose
 
 
 def slip_in(problem: Problem, prove: Judge) -> str | None:
     """The change to the right side of an equation that would make it hold, in words."""
-    problem = relevant(problem)
+    problem, sieve = relevant(problem), Sieve(None)
     found = _conclusion(problem.statement)
-    if found is None or (sieve := Sieve(None)).passes(problem):
+    if (
+        found is None
+        or _is_multiple(*found[:2])
+        or _COSTLY & operations(*problem.givens.facts, problem.statement)
+    ):
         return None
-    left, right, rebuilt = found
-    for variant, part, factor in islice(_variants(right), _MOST_VARIANTS):
-        if sieve.searches > _MOST_SEARCHES or _is_multiple(right, left):
-            break
-        changed = replace(problem, statement=rebuilt(variant))
-        if sieve.passes(changed) and prove(changed).verdict == Verdict.PROVED:
+    if sieve.outcome(_summed(problem), Effort.GLANCE) not in _FAILING:
+        return None
+    for variant, part, factor in islice(_variants(found[1]), _MOST_VARIANTS):
+        changed = replace(problem, statement=found[2](variant))
+        holds = sieve.outcome(_summed(changed), Effort.GLANCE) == Outcome.HOLDS
+        if holds and prove(changed).verdict == Verdict.PROVED:
             change = "the other sign" if factor == -1 else f"a factor {factor}"
             return f"{change} on `{to_latex(part)}`"
+        if sieve.searches > _MOST_SEARCHES or sieve.work > _MOST_WORK:
+            break
     return None
+
+
+def _summed(problem: Problem) -> Problem:
+    """What holds of integrals by linearity holds of sums too, which are far quicker to try."""
+
+    def summed(term: Term) -> Term:
+        if isinstance(term, Bind) and term.op == Op.INTEGRAL:
+            return replace(term, op=Op.SUM, args=(build.ONE, build.number(2)))
+        return term
+
+    return replace(problem, statement=rewrite(problem.statement, summed))
 
 
 def _conclusion(statement: Term) -> tuple[Term, Term, Callable[[Term], Term]] | None:
@@ -56,7 +77,7 @@ def _conclusion(statement: Term) -> tuple[Term, Term, Callable[[Term], Term]] | 
     return None
 
 
-def _is_multiple(term: Term, other: Term) -> bool:
+def _is_multiple(other: Term, term: Term) -> bool:
     """`a = -a` is written on purpose, to show that `a` is zero."""
     return isinstance(term, Apply) and term.op == Op.MUL and other in term.args
 
@@ -76,8 +97,11 @@ def _swap(old: Term, new: Term, term: Term) -> Term:
 
 
 def _sums_and_exponentials(term: Term) -> Iterator[Apply]:
-    if isinstance(term, Apply) and term.op in _MAY_BE_EVEN:
-        return
+    match term:
+        case Apply(Op.EXP, (Apply(Op.CALL),)):  # an unknown density
+            return
+        case Apply(op) if op in _MAY_BE_EVEN:
+            return
     if isinstance(term, Apply) and term.op in (Op.ADD, Op.EXP):
         yield term
     for child in children(term):

@@ -53,6 +53,7 @@ def as_a_consequence(claim: Claim) -> tuple[Claim, Equation] | None:
     premise = earlier.link.relation
     # A solution often wears a hat that the variable lacked.
     gained = _hatted(link.relation) - _hatted(premise) - _bare(link.relation)
+    gained = gained if earlier.was_derived else set()
     arrow = link.sign._replace(text=r"\Rightarrow")
     implication = replace(link, premise=(*_with_hats(premise, gained), arrow))
     return claim.about(implication), earlier

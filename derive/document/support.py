@@ -63,7 +63,7 @@ def _following(claim: Claim, alone: Outcome, premises: Sequence[Equation]) -> It
         return
     with suppress(ReadError):
         scope = assuming(alone.scope, [each.link.relation + each.link.range for each in premises])
-        yield Attempt(claim.as_a_guess().weighed(scope), premises)
+        yield Attempt(claim.as_a_guess().weighed(scope).if_met(), premises)
 
 
 def _needed_names(claim: Claim, alone: Outcome) -> frozenset[str]:

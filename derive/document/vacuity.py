@@ -1,7 +1,7 @@
 """Why a relation that holds as read may still confirm nothing that its author meant."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from derive.document.claims import Claim
 from derive.document.weighing import Outcome
@@ -27,7 +27,10 @@ class _Held:
 
 def _was_assumed(held: _Held) -> bool:
     is_first = not held.claim.link.position
-    return is_first and unfold(held.statement) in map(unfold, held.givens.facts)
+    statement = turned = unfold(held.statement)
+    if isinstance(statement, Apply) and statement.op == Op.EQ:
+        turned = replace(statement, args=statement.args[::-1])
+    return is_first and not {statement, turned}.isdisjoint(map(unfold, held.givens.facts))
 
 
 def _names_a_thing_again(held: _Held) -> bool:

@@ -54,6 +54,11 @@ class Outcome:
     def saying(self, verdict: Verdict, reason: str, message: str) -> Outcome:
         return replace(self, judgement=Judgement(verdict, reason, message))
 
+    def if_met(self) -> Outcome:
+        """Anything follows from premises that contradict each other, so numbers must meet them."""
+        is_blind = self.holds and not self.judgement.trials
+        return replace(self, judgement=NOT_SHOWN) if is_blind else self
+
     def inexact(self) -> Outcome:
         """One that later steps may not take as a lemma."""
         return replace(self, judgement=replace(self.judgement, exact=False))
