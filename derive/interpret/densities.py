@@ -26,7 +26,7 @@ from derive.terms.walk import substitute
 
 def call_at(name: Scripted, cursor: Cursor) -> Call | None:
     group = cursor.brackets(("(", "["))
-    return group and call_of(name, group)
+    return call_of(name, group) if group else None
 
 
 def is_summed(reader: Reader, call: Call) -> bool:

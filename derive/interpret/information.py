@@ -79,13 +79,14 @@ def entropy(reader: Reader, name: Scripted, cursor: Cursor) -> Term | None:
 
 def _of_known_law(reader: Reader, inside: Node) -> Term | None:
     """The entropy of a named law, or of a symbol that has one and is the only one spoken of."""
+    law: Term | None
     if laws.is_law(inside):
         law = laws.law(reader, inside)
         draw = draws.drawn_from(reader, law, written(inside))
     else:
         is_alone = not _has_several_variables(reader) and not reader.guesses.model.written
         draw = law_functions.random_symbol(reader, inside) if is_alone else None
-        law = draw and law_functions.given_law(reader, draw)
+        law = law_functions.given_law(reader, draw) if draw else None
     if draw is None or law is None:
         return None
     return build.neg(build.expectation(build.log(apply(Op.DENSITY, law, draw))))

@@ -61,6 +61,7 @@ def function(reader: Reader, name: Scripted, cursor: Cursor) -> Term | None:
     if reader.givens.randomness(point) and letter != "f":
         raise ReadError("a random argument would be averaged over here", inside)
     variable = reader.fresh("u", symbol.shape)
+    body: Term
     if letter == "f" and law is not None:
         words, body = "density", apply(Op.DENSITY, law, variable)
     else:

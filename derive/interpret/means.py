@@ -71,7 +71,7 @@ def spelt_out(node: Node) -> Law | None:
     names, groups = factors[::2], factors[1::2]
     if not isinstance(node, Run) or len(names) != len(groups) or laws.is_law(node):
         return None
-    variables = []
+    variables: list[Node] = []
     for name, group in zip(names, groups, strict=True):
         if not isinstance(group, Group) or not is_variable(scripted(name).base):
             return None
