@@ -25,7 +25,7 @@ from numeric.search.finding import Effort, Outcome
 
 _MOST_GIVENS = 16
 _MOST_SIZES = 2
-_MOST_FAILED_PROOFS = 2  # with givens that a few trials did not rule out
+_MOST_PROOFS, _MOST_PROOFS_BY_CHANCE = 8, 3  # with givens that a few trials did not rule out
 # The weaker before the stronger, since only the first that serves is named.
 _SQUARE = ("symmetric", "invertible", "positive semidefinite", "positive definite", "orthogonal")
 _OBLONG = ("full column rank", "full row rank")
@@ -74,7 +74,9 @@ def lacking_given(draft: Draft, problem: Problem, judge: Judge) -> str | None:
     """One more given that makes the step true, as its author would write it."""
     tried = _granted(draft, problem)
     holding = (each for each in tried if _holds_in_trials(each[1]))
-    likely = islice(holding, _MOST_FAILED_PROOFS + 1)
+    likely = islice(
+        holding, _MOST_PROOFS_BY_CHANCE if problem.givens.random_symbols else _MOST_PROOFS
+    )
     return next((given for given, granted in likely if _is_proved(granted)), None)
 
 

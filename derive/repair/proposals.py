@@ -19,7 +19,8 @@ from derive.repair.writing import Vocabulary
 MAX_TOKENS = 300  # in a step; the number of edits grows as its square
 _MOST_OTHERS = 6  # declared names that are not in the step, the latest ones
 _SMALLEST = 1  # edits of this size are tried before anything is solved for
-_LEFT = 1.1  # the left side is the question, or has been checked by the step before
+_QUESTION = 1.1  # the left side of an equation is the question, or has been checked before
+_SUBJECT = 0.6  # that of a bound or a law is built to fit the right, and is oftener at fault
 
 
 class Proposals:
@@ -49,9 +50,10 @@ class Proposals:
         draft = self._draft
         for sign in dict.fromkeys((draft.link.place, draft.link.sign)):
             yield from ((0, edit) for edit in other_relations(sign))
+        on_left = _QUESTION if draft.link.sign.text in ("=", r"\propto") else _SUBJECT
         for name, side in self._sides.items():
             edits = chain(rounded(side, self._case), *(slip(side, self._words) for slip in SLIPS))
-            handicap = _LEFT if name == "left" else 0
+            handicap = on_left if name == "left" else 0
             yield from ((edit.size + handicap, edit) for edit in edits if name in draft.sides)
 
 
@@ -78,4 +80,5 @@ def _vocabulary(draft: Draft, sides: list[Side]) -> Vocabulary:
         names = [key for key in draft.scope.meanings if SLOT not in key and " " not in key]
         for name in names[-_MOST_OTHERS:]:
             symbols.setdefault(name, sides[0].kind_of(name))
-    return Vocabulary.of(symbols, "".join(map(draft.typed, draft.sides.values())))
+    conditions = (condition for side in sides for condition in side.conditions)
+    return Vocabulary.of(symbols, conditions, "".join(map(draft.typed, draft.sides.values())))

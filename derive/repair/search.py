@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from itertools import chain
+from itertools import chain, islice
 from math import inf
 
 from derive.interpret.readings import Reading
@@ -33,6 +33,7 @@ _THOROUGH = 10  # times all of that, before a file is changed
 
 SHORT_PROOF, _LONGER_PROOF = 5_000, 20_000
 _LAST = 2  # edits of each kind that are still tried once the work is spent
+_EXPONENT = 2  # tokens
 _BOUNDS = ("<", ">", r"\le", r"\ge")
 
 
@@ -95,7 +96,7 @@ class _Search:
             for candidate in self._survivors(edit):
                 if not self._is_slack(candidate):
                     yield from filter(None, [self.judged(candidate)])
-                elif self._keeps_signs(candidate):
+                elif self._is_plausible(candidate):
                     self.slack.append(candidate)
             if self._share_spent() >= self._effort:
                 raise OutOfWork
@@ -103,7 +104,8 @@ class _Search:
     def last_resort(self) -> Repair | None:
         """What has been solved for is likely true, though smaller edits are left untried."""
         solved = (each for edit in self._proposals.solved[:_LAST] for each in self._survivors(edit))
-        return next(filter(None, map(self.judged, chain(solved, self.slack[:_LAST]))), None)
+        slack = islice((each for each in self.slack if self._sieve.passes(each.problem)), _LAST)
+        return next(filter(None, map(self.judged, chain(solved, slack))), None)
 
     def judged(self, candidate: _Candidate) -> Repair | None:
         judgement = self._judgement(candidate)
@@ -175,13 +177,13 @@ class _Search:
             return False
         is_negated = candidate.link.right[0].text == "-" != link.right[0].text
         strict = replace(problem, statement=_strict(problem.statement))
-        return is_negated or screen(strict)
+        is_emptied = len(candidate.link.right) == 1 < len(link.right) - _EXPONENT
+        return is_negated or is_emptied or screen(strict)
 
-    def _keeps_signs(self, candidate: _Candidate) -> bool:
-        """Nearly any bound is made true by negating or inverting a part of it."""
-        link, edited = self._failure.draft.link, candidate.link
-        has_as_many = texts_of(link.right).count("-") == texts_of(edited.right).count("-")
-        return edited.left == link.left and has_as_many
+    def _is_plausible(self, candidate: _Candidate) -> bool:
+        """Nearly any bound is made true by negating, inverting or dropping a part of it."""
+        before, after = texts_of(self._failure.draft.link.tokens), texts_of(candidate.link.tokens)
+        return before.count("-") == after.count("-") and len(after) >= len(before) - _EXPONENT
 
 
 def _strict(statement: Term) -> Term:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from functools import cached_property
 from string import ascii_lowercase
+from typing import TypeGuard
 
 from derive.interpret.passes import parsed
 from derive.interpret.scope import Definition, Variable
@@ -21,6 +22,7 @@ from derive.read.syntax import (
     Level,
     Name,
     Node,
+    Numeral,
     Run,
     Scripted,
     Sign,
@@ -39,6 +41,7 @@ from derive.terms.size import SCALAR
 from derive.terms.term import Symbol
 
 _INDEX_LETTERS = frozenset(ascii_lowercase)
+_AVERAGES = ("E", "P", "Var", "Cov")
 _CONSTANTS = ("e", r"\pi")
 
 
@@ -118,6 +121,17 @@ class Side:
             or name in (r"\nabla", r"\partial")
             or (is_function and not self._is_known(name))
         )
+
+    def is_average(self, node: Node) -> bool:
+        name = unbolded(head(node))
+        return FUNCTION_WORDS.get(name, name) in _AVERAGES
+
+    @property
+    def conditions(self) -> list[str]:
+        """Each as it is typed, from its bar on."""
+        chains = (node for node in self.nodes if is_conditional(node))
+        ends = ((self.span(each.parts[0]).end, self.span(each).end) for each in chains)
+        return [self.draft.text[start:end] for start, end in ends]
 
     def kind_of(self, name: str) -> Kind:
         match self.draft.scope.meaning(name):
@@ -214,8 +228,18 @@ class Side:
             self._visit(node.base)
         for script in filter(None, scripts):
             self._arguments.add(script)
-            if text_of(script) not in (*TRANSPOSES, r"\dagger") and not isinstance(script, Sign):
+            is_mark = script is node.upper and text_of(script) in (*TRANSPOSES, r"\dagger")
+            if not is_mark and not isinstance(script, Sign):
                 self._visit_sum(script)
+
+
+def is_number(node: Node) -> bool:
+    parts = node.args if isinstance(node, Command) else (node,)
+    return all(isinstance(part, Numeral) for part in parts)
+
+
+def is_conditional(node: Node) -> TypeGuard[Chain]:
+    return isinstance(node, Chain) and node.level == Level.CONDITION
 
 
 def _on(base: Node, scripted: Node) -> Scripted:

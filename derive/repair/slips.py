@@ -7,7 +7,6 @@ from derive.read.alphabet import TRANSPOSES
 from derive.read.syntax import (
     Chain,
     Command,
-    Group,
     Level,
     Name,
     Node,
@@ -21,8 +20,9 @@ from derive.read.syntax import (
 from derive.read.tokens import Token
 from derive.repair.draft import Edit, Span
 from derive.repair.grouping import moved_brackets, powers_across_brackets
-from derive.repair.side import Kind, Side, Summand
-from derive.repair.writing import Vocabulary, exponent_of, raised, superscript
+from derive.repair.omissions import conditions, lost_factors, lost_summands, stray_parts
+from derive.repair.side import Kind, Side, is_number
+from derive.repair.writing import Vocabulary, exponent_of, raised
 
 _RELATIONS = {
     "<": (r"\le", ">", r"\ge"),
@@ -146,7 +146,7 @@ def _merged_powers(side: Side, _: Vocabulary) -> Iterator[Edit]:
             for square, middle in ((first, second), (second, first)):
                 if side.has_array(square) and exponent_of(square) in _HALVES:
                     half = raised(side, square, _HALVES[exponent_of(square)])
-                    yield side.put(first, f"{half} {side.typed(middle)} {half}", 2.5, second)
+                    yield side.put(first, f"{half} {side.typed(middle)} {half}", 1.75, second)
 
 
 def _symbols(side: Side, words: Vocabulary) -> Iterator[Edit]:
@@ -162,9 +162,17 @@ def _symbols(side: Side, words: Vocabulary) -> Iterator[Edit]:
             yield side.put_all(everywhere, 2.5)
             yield side.put_all(everywhere | dict.fromkeys(places.get(other, ()), own), 2.5)
         if kind == Kind.ARRAY:
-            yield from (side.put(n, name, 3) for n in nodes for name in words.of_kind(Kind.SCALAR))
+            yield from (edit for node in nodes for edit in _for_array(side, node, words))
         if kind == Kind.SCALAR:
             yield from (side.put(node, number, 2.5) for node in nodes for number in "12")
+
+
+def _for_array(side: Side, node: Node, words: Vocabulary) -> Iterator[Edit]:
+    """A scalar, most of all in a fraction; or a unit, where the array is a whole summand."""
+    in_fraction = any(isinstance(part, Command) and node in part.args for part in side.nodes)
+    yield from (side.put(node, name, 3 - 1.5 * in_fraction) for name in words.of_kind(Kind.SCALAR))
+    if any(node is each.body for summands in side.sums if summands[1:] for each in summands):
+        yield from (side.put(node, unit, 1.5) for unit in ("I", r"\mathbf{1}"))
 
 
 def _off_by_one(side: Side, _: Vocabulary) -> Iterator[Edit]:
@@ -180,53 +188,6 @@ def _off_by_one(side: Side, _: Vocabulary) -> Iterator[Edit]:
             name = side.typed(node)
             for text in (f"({name}-1)", f"({name}+1)", f"(1-{name})"):
                 yield side.put(node, text, 3)
-
-
-def _stray_parts(side: Side, _: Vocabulary) -> Iterator[Edit]:
-    for summand in side.summands:
-        for first, second in pairwise(summand.factors):
-            for stray, kept in ((first, second), (second, first)):
-                size = 1 if _is_number(stray) else 2
-                yield side.put(first, side.typed(kept), size, second)
-    for summands in side.sums:
-        for before, summand in pairwise(summands):
-            yield Edit(Span(side.span(before.body).end, side.span(summand.body).end), "", 2)
-        if len(summands) > 1:
-            yield _without_first(side, *summands[:2])
-    for node in side.nodes:
-        match node:
-            case Command(name=r"\sqrt", args=(inner,)):
-                yield side.put(node, side.typed(inner), 1.25)
-            case Command(name=r"\frac", args=(inner, _)):
-                yield side.put(node, side.typed(inner), 2)
-            case Group(opening=r"\left|", body=inner) | Scripted(base=inner, upper=None):
-                yield side.put(node, side.typed(inner), 2)
-
-
-def _without_first(side: Side, first: Summand, second: Summand) -> Edit:
-    start = first.sign.start if first.sign else side.span(first.body).start
-    return Edit(Span(start, side.span(second.body).start), "-" * second.is_negative, 2)
-
-
-def _lost_factors(side: Side, words: Vocabulary) -> Iterator[Edit]:
-    scalars, arrays = words.of_kind(Kind.SCALAR), words.of_kind(Kind.ARRAY)
-    for factor in ("-", "2", r"\frac{1}{2} ") if len(side.sums[0]) > 1 else ():
-        yield side.put(side.root, f"{factor}({side.typed(side.root)})", 2)
-    for summand in side.summands:
-        body, text = summand.body, side.typed(summand.body)
-        if not _is_number(summand.factors[0]):
-            yield side.put(body, f"2{text}", 1.25)
-            yield side.put(body, rf"\frac{{1}}{{2}} {text}", 2.5)
-            for name in scalars:
-                yield side.put(body, f"{name} {text}", 2.5)
-                yield side.put(body, rf"\frac{{1}}{{{name}}} {text}", 3.5)
-                yield side.put(body, f"{name}^2 {text}", 3.5)
-        places = [factor for factor in summand.factors if side.has_array(factor)]
-        for name in (
-            each + script for each in arrays for script in ("", superscript(words.transpose))
-        ):
-            yield from (side.put(place, f"{name} {side.typed(place)}", 3) for place in places)
-            yield from (side.put(place, f"{side.typed(place)} {name}", 3) for place in places[-1:])
 
 
 def _quotients(side: Side, _: Vocabulary) -> Iterator[Edit]:
@@ -263,13 +224,8 @@ def _inner_relations(side: Side, _: Vocabulary) -> Iterator[Edit]:
 def _quantities(side: Side) -> Iterator[Node]:
     for summand in side.summands:
         for factor in summand.factors:
-            if not _is_number(factor) and not side.is_operator(factor):
+            if not is_number(factor) and not side.is_operator(factor):
                 yield factor
-
-
-def _is_number(node: Node) -> bool:
-    parts = node.args if isinstance(node, Command) else (node,)
-    return all(isinstance(part, Numeral) for part in parts)
 
 
 def _swapped(side: Side, first: Node, second: Node, size: float) -> Edit:
@@ -281,7 +237,7 @@ SLIPS: tuple[Slip, ...] = (
     _indices,
     _exponents,
     _signs,
-    _stray_parts,
+    stray_parts,
     _numbers,
     _inner_relations,
     _order,
@@ -291,7 +247,9 @@ SLIPS: tuple[Slip, ...] = (
     powers_across_brackets,
     _off_by_one,
     _quotients,
-    _lost_factors,
+    conditions,
+    lost_factors,
+    lost_summands,
     _functions,
     _merged_powers,
 )

@@ -1,7 +1,7 @@
 """The author's symbols, and exponents written in the author's way."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 from derive.read.spelling import canonical
@@ -24,11 +24,12 @@ class Vocabulary:
 
     symbols: Mapping[str, Kind]
     transpose: str
+    conditions: tuple[str, ...]
 
     @staticmethod
-    def of(symbols: Mapping[str, Kind], step: str) -> "Vocabulary":
+    def of(symbols: Mapping[str, Kind], conditions: Iterable[str], step: str) -> "Vocabulary":
         found = _TRANSPOSE.search(step)
-        return Vocabulary(symbols, found[1] if found else "T")
+        return Vocabulary(symbols, found[1] if found else "T", tuple(dict.fromkeys(conditions)))
 
     def of_kind(self, kind: Kind) -> list[str]:
         return [text for text, own in self.symbols.items() if own == kind]

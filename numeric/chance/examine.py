@@ -85,6 +85,8 @@ def _examined(asked: Iterable[Case], effort: Effort, seed: int) -> Finding:
     further = []
     if finding.cause not in (_BY_TABLES, _BY_MOMENTS):
         further.append(_experiments(varied, Laws.VARIED, quick, thorough))
+    elif any(each.givens.edges and each.givens.random for each in experiments):
+        further.append(_experiments(models, Laws.PLAIN, quick))
     if dependence:  # a tilt needs two draws, whose cells show far more than a short simulation
         coarse = replace(quick, dimensions=thorough.dimensions)
         further.append(_experiments(models, Laws.TILTED, coarse, thorough))

@@ -20,6 +20,13 @@ SLIPS = {
     "symbol": ("a(b + c)", "ab + bc", "ab + ac"),
     "lost term": (r"\sum_{k=1}^n (2k + 6)", "n^2", "n^2 + 7 n"),
     "stray term": ("(a - b)(a + b)", "a^2 - b^2 + c", "a^2 - b^2"),
+    "lost condition": (
+        r"E[\operatorname{Var}(v \mid u)]",
+        "E[v^2] - E[E[v]^2]",
+        r"E[v^2] - E[E[v \mid u]^2]",
+    ),
+    "stray condition": ("E[2u + v]", r"2 E[u] + E[v \mid u]", "2 E[u] + E[v]"),
+    "array for a unit": ("A - AB", "A (A - B)", "A (I - B)"),
     "decimal": (r"\sqrt{2}", "1.514", "1.414"),
     "bracket that is never closed": ("(a + b) c", "c (b + a", "c (b + a)"),
     "bracket that closes nothing": ("(a + b) c", "ac + bc)", "ac + bc"),

@@ -8,7 +8,8 @@ from functools import partial
 from derive.prove.context import Context, Summand
 from derive.prove.probability.families import are_independent_members, are_independent_terms
 from derive.prove.probability.model import model_of
-from derive.prove.probability.products import degree, opened, product_of, summed
+from derive.prove.probability.products import degree, opened
+from derive.prove.summands import product_of, summed
 from derive.terms.build import ONE, add, mul
 from derive.terms.ops import Op
 from derive.terms.term import Apply, Bind, Number, Symbol, Term

@@ -15,7 +15,7 @@ from derive.prove.probability.families import connected, members_in, with_member
 from derive.prove.probability.gaussian import mean_by_regression
 from derive.prove.probability.model import Model, member, member_range, model_of, ordered
 from derive.prove.probability.opaque import opaque_moment
-from derive.prove.probability.products import Factors, degree, opened, product_of, split, summed
+from derive.prove.probability.products import Factors, degree, opened, split
 from derive.prove.probability.sources import (
     by_derived_law,
     by_given_law,
@@ -23,6 +23,7 @@ from derive.prove.probability.sources import (
     by_posterior,
     mean_by_statistic,
 )
+from derive.prove.summands import product_of, summed
 from derive.terms.build import ONE, ZERO, add, mul
 from derive.terms.term import Symbol, Term
 

@@ -16,7 +16,8 @@ from derive.prove.probability.model import (
     model_of,
     ordered,
 )
-from derive.prove.probability.products import Factors, product_of, replaced, split, statistics_of
+from derive.prove.probability.products import Factors, replaced, split, statistics_of
+from derive.prove.summands import product_of
 from derive.terms.build import ZERO, all_of, div, expectation, indicator, mul
 from derive.terms.ops import Op
 from derive.terms.size import SCALAR

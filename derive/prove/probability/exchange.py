@@ -8,7 +8,8 @@ from derive.prove.probability.families import members_in, with_member
 from derive.prove.probability.inversion import strict_sign
 from derive.prove.probability.laws.law import complement
 from derive.prove.probability.model import as_member, covers_family, member, member_range, model_of
-from derive.prove.probability.products import Factors, degree, product_of, repeated, split
+from derive.prove.probability.products import Factors, degree, repeated, split
+from derive.prove.summands import product_of
 from derive.terms.build import (
     ONE,
     add,

@@ -1,7 +1,8 @@
 """The factors of a normal form, spelt so that it shows which members and symbols each has."""
 
 from derive.prove.context import Context, Sign
-from derive.prove.probability.products import Factors, as_matrix_entry, product_of, summed
+from derive.prove.probability.products import Factors, as_matrix_entry
+from derive.prove.summands import product_of, summed
 from derive.terms.build import entry, exp, log, mul, row, times, transpose
 from derive.terms.ops import Op
 from derive.terms.term import Apply, Term

@@ -15,7 +15,8 @@ from derive.prove.probability.model import (
     member_range,
     model_of,
 )
-from derive.prove.probability.products import Factors, opened, product_of, replaced, summed
+from derive.prove.probability.products import Factors, opened, replaced
+from derive.prove.summands import product_of, summed
 from derive.terms.build import ONE, add, div, eq, exp, indicator, mul, number, power, sub, transpose
 from derive.terms.ops import Op
 from derive.terms.term import Apply, Bind, Number, Symbol, Term

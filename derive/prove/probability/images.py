@@ -19,7 +19,6 @@ from derive.prove.probability.laws.table import scalar_law
 from derive.prove.probability.model import model_of
 from derive.prove.probability.products import (
     has_operation,
-    product_of,
     replaced,
     split,
     statistics_of,
@@ -36,6 +35,7 @@ from derive.prove.probability.statistics import (
     with_draw,
 )
 from derive.prove.probability.univariate import is_continuous, solver_on
+from derive.prove.summands import product_of
 from derive.terms.build import (
     ONE,
     TWO,
@@ -61,6 +61,9 @@ from derive.terms.walk import apply, children, substitute, subterms
 
 def images(term: Term, conditions: Sequence[Term], context: Context) -> Iterator[Image]:
     """Each way found to write the law of the term, given the conditions."""
+    model = model_of(context.givens)
+    if model.unknown(term, conditions) - model.with_laws and not has_operation(term, Op.CASES):
+        return  # of a symbol of any law, only an indicator has a named one
     of_vector = None
     for part, variable, function in statistics_of(term, conditions, context):
         found = (recognise(part, conditions, context) for recognise in _RECOGNISERS)

@@ -7,7 +7,8 @@ from functools import partial
 
 from derive.prove.calculus.smoothness import is_smooth
 from derive.prove.context import Context, Sign
-from derive.prove.probability.products import opened, product_of, repeated, split, summed
+from derive.prove.probability.products import opened, repeated, split
+from derive.prove.summands import product_of, summed
 from derive.terms.build import (
     FALSE,
     HALF,

@@ -12,7 +12,7 @@ from derive.terms.givens import Givens
 from derive.terms.ops import AVERAGES, Op
 from derive.terms.size import SCALAR, UNIT
 from derive.terms.term import Apply, Bind, Symbol, Term, is_statement
-from derive.terms.walk import apply, as_size, children, substitute, subterms
+from derive.terms.walk import apply, as_size, children, operations, substitute, subterms
 
 
 @dataclass(frozen=True)
@@ -155,6 +155,12 @@ class Model:
     @cached_property
     def conditioned_on(self) -> list[tuple[Term, ...]]:
         return condition_sets(*self.givens.facts)
+
+    @cached_property
+    def with_laws(self) -> frozenset[Symbol]:
+        """The symbols of the givens that name a law."""
+        laws = (fact for fact in self.givens.facts if Op.HAS_LAW in operations(fact))
+        return frozenset().union(*(fact.free for fact in laws))
 
     def ancestry(self, symbols: frozenset[Symbol]) -> frozenset[Symbol]:
         """The symbols, and all those that their laws are conditional on."""

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 from derive.prove.context import Context
 from derive.prove.probability.model import model_of, ordered
-from derive.prove.probability.products import Factors, as_matrix_entry, product_of, repeated, split
+from derive.prove.probability.products import Factors, as_matrix_entry, repeated, split
+from derive.prove.summands import product_of
 from derive.terms.build import add, entry, expectation, mul, row, times, transpose
 from derive.terms.ops import Op
 from derive.terms.size import SCALAR

@@ -6,32 +6,22 @@ from typing import TypeAlias
 
 from derive.prove.context import Context, Summand
 from derive.prove.probability.model import is_average, is_family, model_of
-from derive.terms.build import TWO, add, mul, power, summation
+from derive.prove.summands import product_of, summed
+from derive.terms import walk
+from derive.terms.build import TWO, add, power
 from derive.terms.ops import Op
 from derive.terms.term import Apply, Bind, Number, Symbol, Term, is_statement
-from derive.terms.walk import children, map_children, operations, subterms
+from derive.terms.walk import children, operations, subterms
 
 Factors: TypeAlias = tuple[tuple[Term, Fraction], ...]
 
 _MOST_COPIES = 64
 
 
-def product_of(factors: Factors) -> Term:
-    return mul(*(power(base, Number(exponent)) for base, exponent in factors))
-
-
 def split(factors: Factors, chosen: Callable[[Term], object]) -> tuple[Factors, Factors]:
     """The factors whose base is chosen, and the others."""
     taken = tuple(factor for factor in factors if chosen(factor[0]))
     return taken, tuple(factor for factor in factors if factor not in taken)
-
-
-def summed(summand: Summand, *factors: Term) -> Term:
-    """The summand, with `factors` in place of its own."""
-    total = mul(Number(summand.coefficient), *factors)
-    for index, low, high in reversed(summand.indices):
-        total = summation(index, low, high, total)
-    return total
 
 
 def opened(term: Term, symbols: frozenset[Symbol], context: Context) -> list[Summand]:
@@ -62,7 +52,7 @@ def linearly(
 
 def repeated(factors: Factors) -> list[Term] | None:
     """Each base as often as its exponent says, if all exponents are small natural numbers."""
-    if any(exponent.denominator != 1 or not 0 <= exponent <= _MOST_COPIES for _, exponent in factors):
+    if any(count.denominator != 1 or not 0 <= count <= _MOST_COPIES for _, count in factors):
         return None
     return [base for base, exponent in factors for _ in range(int(exponent))]
 
@@ -76,13 +66,7 @@ def as_matrix_entry(term: Term) -> tuple[Term, Term, Term] | None:
 
 def replaced(term: Term, values: Mapping[Term, Term]) -> Term:
     """Replaces parts as values. In an average they stand for a law, and are left as they are."""
-    if term in values:
-        return values[term]
-    if is_average(term):
-        return term
-    if isinstance(term, Bind):
-        values = {old: new for old, new in values.items() if term.variable not in old.free}
-    return map_children(term, lambda part: replaced(part, values))
+    return walk.replaced(term, values, enters=lambda part: not is_average(part))
 
 
 def statistics_of(

@@ -16,9 +16,10 @@ from derive.prove.probability.images import images, spacing_in
 from derive.prove.probability.laws.law import complement
 from derive.prove.probability.model import Model, member, member_range, model_of
 from derive.prove.probability.multivariate import mean_under
-from derive.prove.probability.products import Factors, degree, product_of, replaced
+from derive.prove.probability.products import Factors, degree, replaced
 from derive.prove.probability.statistics import with_draw
 from derive.prove.probability.univariate import solver_on
+from derive.prove.summands import product_of
 from derive.terms.build import ONE, add, div, expectation, mul, transpose
 from derive.terms.ops import Op
 from derive.terms.size import SCALAR

@@ -19,9 +19,9 @@ from derive.prove.probability.products import (
     has_operation,
     is_closed,
     linearly,
-    product_of,
     replaced,
 )
+from derive.prove.summands import product_of
 from derive.terms.build import (
     FALSE,
     HALF,

@@ -67,9 +67,23 @@ class Setting:
 class Laws(Enum):
     """Which joint laws are drawn."""
 
-    PLAIN = auto()  # short tables; only draws of one kind share their chance
+    PLAIN = auto()  # short tables, at their extremes if an event has a threshold
     VARIED = auto()
     TILTED = auto()
+
+
+class Refit(Enum):
+    """What kind of table is sought to meet a given moment."""
+
+    THIN = auto()
+    KEEPS_LITTLE = auto()  # of the table as it was drawn
+    KEEPS_HALF = auto()
+    ALIKE = auto()
+    TWO_TAILS = auto()
+    ONE_TAIL = auto()
+
+
+_KEEPING = {Refit.KEEPS_LITTLE: 1, Refit.KEEPS_HALF: 2}
 
 
 class Givens:
@@ -86,6 +100,9 @@ class Givens:
         named = [source.law for source in model.sources if source.law]
         tied = [*named, *(fact for fact in random if not is_about_laws(fact))]
         self._tied = self.sampler.sizes.union(*(node.free for node in tied))
+        events = (part for part in parts(*self.claim.args) if part.op in (Op.LT, Op.LE))
+        self.edges = [side for event in events for side in event.args if not model.reads(side)]
+        self._refits = _refits(laws, has_edges=bool(self.edges))
         are_simple = len(model.sources) > 1 and not any(s.law or s.binders for s in model.sources)
         self._needs_ties = are_simple and any(map(_tells_apart, parts(self.claim, *self.random)))
 
@@ -163,7 +180,7 @@ class Givens:
             unknown, formula = (side.args[0], other**HALF) if is_square else (side, other)
             if not isinstance(unknown, Symbol) or not self._is_free(unknown, other, met):
                 continue
-            if not unknown.shape and tape.choice(("solved", unknown.name), 2):
+            if not unknown.shape and tape.choice(("solved", unknown.name), 4 if self.edges else 2):
                 continue
             value = setting.scope.bind(equation.indices).value(formula)
             changed = replace(setting, values={**setting.values, unknown: value})
@@ -193,25 +210,30 @@ class Givens:
         fit = Fit(setting.space, setting.parameters, block, own, sure, lambda _: fmpq(2, 3))
         spare = self._rows.spare(setting.parameters, tape, world.blocks[block], block)
         is_conditional = any(self.model.reads(equation.residual) for equation in own)
-        kind = tape.choice(("refitted", block), 6) if self.laws != Laws.PLAIN else 0
-        candidates = pools(fit.table, fit.reach(), spare, is_conditional, alike=kind == 3)
-        if kind > 3:
+        kind = self._refits[tape.choice(("refitted", block), len(self._refits))]
+        candidates = pools(fit.table, fit.reach(), spare, is_conditional, alike=kind == Refit.ALIKE)
+        if kind in (Refit.TWO_TAILS, Refit.ONE_TAIL):
             length = self._far_length(setting, tape, block)
-            candidates = chain([extremes(fit.table, length, one_sided=kind == 5)], candidates)
+            far = extremes(fit.table, length, one_sided=kind == Refit.ONE_TAIL)
+            candidates = chain([far], candidates)
         # The thinnest table that meets a conditional equation makes its condition a constant.
-        keeping = max(kind if kind < 3 else 0, int(is_conditional))
+        keeping = max(_KEEPING.get(kind, 0), int(is_conditional))
         return setting.with_table(block, fit.solved(candidates, keeping))
 
     def _far_length(self, setting: Setting, tape: Tape, block: int) -> fmpq:
         """A bound on a tail is tightest for a law with an outcome just at its threshold."""
-        events = (part for part in parts(*self.claim.args) if part.op in (Op.LT, Op.LE))
-        fixed = setting.values.keys()
-        edges = [side for event in events for side in event.args if fixed >= side.free]
-        choice = tape.choice(("edge", block), 2 * len(edges) + 1) // 2
+        edges = [edge for edge in self.edges if setting.values.keys() >= edge.free]
+        choice = tape.choice(("edge", block), 3 * len(edges) + 1) // 3
         length = setting.parameters.value(edges[choice]) if choice < len(edges) else None
         if type(length) is fmpq and length:
             return abs(length)
         return 2 + 4 * tape.number(("far", block)) ** 2
+
+
+def _refits(laws: Laws, *, has_edges: bool) -> list[Refit]:
+    if laws != Laws.PLAIN:
+        return list(Refit)
+    return [Refit.TWO_TAILS, Refit.ONE_TAIL] if has_edges else [Refit.THIN, Refit.KEEPS_LITTLE]
 
 
 def _tells_apart(node: Node) -> bool:
