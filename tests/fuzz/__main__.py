@@ -7,6 +7,7 @@ import subprocess
 import sys
 import tempfile
 import traceback
+from contextlib import suppress
 from pathlib import Path
 from random import Random
 
@@ -23,21 +24,31 @@ def _hung(*_):
     raise TimeoutError(f"no answer in {_HANG} s")
 
 
-def run(fuzzer, numbers, seeds):
-    """The count of faults."""
-    campaign, faults = Campaign(seeds), 0
+def _fault_in(fuzzer, number, campaign):
     signal.signal(signal.SIGVTALRM, _hung)
-    for number in numbers:
-        signal.setitimer(signal.ITIMER_VIRTUAL, _HANG)
-        try:
-            fuzzer(Random(number), campaign)
-        except Exception as error:  # noqa: BLE001 (any exception is a finding)
-            faults += 1
-            cause = error if isinstance(error, Fault) else traceback.format_exc()
-            print(f"\n{fuzzer.__name__}, case {number}: {cause}\n", flush=True)
-    signal.setitimer(signal.ITIMER_VIRTUAL, 0)
+    signal.setitimer(signal.ITIMER_VIRTUAL, _HANG)
+    try:
+        fuzzer(Random(number), campaign)
+    except Fault as fault:
+        return str(fault)
+    except Exception:  # noqa: BLE001 (any exception is a finding)
+        return traceback.format_exc()
+    finally:
+        signal.setitimer(signal.ITIMER_VIRTUAL, 0)
+    return None
+
+
+def run(fuzzer, numbers, seeds):
+    """The count of faults. Ctrl-C ends this fuzzer early, with its tally so far."""
+    campaign, done, faults = Campaign(seeds), 0, 0
+    with suppress(KeyboardInterrupt):
+        for number in numbers:
+            if cause := _fault_in(fuzzer, number, campaign):
+                faults += 1
+                print(f"\n{fuzzer.__name__}, case {number}: {cause}\n", flush=True)
+            done += 1
     tally = ", ".join(f"{count:,} {what}" for what, count in campaign.tally.items())
-    print(f"{fuzzer.__name__}: {len(numbers):,} cases, {faults} faults ({tally})", flush=True)
+    print(f"{fuzzer.__name__}: {done:,} cases, {faults} faults ({tally})", flush=True)
     if fuzzer is rules:
         missed = [entry.name for entry in (*RULES, *STRATEGIES) if not campaign.reached[entry.name]]
         print(f"  never reached: {'; '.join(missed) or 'none'}", flush=True)

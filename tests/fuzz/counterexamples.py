@@ -12,7 +12,8 @@ from derive.read.errors import ReadError
 from derive.terms import build
 from derive.terms.ops import Op
 from derive.terms.term import Apply, Bind, Symbol
-from derive.terms.walk import instance, operations
+from derive.terms.walk import instance, operations, subterms
+from tests.fuzz import laws
 from tests.fuzz.campaign import Fault
 from tests.fuzz.mutations import mutated
 from tests.fuzz.reference import DIGITS, ESTIMATED, Beyond, Point, Undefined, are_close, array
@@ -20,7 +21,8 @@ from tests.fuzz.reference import DIGITS, ESTIMATED, Beyond, Point, Undefined, ar
 _NUMBER = r"-?\d+(?:/\d+|\.\d*)?(?:e[-+]?\d+)?"
 _SHORT_PROOF = 500  # a proof is of no use here
 _COMPARISONS = (Op.EQ, Op.NE, Op.LT, Op.LE)
-_OF_LAWS = frozenset({Op.RANDOM, Op.IID, Op.INDEPENDENT})  # which the form of a table shows
+_OF_LAWS = frozenset({Op.RANDOM, Op.IID, Op.INDEPENDENT, Op.HAS_LAW})  # which the tables meet
+_SMOOTH = frozenset({Op.ADD, Op.MUL, Op.POWER, Op.PI, Op.EXPECTATION, Op.COVARIANCE, *_COMPARISONS})
 
 
 def counterexamples(rng, campaign):
@@ -45,8 +47,8 @@ def flaw_in(example, problem):
     texts = {name: str(text) for name, text in (*example.sizes, *example.values)}
     statement, facts = _with_named_index(problem)
     is_rounded = any("." in text for text in texts.values())
-    is_estimated = any(ESTIMATED & operations(term) for term in (statement, *facts))
-    point = _point(texts, (statement, *facts), 1e-7 if is_estimated else 1e-40)
+    is_estimated = (ESTIMATED | {Op.HAS_LAW}) & operations(statement, *facts)
+    point = _point(texts, statement, facts, 1e-7 if is_estimated else 1e-40)
     try:
         flaw = _flaw_at(point, example, statement, facts)
     except Undefined:
@@ -89,22 +91,48 @@ def _with_named_index(problem):
     return statement, facts
 
 
-def _point(texts, terms, tolerance):
-    symbols = {symbol.name: symbol for term in terms for symbol in term.free}
-    point, laws = Point({}), []
+def _point(texts, statement, facts, tolerance):
+    symbols = {symbol.name: symbol for term in (statement, *facts) for symbol in term.free}
+    point, tables = Point({}), []
     for name, text in texts.items():  # the sizes come first, and the families need them
         if "chance" in text or text.endswith(" always"):
-            laws += _laws(name, text, symbols)
+            tables += _shown_laws(name, text, symbols)
         elif symbol := symbols.get(name.removeprefix("the outcome ")):
             point = point.having({symbol: _value(text, symbol, point)})
+    tables += _named_laws(statement, facts, point)
     outcomes = [
         (math.prod(chance for chance, _ in rows), {s: x for _, row in rows for s, x in row.items()})
-        for rows in (product(*laws) if laws else ())
+        for rows in (product(*tables) if tables else ())
     ]
     return Point(point.values, tolerance, tuple(outcomes))
 
 
-def _laws(names, text, symbols):
+def _named_laws(statement, facts, point):
+    """The tables of one random scalar, or of two independent ones."""
+    named = [fact for fact in facts if Op.HAS_LAW in operations(fact)]
+    groups = [set(fact.args) for fact in facts if fact.op == Op.INDEPENDENT]
+    if any(fact.op != Op.HAS_LAW for fact in named):
+        raise Beyond
+    named = [fact for fact in named if fact.args[0].free & statement.free]
+    symbols = {fact.args[0] for fact in named}
+    if len(named) > 2 or (len(named) == 2 and not any(symbols <= group for group in groups)):
+        raise Beyond
+    is_discrete = all(operations(fact) & laws.DISCRETE.keys() for fact in named)
+    if not is_discrete and not all(map(_suits_quadrature, subterms(statement))):
+        raise Beyond
+    return [laws.table(fact, point) for fact in named]
+
+
+def _suits_quadrature(part):
+    match part:
+        case Apply(Op.EXPECTATION, (_, _, *_)) | Apply(Op.COVARIANCE, (_, _, _, *_)):
+            return False  # a condition
+        case Apply(op) | Bind(op):
+            return op in _SMOOTH
+    return True
+
+
+def _shown_laws(names, text, symbols):
     """The table of one random symbol, or of several scalars together."""
     rows = re.findall(r"[{;] ?([^{;]+?) with chance ([\d/]+)", text)
     rows = rows or [(text.removesuffix(" always"), "1")]

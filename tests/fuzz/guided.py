@@ -18,13 +18,16 @@ with atheris.instrument_imports(include=["derive.read"]):
     from tests.fuzz.claims import OWN, seeds_in
     from tests.fuzz.documents import PIECES, document
 
+_KINDS = ("a.md", "a.tex", None, None)  # by the first byte: a file of that name, or a formula
 
-def scan_and_parse(data):
-    """The text as a file of each kind and as a formula. Every place must lie within it."""
-    text = data.decode(errors="ignore")
-    for path in ("a.md", "a.tex"):
+
+def scan_or_parse(data):
+    """Every place that is reported must lie within the text."""
+    path, text = _KINDS[sum(data[:1]) % len(_KINDS)], data[1:].decode(errors="ignore")
+    if path:
         for piece in Document(path, (Source(path, text),)).pieces():
             assert 0 <= piece.start <= len(text), piece
+        return
     try:
         parse(prepared(tokenize(text)))
     except ReadError as error:
@@ -35,13 +38,13 @@ def main(folder, *options):
     corpus, words = Path(folder, "corpus"), Path(folder, "words")
     corpus.mkdir()
     for number, seed in enumerate(seeds_in(OWN)):
-        says, given = seed.claim.says, seed.claim.given[:1]
-        text = says if number % 4 else document("a.md" if number % 8 else "a.tex", says, given)
-        (corpus / str(number)).write_text(text, "utf-8")
+        kind, claim = number % len(_KINDS), seed.claim
+        text = document(_KINDS[kind], claim.says, claim.given[:1]) if _KINDS[kind] else claim.says
+        (corpus / str(number)).write_bytes(bytes([kind]) + text.encode())
     escaped = ("".join(f"\\x{byte:02x}" for byte in piece.encode()) for piece in PIECES)
     words.write_text("".join(f'"{word}"\n' for word in escaped))
     limits = ["-max_len=160", "-timeout=10"]
-    atheris.Setup([__file__, f"-dict={words}", *limits, *options, str(corpus)], scan_and_parse)
+    atheris.Setup([__file__, f"-dict={words}", *limits, *options, str(corpus)], scan_or_parse)
     atheris.Fuzz()
 
 

@@ -45,7 +45,7 @@ def _snapped(x):
 
 def _entrywise(function):
     def real(*numbers):
-        if any(abs(x) > 1e4 for x in numbers):
+        if abs(numbers[-1]) > 1e15 or abs(numbers[0]) > 1e100:
             raise Beyond  # a tower of exponentials would never finish
         try:
             result = function(*map(_snapped, numbers))

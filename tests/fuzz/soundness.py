@@ -26,6 +26,7 @@ RULES = [rule for subject in _SUBJECTS for rule in subject.RULES]
 STRATEGIES = [strategy for subject in (basics, *_SUBJECTS) for strategy in subject.STRATEGIES]
 
 _BUDGET = 12_000  # a false claim runs to the end of it, and few proofs need more
+_THOROUGH_SHARE = 0.05  # that search finds boundary cases, at ten times the cost
 _GIVENS = terms.SCOPE.givens
 
 
@@ -53,10 +54,11 @@ def rules(rng, campaign):
             prove(problem, _BUDGET)
         else:
             record.extend(_normal_form_and_sign(rng, problem))
+    effort = Effort.THOROUGH if rng.random() < _THOROUGH_SHARE else Effort.CONFIRM
     for name, statement, givens in record:
         campaign.reached[name] += 1
         try:
-            campaign.evaluate(name, statement, givens, Effort.CONFIRM)
+            campaign.evaluate(name, statement, givens, effort)
         except Fault as fault:
             raise Fault(f"{fault}\nmet in {described(problem)}") from None
 

@@ -3,6 +3,8 @@
 from tests.fuzz.mutations import edited
 
 _PLAIN = r"[^{}()|&\\]+"  # text that opens and closes nothing
+_END = r"(?= [-+=] |$)"  # of a summand
+_CLOSE = rf"\){_END}"
 _SPELLINGS = {
     r"\^(T\b|\\top\b)": [r"^\top ", r"^{\top}", r"^\mathsf{T}", r"^{\mathrm{T}}", r"^\intercal "],
     r"\\frac\b": [r"\dfrac", r"\tfrac"],
@@ -33,6 +35,18 @@ _SPELLINGS = {
     r" - ": [" − ", "-", r" \, - \; "],
     r" \+ ": ["+", r" \!+\! ", "\n+ ", "~+~"],
     rf"(?<!left)\(({_PLAIN})\)": [r"\left(\1\right)", r"\big(\1\big)", r"\Bigl( \1 \Bigr)"],
+    r"(?<=[-+=] )(\w) (?=[-+=] )": [r"\underbrace{\1}_{\text{this}} ", r"{\color{red} \1} "],
+    rf"(?<=[-+=] )\(({_PLAIN})\)": [r"[\1]", r"\left\{\1\right\}", r"（\1）"],
+    rf"(\\sin|\\cos|\\log)\((\w){_CLOSE}": [r"\1 \2", r"\1{\2}"],
+    rf"(?:^|(?<=[-+=] ))\\frac\{{(\w)\}}\{{(\w)\}}{_END}": [r"\1/\2", r"{\1}/{\2}"],
+    r"\\sqrt\{(\w)\}": [r"\sqrt \1"],
+    rf"(?<![\w\\])e\^\{{({_PLAIN})\}}": [r"\exp(\1)", r"\mathrm{e}^{\1}", r"\exp\{\1\}"],
+    r"\\binom\{(\w)\}\{(\w)\}": [r"{\1 \choose \2}", r"\dbinom \1\2"],
+    r"\\sum_\{(\w)=1\}\^(\w)": [r"\sum^\2_{\1=1}", r"\sum_{1 \le \1 \le \2}"],
+    r"\\frac\{\\partial\}\{\\partial t\}": [r"\frac{\mathrm{d}}{\mathrm{d}t}", r"\partial_t"],
+    r"\^\{-1\}(?!\()": ["⁻¹"],
+    r"_\{([a-z1]),([a-z1])\}": [r"_{\1\2}"],
+    r"\\theta\b(?!\})": [r"\boldsymbol{\theta}", r"{\bm\theta}"],
     # Bars are paired only where the formula has just two.
     r"^([^|]*)(?<!left)\\\|([^|]+)\\\|(?![^|]*\|)": [r"\1\lVert \2\rVert ", r"\1\left\|\2\right\|"],
     r"^([^|]*)(?<!left)(?<!\\)\|([^|]+)\|(?![^|]*\|)": [
