@@ -2,19 +2,20 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import astuple, dataclass, field
-from math import isfinite
+from dataclasses import dataclass, field
 from typing import Protocol
 
 from matplotlib.axes import Axes
 
 from derive.pages.charts import Interval, Plot, Series
 from derive.results.result import Comparison, Result
+from numeric.results.measurement import Measurement
 from numeric.results.simulator import Simulator
 
 Drawing = Callable[[Axes], None]
 
 _EFFORT = 0.02  # few trials, so that the intervals are wide enough to see
+_OFF_THE_CHART = 1e3  # where the bar of an open interval ends
 _SIZES = {
     "points": "number of points",
     "dimension": "dimension p",
@@ -78,10 +79,9 @@ class Curves:
     def frames(self, laboratory: Laboratory) -> Iterator[Drawing]:
         frames = [list(self._series(laboratory, value)) for value in self.slider.values]
         points = [point for frame in frames for series in frame for point in series.measured]
-        ends = [
-            end for each in points for end in (each.low, each.value, each.high) if isfinite(end)
-        ]
-        heights = (min(0, *ends), 1.05 * max(ends))
+        ends = [end for each in points for end in (each.low, each.value, each.high)]
+        drawn = [end for end in ends if abs(end) < _OFF_THE_CHART]
+        heights = (min(0, *drawn), 1.05 * max(drawn))
         return (Plot(self.across.label, self.up, frame, heights).draw for frame in frames)
 
     def _series(self, laboratory: Laboratory, value: float) -> Iterator[Series]:
@@ -89,8 +89,14 @@ class Curves:
         runs = {x: laboratory.at(**sizes, **{self.across.name: x}) for x in self.across.values}
         for name, label in self.quantities.items():
             curve = [(x, run[name].prediction) for x, run in runs.items()]
-            measured = [Interval(x, *astuple(run[name].measurement)) for x, run in runs.items()]
+            measured = [_interval(x, run[name].measurement) for x, run in runs.items()]
             yield Series(label, curve, measured)
+
+
+def _interval(at: float, found: Measurement) -> Interval:
+    return Interval(
+        at, found.value, max(found.low, -_OFF_THE_CHART), min(found.high, _OFF_THE_CHART)
+    )
 
 
 @dataclass(frozen=True)

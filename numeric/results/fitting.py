@@ -62,8 +62,8 @@ def require_steady_fit(points: int, weights: int) -> None:
 
 def mean_square(errors: Array) -> Array:
     """One value for each trial."""
-    squares: Array = np.einsum("tij,tij->t", errors, errors)
-    return squares / (errors.shape[1] * errors.shape[2])
+    means: Array = np.einsum("tij,tij->t", errors, errors) / errors[0].size
+    return means
 
 
 def squared_lengths(inputs: Array) -> Array:
