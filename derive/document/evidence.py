@@ -80,17 +80,25 @@ def _resumed(claim: Claim, result: Equation) -> Outcome | None:
 
 def _solved(claim: Claim) -> Outcome | None:
     """The equation before must imply one that is offered as its new form."""
-    found = solving.as_a_consequence(claim)
-    if found is None:
+    candidates = solving.as_consequences(claim)
+    for step, earlier in candidates:
+        if (outcome := _implied(step.as_a_guess(), earlier)).holds:
+            return support.conditional(outcome, [earlier])
+    if not candidates:
         return None
-    step, earlier = found
-    is_offered = earlier.was_derived or Cue.REARRANGEMENT in claim.cues
+    step, earlier = candidates[0]
+    if not earlier.was_derived and Cue.REARRANGEMENT not in claim.cues:
+        return None
     is_alike = solving.unknowns_in(earlier.link) == solving.unknowns_in(claim.link)
-    step = step if is_offered and is_alike else step.as_a_guess()
-    outcome = step.weighed(claim.knowledge.without_definitions_of(earlier.names)).if_met()
+    step = step if is_alike and not solving.is_a_system(claim.knowledge) else step.as_a_guess()
+    outcome = _implied(step, earlier)
     if outcome.holds:
         return support.conditional(outcome, [earlier])
-    return _going_on_from(earlier, _accused(step, outcome, [])) if is_offered else None
+    return _going_on_from(earlier, _accused(step, outcome, []))
+
+
+def _implied(step: Claim, earlier: Equation) -> Outcome:
+    return step.weighed(step.knowledge.without_definitions_of(earlier.names)).if_met()
 
 
 def _going_on_from(earlier: Equation, outcome: Outcome) -> Outcome | None:

@@ -18,7 +18,7 @@ _DERIVATIVES = (
     r" \frac \mathrm{d} ",
 )
 _SOLVABLE = spaced(r"= < > \le \ge")
-_RECENT = 3  # results among which the derivative that is set to zero is looked for
+_RECENT = 4  # results or equations that a row may go on from
 
 
 def is_derivative(side: Tokens) -> bool:
@@ -30,33 +30,44 @@ def unknowns_in(link: Link) -> frozenset[str]:
 
 
 def at_a_stationary_point(knowledge: Knowledge, zero: Link | None = None) -> Knowledge:
-    """Takes the derivative that was last worked out to be zero. `zero` is a link that says so."""
-    for result in reversed(knowledge.results[-_RECENT:]):
+    """Takes the derivatives that were last worked out to be zero, or the one that `zero` names."""
+    recent = knowledge.results[-_RECENT:]
+    latest = {spelt(each.link.left): each for each in recent if is_derivative(each.link.left)}
+    for result in latest.values():
         link = result.link
-        is_meant = zero is None or _unhatted(link.left) == _unhatted(zero.left)
-        if is_derivative(link.left) and is_meant and not result.has_slip:
+        if (zero is None or _unhatted(link.left) == _unhatted(zero.left)) and not result.has_slip:
             vanishing = replace(link, left=link.right, right=(link.sign._replace(text="0"),))
             equation = Equation(vanishing, f"{result.where} set to zero", was_derived=True)
-            is_new = all(each.said != equation.said for each in knowledge.equations)
-            return knowledge.remembering(equation) if is_new else knowledge
+            if all(each.said != equation.said for each in knowledge.equations):
+                knowledge = knowledge.remembering(equation)
     return knowledge
 
 
-def as_a_consequence(claim: Claim) -> tuple[Claim, Equation] | None:
-    """That the equation before implies this one, if it brings in no other symbol."""
-    link, equations = claim.link, claim.knowledge.equations
-    if link.position or link.premise or link.sign.text not in _SOLVABLE or not equations:
-        return None
-    earlier = equations[-1]
-    if not unknowns_in(link) <= earlier.names or earlier.is_a_value or earlier.link.premise:
-        return None
+def as_consequences(claim: Claim) -> list[tuple[Claim, Equation]]:
+    """That a recent equation implies this one, for each that has all its symbols, latest first."""
+    link, recent = claim.link, claim.knowledge.equations[: -_RECENT - 1 : -1]
+    if link.position or link.premise or link.sign.text not in _SOLVABLE:
+        return []
+    usable = [each for each in recent if not each.is_a_value and not each.link.premise]
+    sources = [each for each in usable if unknowns_in(link) <= each.names]
+    is_next = bool(sources) and sources[0] is recent[0]
+    sources = [each for each in sources if each.was_derived or each is recent[0]]
+    return [(claim.about(_implied(link, each)), each) for each in sources] if is_next else []
+
+
+def is_a_system(knowledge: Knowledge) -> bool:
+    """Whether several derivatives were lately set to zero, so that a row may draw on them all."""
+    recent = knowledge.equations[-3 * _RECENT :]
+    heads = {_unhatted(each.link.head) for each in recent if is_derivative(each.link.head)}
+    return len(heads) > 1
+
+
+def _implied(link: Link, earlier: Equation) -> Link:
+    """A solution often wears a hat that the variable lacked."""
     premise = earlier.link.relation
-    # A solution often wears a hat that the variable lacked.
     gained = _hatted(link.relation) - _hatted(premise) - _bare(link.relation)
-    gained = gained if earlier.was_derived else set()
-    arrow = link.sign._replace(text=r"\Rightarrow")
-    implication = replace(link, premise=(*_with_hats(premise, gained), arrow))
-    return claim.about(implication), earlier
+    dressed = _with_hats(premise, gained if earlier.was_derived else set())
+    return replace(link, premise=(*dressed, link.sign._replace(text=r"\Rightarrow")))
 
 
 def _letters(tokens: Sequence[Token]) -> list[tuple[str, bool]]:
