@@ -211,11 +211,14 @@ def _multivariate_gamma(reader: Reader, name: Scripted, cursor: Cursor) -> Term:
 
 def double_factorial(reader: Reader, node: Node) -> Term:
     top = fitting.scalar(reader, reader.term(node))
+    if not top.free.isdisjoint(reader.ranges):
+        raise ReadError("`!!` is not understood under a sum", node)
     reader.doubt("`!!` is the double factorial of a whole number", opaque=True)
-    index = notation.fresh("k", top)
-    count = apply(Op.FLOOR, build.mul(build.HALF, build.add(top, build.ONE)))
-    factor = build.add(top, build.TWO, build.mul(build.number(-2), index))
-    return Named("#0!!", (top,), bind(Op.PRODUCT, index, factor, build.ONE, count))
+    half, quarter = build.mul(build.HALF, top), build.number(1, 4)
+    oddness = build.mul(quarter, build.sub(build.ONE, build.power(build.MINUS_ONE, top)))
+    constant = build.power(build.div(build.TWO, build.PI), oddness)
+    value = build.mul(constant, build.power(build.TWO, half), notation.factorial(half))
+    return Named("#0!!", (top,), value)
 
 
 def beta(reader: Reader, name: Scripted, cursor: Cursor) -> Term | None:
