@@ -24,7 +24,7 @@ from derive.read.alphabet import BOLD, TRANSPOSES, is_name, unbolded
 from derive.read.errors import ReadError
 from derive.read.syntax import Scripted, text_of
 from derive.terms import build, notation
-from derive.terms.term import Term
+from derive.terms.term import Named, Term
 
 Handler = Callable[[Reader, Scripted, Cursor], Term | None]  # None: not in its built-in sense here
 
@@ -53,6 +53,7 @@ _HANDLERS: dict[str, Handler] = {
     "Id": arrays.identity,
     "e": partial(_constant, notation.E),
     r"\pi": partial(_constant, build.PI),
+    r"\%": partial(_constant, Named(r"\%", (), build.number(1, 100))),
     r"\infty": partial(_constant, build.INFINITY),
     "P": averages.probability,
     "B": functions.beta,

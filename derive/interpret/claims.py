@@ -12,7 +12,7 @@ from derive.interpret.passes import for_free_indices, parsed, parsed_range
 from derive.interpret.reader import Reader, by_name, free_in
 from derive.interpret.scope import Scope
 from derive.interpret.survey import mentions, subscripts
-from derive.interpret.words import ADJECTIVES, PROPERTIES
+from derive.interpret.words import ADJECTIVES, FUNCTION_WORDS, PROPERTIES
 from derive.read.alphabet import is_name
 from derive.read.errors import ReadError
 from derive.read.signs import IMPLICATIONS, outer_positions, relation_positions, split, split_range
@@ -262,10 +262,12 @@ def _rounded(reader: Reader, node: Node, is_approximate: bool) -> tuple[Number, 
         case Numeral(text=text) if is_approximate and not reader.scope.growing:
             reader.doubt(f"{text} is rounded to a whole number", opaque=True)
             return Number(Fraction(text)), build.ONE
-    if not isinstance(node, Run) or "." not in text_of(node.factors[0]):
+    if not isinstance(node, Run) or not isinstance(node.factors[0], Numeral):
+        return None
+    if "." not in node.factors[0].text and text_of(node.factors[1]) != r"\%":
         return None
     scale = re.fullmatch(
-        r"(\d*\.\d+)(?:(\\%)|\\(?:times|cdot)10\^\{?(-?\d{1,3})\}?)", written(node)
+        r"(\d*\.\d+|\d+(?=\\%))(?:(\\%)|\\(?:times|cdot)10\^\{?(-?\d{1,3})\}?)", written(node)
     )
     if scale is None:
         return None
@@ -313,7 +315,8 @@ def has_law(reader: Reader, left: Node, right: Node) -> Term:
         return Named(shown, (), law_statement(reader, *pair, given))
     factors = factors_of(right)
     start = next((at for at in range(len(factors)) if laws.is_law(run_of(factors[at:]))), 0)
-    if start and not isinstance(factors[start - 1], Sign):  # a multiple of a law
+    is_multiple = start and not isinstance(factors[start - 1], Sign)
+    if is_multiple and head(factors[start - 1]) not in FUNCTION_WORDS:  # `\ln N` is a law's name
         term = build.div(term, fitting.scalar(reader, reader.term(run_of(factors[:start]))))
         right = run_of(factors[start:])
     law = laws.law(

@@ -183,8 +183,12 @@ def with_open_range(
     ends = {letter: Symbol(rf"\mathrm{{last}}_{letter}") for letter in letters}
     items = [] if counted is None else [counted]
     for letter, end in ends.items():
-        doubt = Doubt(f"`{letter}` runs from 1 to an unknown size", opaque=True)
-        scope = replace(scope.naming(end.name, Variable(end)), doubts={**scope.doubts, end: doubt})
+        doubt = Doubt(f"`{letter}` runs from 1 to an unknown size")
+        scope = replace(
+            scope.naming(end.name, Variable(end)),
+            doubts={**scope.doubts, end: doubt},
+            invented=scope.invented | {end.name},
+        )
         first, last = Numeral(node.start, node.end, "1"), Name(node.start, node.end, end.name)
         items.append(dots.counting(letter, first, last))
     return scope, listed(items) or node

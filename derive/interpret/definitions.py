@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from derive.interpret import fitting
+from derive.interpret.guesses import Choice
 from derive.interpret.randomness import averages_in
 from derive.interpret.reader import Bounds, Reader, free_in
 from derive.interpret.scope import Definition, Variable
@@ -10,12 +11,12 @@ from derive.interpret.scripts import index
 from derive.interpret.survey import mentions
 from derive.read.alphabet import unbolded
 from derive.read.errors import Fault, ReadError
-from derive.read.syntax import Node, written
+from derive.read.syntax import Group, Level, Node, parts_of, written
 from derive.terms import build, notation
 from derive.terms.build import ONE
 from derive.terms.ops import AVERAGES, ENTRYWISE, Op
 from derive.terms.shapes import result_shape
-from derive.terms.size import SCALAR, Shape
+from derive.terms.size import SCALAR, UNIT, Shape
 from derive.terms.term import Apply, Bind, Named, Number, Symbol, Term
 from derive.terms.walk import (
     apply,
@@ -77,10 +78,21 @@ def read_body(reader: Reader, key: str, definition: Definition, symbols: Sequenc
     reader.ranges.update(indices)
     try:
         with reader.inside(key), reader.binding({**followed, **plain, **names}, alone=True):
-            return reader.term(definition.source)
+            return _as_vector(reader, definition.source, reader.term(definition.source))
     finally:
         for bound in indices:
             del reader.ranges[bound]
+
+
+def _as_vector(reader: Reader, source: Node, body: Term) -> Term:
+    """After `v := (a, b)`, `v` is a column like any other vector."""
+    items = (
+        parts_of(source.body, Level.COMMA)
+        if isinstance(source, Group) and source.opening == "("
+        else ()
+    )
+    is_row = len(items) > 1 and body.shape.rows == UNIT
+    return build.transpose(body) if is_row and not reader.choose(Choice.TUPLE) else body
 
 
 def declared_parameters(reader: Reader, definition: Definition) -> list[Symbol | None]:

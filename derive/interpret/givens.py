@@ -197,7 +197,20 @@ def _linked(scope: Scope, said: Sentence, tokens: list[Token], visible: bool) ->
                 raise
             return _unknown_kind(scope, link, is_random)
         said = replace(said, range=counted or said.range)
+    elif said.range is None and (letters := _bounded_for_all(scope, link)):
+        scope, counted = declarations.with_open_range(scope, link.sides[0], letters, None)
+        said = replace(said, range=counted)
     return _assumed(scope, said, partial(_facts, said, visible), tokens, visible)
+
+
+def _bounded_for_all(scope: Scope, link: Link) -> list[str]:
+    """The `i` of `x_i > 0` or `0 < p_i < 1`, for a name that is new."""
+    named = [side for side in link.sides if mentions(side)]
+    subject = Subject.of(named[0]) if len(named) == 1 else None
+    is_bound = bool(link.signs) and _CONSTRAINTS.issuperset(link.signs)
+    if subject is None or subject.brackets or not is_bound:
+        return []
+    return [] if scope.has_stem(head(subject.name)) else declarations.unranged(scope, subject, {})
 
 
 def _unknown_kind(scope: Scope, link: Link, is_random: bool) -> Scope:

@@ -48,12 +48,13 @@ class Choice(StrEnum):
     ENTRY = "`-1` beside two indices is read the less usual way"
     INDICATOR = "the indicator of an inequality between arrays is one number, for all entries"
     DIAGONAL = "`diag` of a matrix is a diagonal matrix, not a vector"
+    TUPLE = "a name for a list in round brackets is a row"
     DOT = "a dot between undeclared letters is a product of scalars"
     DOMAIN = "the optimum is taken over the declared values of its variable"
 
 
 # These are tried only if nothing else can be read.
-LAST_RESORTS = frozenset({Choice.PRIME, Choice.MEMBER, Choice.DIAGONAL})
+LAST_RESORTS = frozenset({Choice.PRIME, Choice.MEMBER, Choice.DIAGONAL, Choice.TUPLE})
 
 
 @lru_cache(maxsize=1024)
@@ -77,6 +78,7 @@ class Guesses:
     sizes: dict[str, Size] = field(default_factory=dict)  # by a label such as `x rows`
     holes: dict[str, str] = field(default_factory=dict)  # the letter of each open size: its label
     revised: dict[str, Size] = field(default_factory=dict)  # sizes that the scope had left open
+    longer: dict[Size, Size] = field(default_factory=dict)  # an end of a range: a later one
     taken: set[str] = field(default_factory=set)  # undeclared names that look like open sizes
     ranks: dict[str, Rank] = field(default_factory=dict)
     has_matrices: bool = False
@@ -165,6 +167,18 @@ class Guesses:
         self.revised = _replaced(self.revised, changes)
         self.revised |= {letter: changes[letter] for letter in self.scope.invented & values.keys()}
         raise Retry
+
+    def long_enough_for(self, end: Size) -> Size:
+        while end in self.longer:
+            end = self.longer[end]
+        return end
+
+    def lengthen(self, size: Size, reached: Size) -> None:
+        """Works the sizes out afresh, if this one may have been taken from too short a range."""
+        if size not in self.longer and size in (*self.sizes.values(), *self.revised.values()):
+            self.longer[size] = reached
+            self.sizes, self.holes, self.revised = {}, {}, {}
+            raise Retry
 
     def rank(self, key: str) -> Rank | None:
         """None for a name that is a scalar only until its use shows otherwise."""

@@ -122,7 +122,7 @@ def _is_unknown_word(scope: Scope, letters: Sequence[Token], following: str) -> 
     if all(scope.meaning(letter) for letter in word):
         return False
     if word.isupper():
-        return word in _ACRONYMS
+        return word.endswith(tuple(_ACRONYMS)) and (word in _ACRONYMS or following == "(")
     has_vowel = not set(word).isdisjoint("aeiou") and word[1:].islower()
     return has_vowel and (len(word) > 4 or (following == "(" and word not in "abcdefghijk"))
 

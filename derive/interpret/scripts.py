@@ -65,7 +65,7 @@ def index(reader: Reader, node: Node, bounds: Bounds) -> Term:
         reader.free_indices.setdefault(term, bounds)
     own = reader.ranges.get(term) or reader.free_indices.get(term)
     if own and own[0] == bounds[0] and (last := as_size(own[1])) and (end := as_size(bounds[1])):
-        fitting.agree(reader, last, end)
+        fitting.agree(reader, reader.guesses.long_enough_for(last), end)
     _note_overrun(reader, own[1] if own else term, bounds[1])
     return term
 
@@ -75,6 +75,7 @@ def _note_overrun(reader: Reader, reached: Term, end: Term) -> None:
     if reached == end or not (reader.guessed or reader.guesses.revised):
         return
     if (last := as_size(reached)) and (size := as_size(end)) and ((last - size).constant or 0) > 0:
+        reader.guesses.lengthen(size, last)
         reader.doubt("an index runs past the size that was guessed", opaque=True)
 
 

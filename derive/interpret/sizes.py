@@ -14,10 +14,13 @@ from derive.terms.walk import as_size, resize, size_letters
 
 def with_equal_sizes(scope: Scope, used: tuple[Term, ...] = ()) -> Scope | None:
     """The scope with each size letter that an equation fixes replaced in all shapes, if any is."""
+    equations = [f for f in scope.givens.facts if isinstance(f, Apply) and f.op == Op.EQ]
+    if not any(isinstance(side, Symbol) for equation in equations for side in equation.args):
+        return None
     symbols = [m.symbol for m in scope.meanings.values() if isinstance(m, Variable)]
     letters = frozenset[str]().union(*map(size_letters, symbols))
-    for fact in scope.givens.facts:
-        if isinstance(fact, Apply) and fact.op == Op.EQ and fact not in used:
+    for fact in equations:
+        if fact not in used:
             for letter, value in (fact.args, fact.args[::-1]):
                 is_size = isinstance(letter, Symbol) and letter.name in letters
                 if is_size and as_size(value) is not None and letter not in value.free:

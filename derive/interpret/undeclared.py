@@ -6,7 +6,7 @@ from dataclasses import replace
 from derive.interpret import fitting, names
 from derive.interpret.cursor import Cursor
 from derive.interpret.guesses import Rank, is_capital, learn
-from derive.interpret.reader import Reader
+from derive.interpret.reader import Bounds, Reader
 from derive.interpret.scope import SLOT, Definition
 from derive.interpret.scripts import apply_scripts, index_pieces, is_label, select
 from derive.interpret.survey import mentions
@@ -16,6 +16,7 @@ from derive.read.syntax import (
     Name,
     Node,
     Numeral,
+    Run,
     Scripted,
     Sign,
     bare,
@@ -26,7 +27,7 @@ from derive.read.syntax import (
 from derive.terms import build
 from derive.terms.build import ONE
 from derive.terms.ops import Op
-from derive.terms.size import SCALAR, UNIT, Shape
+from derive.terms.size import SCALAR, UNIT, Shape, Size
 from derive.terms.term import Named, Symbol, Term
 from derive.terms.walk import apply, as_size
 
@@ -85,7 +86,8 @@ def _own_scripts(reader: Reader, name: Scripted, cursor: Cursor) -> tuple[Script
         and bool(mentions(upper) & _ITERATION_LETTERS)
         and (cursor.peek() is None or text_of(upper) != "t")
     )
-    owns_upper = is_label(upper) or isinstance(upper, Group) or is_iterate
+    is_estimate = text_of(name.base).startswith(r"\hat") and _is_abbreviation(reader, upper)
+    owns_upper = is_label(upper) or is_estimate or isinstance(upper, Group) or is_iterate
     is_matrix = is_capital(key) or reader.guesses.rank(key) == Rank.VECTOR
     transposes = name.primes == 1 and is_matrix and cursor.peek() is not None and not upper
     if transposes and not reader.knows(key):
@@ -95,6 +97,13 @@ def _own_scripts(reader: Reader, name: Scripted, cursor: Cursor) -> tuple[Script
     return name.with_scripts(name.lower, own, name.primes - primes), name.with_scripts(
         None, other, primes
     )
+
+
+def _is_abbreviation(reader: Reader, upper: Node | None) -> bool:
+    r"""The `pcr` of `\hat\beta^{pcr}`."""
+    if not isinstance(upper, Run) or not written(upper).isalpha():
+        return False
+    return len(upper.factors) > 2 or not any(map(reader.knows, mentions(upper)))
 
 
 @remembered
@@ -179,6 +188,14 @@ def _container(reader: Reader, stem: Scripted, count: int) -> Term | None:
     return None
 
 
+def _lies_within(span: Bounds, length: Size) -> bool:
+    low, high = map(as_size, span)
+    if low is None or high is None or (low.constant or 0) < 1:
+        return False
+    spare = (length - high).constant
+    return high == UNIT or (spare is not None and spare >= 0)
+
+
 def _member(reader: Reader, key: str, letter: str, pieces: Sequence[Node]) -> Term:
     """A family over 1..n where every use fits that; otherwise any function of the indices."""
     guesses = reader.guesses
@@ -187,9 +204,10 @@ def _member(reader: Reader, key: str, letter: str, pieces: Sequence[Node]) -> Te
         slots = ",".join(f"#{position}" for position in range(len(indices)))
         return Named(f"{letter}_{{{slots}}}", tuple(indices), symbol(reader, key, letter, indices))
     spans = [reader.ranges.get(reader.local(text_of(piece)) or ONE) for piece in pieces]
+    ends = [as_size(span[1]) if span and span[0] == ONE else None for span in spans]
     lengths = [
-        guesses.size(f"{key} {at} size", as_size(span[1]) if span and span[0] == ONE else None)
-        for at, span in enumerate(spans)
+        guesses.size(f"{key} {at} size", end and guesses.long_enough_for(end))
+        for at, end in enumerate(ends)
     ]
     shape = guesses.shape(key)
     if shape == SCALAR:
@@ -203,7 +221,6 @@ def _member(reader: Reader, key: str, letter: str, pieces: Sequence[Node]) -> Te
     for piece, length in zip(pieces, lengths, strict=True):
         position = reader.term(piece)
         span = reader.ranges.get(position) or reader.free_indices.get(position)
-        fits = span == (ONE, build.size_term(length)) or as_size(position) in (length, UNIT)
-        if not fits and not (span and span[0] == ONE and as_size(span[1]) == length):
+        if not _lies_within(span or (ONE, position), length):
             learn(guesses.sequences, key)
     return term

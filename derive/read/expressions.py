@@ -24,7 +24,7 @@ from derive.read.syntax import (
     factors_of,
     head,
     run_of,
-    text_of,
+    written,
 )
 from derive.read.tokens import Token
 
@@ -136,7 +136,7 @@ class Parser(Stream):
         lower, upper, primes = None, None, 0
         while (text := self.text) in _SCRIPT_MARKS:
             mark, outer, self._in_script = self.take(), self._in_script, True
-            if primes == MAX_ORDER and text == "'":
+            if primes >= MAX_ORDER and text == "'":
                 raise ReadError(f"more than {MAX_ORDER} primes", mark, Fault.LIMIT)
             if text == "'" and upper is None:
                 primes += 1
@@ -144,8 +144,9 @@ class Parser(Stream):
                 lower = self._argument()
             elif text == "^" and upper is None:
                 upper = self._argument(is_exponent=True)
-                if text_of(upper) == "'":
-                    upper, primes = None, primes + 1
+                marks = written(upper) if isinstance(upper, (Sign, Unparsed)) else ""
+                if set(marks) == {"'"} and primes + len(marks) <= MAX_ORDER:
+                    upper, primes = None, primes + len(marks)
             else:
                 raise ReadError("a double script is ambiguous: add braces", mark)
             self._in_script = outer

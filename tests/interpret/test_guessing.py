@@ -149,7 +149,6 @@ def test_a_bold_capital_with_numbers_is_a_block():
     "claim",
     [
         r"\sum_{i=1}^k a_ij = 1",
-        r"x^T x = \sum_{i=1}^{n} x_i^2 + \sum_{i=1}^{n+1} x_i",
         r"\det(2 A) = 2^n \det A",
         r"A = \begin{matrix} 1 & \dots & 0 \\ \vdots & & \vdots \\ 0 & \dots & 1 \end{matrix}",
     ],

@@ -2,7 +2,7 @@
 
 import pytest
 
-from derive.interpret.plain import problem, scope_of
+from derive.interpret.plain import problem, read, scope_of
 from derive.read.errors import Fault, ReadError
 from derive.terms.latex import to_latex
 from derive.terms.walk import unfold
@@ -36,6 +36,18 @@ def test_a_name_with_free_indices_is_not_the_one_under_a_sum():
 def test_the_end_of_a_ragged_range_is_a_positive_integer():
     facts = problem(r"\sum_{i=1}^k \sum_{j=1}^{n_i} 1 = 0").givens.facts
     assert r"1 \le n_i, \; i = 1, \dots, k" in map(to_latex, facts)
+
+
+@pytest.mark.parametrize("given", [[], [r"x_i \in \mathbb{R}"], ["x_i > 0"]])
+def test_a_guessed_family_is_as_long_as_its_longest_range(given):
+    (reading,) = read(r"\sum_{i=1}^{n-1} x_i + x_n = \sum_{i=1}^{n+1} x_i", given)
+    (family,) = (symbol for symbol in reading.problem.statement.free if symbol.name == "x")
+    assert (str(family.shape.rows), reading.opaque) == ("n + 1", False)
+
+
+def test_a_bound_on_a_new_indexed_name_holds_for_each_member():
+    facts = problem(r"\sum_{i=1}^n x_i > 0", ["x_i > 0"]).givens.facts
+    assert r"x_i > 0, \; i = 1, \dots, n" in map(to_latex, facts)
 
 
 def test_a_list_with_dots_is_a_family():

@@ -249,6 +249,20 @@ def test_a_law_given_one_value_says_nothing_of_the_others(value):
     assert not any(r"\sim" in fact for fact in given)
 
 
+def test_a_named_list_in_round_brackets_is_a_column():
+    assert left_side("v = 0", [REALS, "v := (a, b)"]).shape == Shape(Size.of(2), UNIT)
+
+
+def test_primes_in_a_superscript_are_primes():
+    assert printed(r"f^{\prime\prime}(a) = 0", [REALS, "f(u) := u^3"]) == printed(
+        "f''(a) = 0", [REALS, "f(u) := u^3"]
+    )
+
+
+def test_a_percentage_is_a_hundredth():
+    assert printed(r"a \% = 0", [REALS]) == printed(r"a \cdot 0.01 = 0", [REALS])
+
+
 def test_a_definition_may_not_rest_on_itself():
     with pytest.raises(ReadError, match="itself"):
         state(scope_of([REALS]), tokenize("a := a - b"))

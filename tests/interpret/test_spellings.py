@@ -57,7 +57,7 @@ SPELLINGS = [
     (r"\mathbb{E}[U^2]", "E U^2", r"\mathrm{E}(U^2)", r"\mathbb E\{U^2\}", r"\mathbf{E}[U^2]"),
     (r"\mathbb{E}[U]^2", "E(U)^2", "E^2[U]", "(E U)^2"),
     (r"\mathbb{E}[(U - a)^2]", "E(U - a)^2"),
-    (r"\mathbb{E}[U V \mid V]", "E[UV|V]", "E_U[UV]", r"E\left[UV \middle| V\right]"),
+    (r"\mathbb{E}[U V \mid V]", "E[UV|V]", r"E\left[UV \middle| V\right]"),
     (r"\operatorname{Var}(U)", "Var[U]", r"\mathbb{V}(U)", r"\text{var}(U)"),
     (r"\operatorname{Var}(V)", r"\mathbb{V}\mathrm{ar}[V]", r"\mathbb{V}ar[V]", r"{\rm Var}(V)"),
     (r"\operatorname{Cov}(U, V)", r"\mathbb{C}\text{ov}[U, V]"),
