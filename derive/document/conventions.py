@@ -46,6 +46,9 @@ def customary(problem: Problem, symbols: Sequence[Symbol], independent: bool) ->
 
 def generous(problem: Problem, symbols: Sequence[Symbol], independent: bool) -> Iterator[Allowance]:
     """The kindest domains in common use. A slip is false even on these."""
+    facts = (fact for fact in problem.givens.facts if isinstance(fact, Apply))
+    drawn = {fact.args[0] for fact in facts if fact.op == Op.HAS_LAW}
+    symbols = [symbol for symbol in symbols if symbol not in drawn]
     parts = [*_positive(symbols), *_independent(problem, independent)]
     yield _allowance(parts)
     scalars = [symbol for symbol in symbols if _is_plain(symbol) and symbol.shape == SCALAR]

@@ -89,7 +89,9 @@ def _solved(claim: Claim) -> Outcome | None:
     step, earlier = candidates[0]
     if not earlier.was_derived and Cue.REARRANGEMENT not in claim.cues:
         return None
-    is_alike = solving.unknowns_in(earlier.link) == solving.unknowns_in(claim.link)
+    is_alike = solving.unknowns_in(earlier.link.relation) == solving.unknowns_in(
+        claim.link.relation
+    )
     step = step if is_alike and not solving.is_a_system(claim.knowledge) else step.as_a_guess()
     outcome = _implied(step, earlier)
     if outcome.holds:
@@ -109,13 +111,26 @@ def _going_on_from(earlier: Equation, outcome: Outcome) -> Outcome | None:
 
 
 def _accused(claim: Claim, alone: Outcome, failed: list[Attempt]) -> Outcome:
-    """What would be left unchecked is accused after all if it is a slip away from holding."""
+    """What would be left unchecked is accused after all if some attempt shows a slip."""
     outcome = accusing(claim, alone)
     if outcome.judgement.reason in ("opaque", "missing-given", "not-shown"):
         for attempt in (Attempt(alone), *failed)[:_MOST_SUSPECTED]:
-            if slip := slipped(claim, attempt.outcome):
+            if slip := _false_once_plugged(claim, attempt) or slipped(claim, attempt.outcome):
                 return slip.resting_on(*(f"it uses {each.where}" for each in attempt.premises))
     return outcome
+
+
+def _false_once_plugged(claim: Claim, attempt: Attempt) -> Outcome | None:
+    """Where plugging in leaves both sides in the same symbols, it is what the author did."""
+    link, reading = attempt.outcome.link, attempt.outcome.reading
+    if link is None or reading is None or reading.opaque or not claim.link.position:
+        return None
+    sides = [solving.unknowns_in(side) for side in (link.left, link.right)]
+    if link.relation == claim.link.relation or sides[0] != sides[1]:
+        return None
+    step = claim.about(link)
+    outcome = accusing(step, step.weighed(attempt.outcome.scope))
+    return outcome.suspected() if outcome.has_counterexample else None
 
 
 def _until_held(attempts: Iterable[Attempt]) -> tuple[Outcome | None, list[Attempt]]:

@@ -186,7 +186,10 @@ class Session:
             self._knowledge = self._knowledge.in_a_new_section()
         # A theorem is no given in its own proof.
         if Cue.PROOF in cues and self._before_conclusion:
-            self._knowledge, self._before_conclusion = self._before_conclusion, None
+            self._knowledge = replace(
+                self._before_conclusion, transposed=self._knowledge.transposed
+            )
+            self._before_conclusion = None
         if self._narrative.may_start_conclusion(earlier):
             self._before_conclusion = self._knowledge
             self._theorem.concluded.clear()

@@ -25,8 +25,8 @@ def is_derivative(side: Tokens) -> bool:
     return spelt(side).startswith(_DERIVATIVES) or spelt(side)[2:].startswith(" ' ")
 
 
-def unknowns_in(link: Link) -> frozenset[str]:
-    return names_in(link.relation) - {"I", "T"}
+def unknowns_in(tokens: Tokens) -> frozenset[str]:
+    return names_in(tokens) - {"I", "T", "n"}
 
 
 def at_a_stationary_point(knowledge: Knowledge, zero: Link | None = None) -> Knowledge:
@@ -49,7 +49,7 @@ def as_consequences(claim: Claim) -> list[tuple[Claim, Equation]]:
     if link.position or link.premise or link.sign.text not in _SOLVABLE:
         return []
     usable = [each for each in recent if not each.is_a_value and not each.link.premise]
-    sources = [each for each in usable if unknowns_in(link) <= each.names]
+    sources = [each for each in usable if unknowns_in(link.relation) <= each.names]
     is_next = bool(sources) and sources[0] is recent[0]
     sources = [each for each in sources if each.was_derived or each is recent[0]]
     return [(claim.about(_implied(link, each)), each) for each in sources] if is_next else []

@@ -10,6 +10,7 @@ from derive.document.judges import loose_symbols
 from derive.document.knowledge import Equation, names_in, spelt
 from derive.document.plugging import plugged
 from derive.document.weighing import Outcome, assuming
+from derive.interpret.givens import new_name
 from derive.interpret.scope import Definition, Scope
 from derive.judge.verdict import Verdict
 from derive.read.chains import Link
@@ -110,15 +111,27 @@ def _is_in(equation: Equation, link: Link) -> bool:
 def doubt(claim: Claim, alone: Outcome) -> str | None:
     """Names an earlier equation under which the counterexample may not stand."""
     names = names_in(claim.link.tokens)
-    within = [each for each in claim.knowledge.equations if each.names and each.names <= names]
+    within = [
+        each
+        for each in claim.knowledge.equations
+        if each.names and each.names <= names and not each.is_a_value
+        if not _is_defined_by(each, alone.scope)
+    ]
     for equation in within[-2 * MAX_PREMISES :]:
         with suppress(ReadError):
             scope = assuming(alone.scope, [equation.link.relation + equation.link.range])
             outcome = claim.weighed(scope)
             is_open = not outcome.fails and equation.link.sign.text == "="
-            if not equation.is_a_value and (outcome.holds or is_open):
+            if outcome.holds or is_open:
                 return f"it is false by itself, but may follow from {equation.where}"
     return None
+
+
+def _is_defined_by(equation: Equation, scope: Scope) -> bool:
+    """Then the reading has drawn on it already."""
+    meaning = scope.meaning(new_name(Scope(), equation.link.left) or "")
+    start = equation.link.right[0].start
+    return isinstance(meaning, Definition) and meaning.source.start == start
 
 
 def conditional(outcome: Outcome, premises: Sequence[Equation]) -> Outcome:
