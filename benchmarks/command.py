@@ -16,7 +16,7 @@ from itertools import count, islice
 from pathlib import Path
 from typing import NamedTuple
 
-RUNS = 5  # of which the median counts
+RUNS = 3  # of which the median counts
 LONG = 2.0  # seconds; a command that takes longer is run once
 GIVENS = r"""<!-- derive
 X \in \mathbb{R}^{N \times d}
@@ -130,9 +130,9 @@ def scaling(bench, start):
     for name, make in {"document": lambda n: page(steps(), n), "chain": chain}.items():
         costs = [bench.check(f"a {name} of {n} steps", bench.saved(make(n))) for n in (100, 1000)]
         tenfold(*costs, start)
-    small, large = bench.saved(*folder(15)), bench.saved(*folder(150))
-    few = bench.check("a folder of 15 files", small)
-    one_core = bench.check("a folder of 150 files", large)
+    small, large = bench.saved(*folder(10)), bench.saved(*folder(100))
+    few = bench.check("a folder of 10 files", small)
+    one_core = bench.check("a folder of 100 files", large)
     tenfold(few, one_core, start)
     two_cores = bench.check("the same on two cores", large, 2)
     print(f"  two cores: {one_core.seconds / two_cores.seconds:.2f} times one")

@@ -127,10 +127,10 @@ def store(folder: Path, path: str, entry: Entry) -> None:
     body = json.dumps(record)
     with suppress(OSError):
         folder.mkdir(parents=True, exist_ok=True)
-        handle, draft = tempfile.mkstemp(".draft", dir=folder)
-        with open(handle, "w", encoding="ascii") as stream:
-            stream.write(f"{_seal(body)}\n{body}")
-        os.replace(draft, _place(folder, path))
+        with tempfile.TemporaryDirectory(dir=folder) as scratch:
+            draft = Path(scratch, "entry")
+            draft.write_text(f"{_seal(body)}\n{body}", "ascii")
+            draft.replace(_place(folder, path))
         _sweep(folder)
 
 

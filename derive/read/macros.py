@@ -6,7 +6,7 @@ from itertools import islice
 
 from derive.read.errors import Fault
 from derive.read.source import IN_DOUBT
-from derive.read.tokens import Token, texts_of, tokenize
+from derive.read.tokens import MAX_FORMULA_TOKENS, Token, texts_of, tokenize
 
 DEFINERS = (
     r"\newcommand",
@@ -19,7 +19,6 @@ DEFINERS = (
     r"\gdef",
     r"\let",
 )
-MAX_TOKENS = 500_000  # in one formula as it is typed, and as many again from its macros
 MAX_GROWTH = 20_000  # tokens that its macros may produce, beyond ten for each one typed
 
 _ORIGINAL = " "  # before one of LaTeX's own commands, it keeps a later macro of that name away
@@ -90,9 +89,10 @@ class Macros:
 
     def expand(self, tokens: Sequence[Token], learning: bool = True) -> list[Token]:
         """The tokens with each macro replaced. Definitions among them are learnt and left out."""
-        if len(tokens) > MAX_TOKENS:
-            raise Unexpandable(Fault.LIMIT, f"the formula has over {MAX_TOKENS:,} tokens")
-        stream, allowance = _Stream(tokens), min(MAX_GROWTH + 10 * len(tokens), MAX_TOKENS)
+        if len(tokens) > MAX_FORMULA_TOKENS:
+            raise Unexpandable(Fault.LIMIT, f"the formula has over {MAX_FORMULA_TOKENS:,} tokens")
+        stream = _Stream(tokens)
+        allowance = min(MAX_GROWTH + 10 * len(tokens), MAX_FORMULA_TOKENS)
         result = []
         while stream.waiting:
             token = stream.pop()
