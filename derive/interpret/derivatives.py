@@ -196,6 +196,10 @@ def _of(
     with reader.binding({_POINT: variable}):
         term = differentiate(reader, reader.term(call), [slot] * max(len(variables), 1))
     value = substitute(term, {variable: point})
+    if len(variables) == 1 and point.shape == SCALAR and not isinstance(point, Symbol):
+        return Named(
+            rf"\frac{{\partial {written(operand)}}}{{\partial {variable.name}}}", (), value
+        )
     if variables or argument is not group.body:
         return value
     mark = r"\nabla" if differentiate is _gradient else r"\nabla^2"

@@ -68,6 +68,6 @@ def drawn_from(reader: Reader, law: Term, label: str) -> Symbol | None:
     bound = free_in((*reader.locals.values(), *reader.dummies, *reader.free_indices))
     if reader.givens.randomness(law) or not (law.free - reader.counts).isdisjoint(bound):
         return None
-    draw = Symbol(rf"\mathrm{{draw}}({label})", law.shape)
+    draw = Symbol(f"X_{{{label}}}", law.shape)
     reader.facts += [apply(Op.RANDOM, draw), apply(Op.HAS_LAW, draw, law)]
     return draw

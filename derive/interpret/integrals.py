@@ -43,16 +43,16 @@ def integral(reader: Reader, node: Integral) -> Term:
         return bind(Op.INTEGRAL, variable, body, *_limits(reader, sign, node))
     space = Space(Measure.WEIGHTED, node.variable, _region(sign, node.variable))
     variable, body = _integrand(reader, node, node.variable)
+    template = rf"{written(sign)} #0 \, \mathrm{{d}}{written(node.variable)}"
     if variable.shape == SCALAR and not _has_density(reader, node):
         used = operations(body)
         if text_of(sign.lower) == _REALS:
             return bind(Op.INTEGRAL, variable, body, *_WHOLE_LINE)
         if sign.lower is None and Op.CALL not in used and used & {Op.DENSITY, Op.EXP}:
             reader.doubt(f"the integral in `{variable.name}` is over the whole line", opaque=True)
-            return bind(Op.INTEGRAL, variable, body, *_WHOLE_LINE)
+            return Named(template, (body,), bind(Op.INTEGRAL, variable, body, *_WHOLE_LINE))
     spaces.declare(reader, space, node.body)
     spaces.tie_parts(reader, node.variable, node.body, body)
-    template = rf"{written(sign)} #0 \, \mathrm{{d}}{written(node.variable)}"
     return Named(template, (body,), spaces.total(reader, space, variable, body))
 
 

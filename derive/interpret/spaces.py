@@ -5,6 +5,7 @@ each. What holds for all such points and weights holds for every sum and integra
 """
 
 import re
+from collections.abc import Iterable
 
 from derive.interpret import opaque, ranges, undeclared
 from derive.interpret.density_calls import calls_in, in_lower_case, key_of
@@ -24,6 +25,7 @@ from derive.terms.size import SCALAR, UNIT, Shape, Size
 from derive.terms.term import Named, Symbol, Term
 from derive.terms.walk import apply, bind, substitute
 
+_COUNT = r"\mathrm{count}"
 _FONT = re.compile(r"\\math[a-z]+\{(.*?)\}")
 _ENTRY = re.compile("[ijk12]")
 _SEVERAL = re.compile(r"^-|[:<>]|\\(le|ge|ne|neg|setminus)\b")
@@ -91,7 +93,7 @@ def total(reader: Reader, space: Space, variable: Symbol, body: Term, op: Op = O
         label = rf"\int {label}"
     else:
         reader.doubt(f"a sum over `{label}` has finitely many unknown terms", opaque=True)
-    size = Symbol(rf"\mathrm{{count}}({label})")
+    size = Symbol(f"{_COUNT}({label})")
     reader.count(size)
     body = substitute(
         body, {variable: Named(variable.name, (), _point(label, size, variable, index))}
@@ -105,6 +107,12 @@ def total(reader: Reader, space: Space, variable: Symbol, body: Term, op: Op = O
         weight = undeclared.symbol(reader, key, rf"\mathrm{{weight}}_{{{label}}}", [index, *held])
         body = build.mul(build.exp(weight), body)
     return bind(op, index, body, build.ONE, size)
+
+
+def in_words(conditions: Iterable[str]) -> tuple[str, ...]:
+    """The conditions of a proof, without the points and weights that no author wrote."""
+    words = "what is summed or integrated is defined throughout"
+    return tuple(dict.fromkeys(words if _COUNT in each else each for each in conditions))
 
 
 def _point(label: str, count: Symbol, variable: Symbol, index: Symbol) -> Term:

@@ -55,7 +55,8 @@ def indexed(reader: Reader, name: Scripted, cursor: Cursor) -> Term:
                 for value in dict.fromkeys(sets.values(reader, items)):
                     with reader.binding({unbolded(written(letter)): value}):
                         terms.append(reader.term(operand))
-                return build.add(*terms) if op == Op.SUM else build.times(*terms)
+                total = build.add(*terms) if op == Op.SUM else build.times(*terms)
+                return Named(f"{written(name)} {written(operand)}", (), total)
     return over_indices(reader, op, name, operand)
 
 
