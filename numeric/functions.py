@@ -2,9 +2,9 @@
 
 from collections.abc import Callable
 from functools import reduce
-from math import comb, factorial, prod
+from math import prod
 
-from flint import acb, arb, fmpq
+from flint import acb, arb, fmpq, fmpz
 
 from numeric.scalars import (
     EXACT_BITS,
@@ -62,7 +62,7 @@ def _gamma(x: Scalar) -> Scalar:
     if _is_pole(x):
         raise Undefined("it takes the gamma function or a factorial at a pole")
     if type(x) is fmpq and x.q == 1 and x <= _EXACT_FACTORIALS:
-        return fmpq(factorial(int(x.p) - 1))
+        return fmpq(fmpz.fac_ui(int(x.p) - 1))
     return settled(arb(x).gamma())
 
 
@@ -145,9 +145,9 @@ def binomial(n: Scalar, k: Scalar) -> Scalar:
         if total is not None and total >= 0:
             count = min(count, total - count)
             if count * total.bit_length() <= 2 * EXACT_BITS:
-                return fmpq(comb(total, count))
+                return fmpq(fmpz(total - count + 1).rising(count) // fmpz.fac_ui(count))
         elif count <= _HIGHEST_ORDER:
-            return _falling(n, count) * fmpq(1, factorial(count))
+            return _falling(n, count) * fmpq(1, fmpz.fac_ui(count))
     try:
         return divide(gamma(n + 1), gamma(k + 1) * gamma(n - k + 1))
     except Undefined:

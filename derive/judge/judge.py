@@ -60,10 +60,12 @@ def by_proof(problem: Problem, budget: int, blind_budget: int | None = None) -> 
             return None
     try:
         proof = prove(unfolded, budget)
-        judgement = proof and _judged(measurement or Measurement(unfolded), lambda: proof)
+        if proof is None:
+            return None
+        judgement = _judged(measurement or Measurement(unfolded), lambda: proof)
     except TimedOut:
         return _TIMED_OUT
-    return judgement and _as_written(judgement, problem.statement)
+    return _as_written(judgement, problem.statement)
 
 
 def _as_written(judgement: Judgement, statement: Term) -> Judgement:

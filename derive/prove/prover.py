@@ -9,7 +9,7 @@ from fractions import Fraction
 from typing import TypeVar
 
 from derive.prove import basics, calculus, matrices, order, probability
-from derive.prove.algebra import matrices as tables
+from derive.prove.algebra import patterns
 from derive.prove.algebra.exposing import exposed
 from derive.prove.algebra.form import NormalForm
 from derive.prove.algebra.fractions import factor
@@ -122,6 +122,7 @@ class Prover:
         self._memory.signs.clear()
 
     def _matrix(self, term: Term) -> Matrix:
+        self.session.spend(2)
         form = self._form()
         matrix = form.translator.matrix(term, self)
         return matrix.holding(form.reduce(matrix.entries))
@@ -134,7 +135,7 @@ class Prover:
         # Each context that the rule opens would load such a given, and open another.
         if under_way and (givens in under_way or self._is_in_a_given(term)):
             return None
-        session.spend()
+        session.spend(len(rules))
         under_way.append(givens)
         try:
             for rule in rules:
@@ -210,11 +211,12 @@ class Prover:
         matrix = form.translator.matrix(term, self)
         if not matrix.entries:
             return True
-        entries = tables.grid(form.algebra, matrix) or [[matrix.entries]]
+        entries = patterns.grid(form.algebra, matrix) or [[matrix.entries]]
         return all(form.relations.vanishes(entry) for line in entries for entry in line)
 
     def sign(self, term: Term) -> Sign:
         form, known = self._form(), self._memory.signs
+        self.session.spend()
         if term not in known:
             known[term] = sign = Sign.ANY
             with suppress(Undefined):

@@ -10,8 +10,8 @@ from derive.terms.givens import Givens
 from derive.terms.size import SCALAR, Shape
 from derive.terms.term import Symbol, Term
 
-BUDGET = 110_000  # about one unit for each monomial that is made
-_ASIDE_BUDGET = 1_500
+BUDGET = 110_000  # a unit for each monomial, term or sign that is worked out
+_ASIDE_BUDGET = 2_200
 _FIRST_FRESH_SERIAL = 1_000_000
 _SERIAL_GAP = 1_000  # binding takes the next serial up, which must not be a fresh symbol's
 T = TypeVar("T")

@@ -19,7 +19,6 @@ NAMED_BIT = 1  # in `op_bits`, where an operation has the bit `1 << op`
 
 
 class _Summary:
-    __slots__ = ("_hash", "free", "highest_serial", "op_bits")
     __match_args__: ClassVar[tuple[str, ...]]
 
     free: frozenset[Symbol]  # the symbols that the value depends on, size letters included
@@ -34,7 +33,7 @@ class _Summary:
         return type(self), tuple([getattr(self, name) for name in self.__match_args__])
 
 
-@dataclass(slots=True, init=False, eq=False)
+@dataclass(init=False, eq=False)
 class Number(_Summary):
     value: Final[Fraction]
     shape = SCALAR
@@ -52,7 +51,7 @@ class Number(_Summary):
     __hash__ = _Summary.__hash__
 
 
-@dataclass(slots=True, init=False, eq=False)
+@dataclass(init=False, eq=False)
 class Symbol(_Summary):
     """A real unknown. Whether it is an integer, positive or random is for the givens to say.
 
@@ -95,7 +94,7 @@ class Symbol(_Summary):
     __hash__ = _Summary.__hash__
 
 
-@dataclass(slots=True, init=False, eq=False)
+@dataclass(init=False, eq=False)
 class Apply(_Summary):
     op: Final[Op]
     args: Final[tuple[Term, ...]]
@@ -126,7 +125,7 @@ class Apply(_Summary):
     __hash__ = _Summary.__hash__
 
 
-@dataclass(slots=True, init=False, eq=False)
+@dataclass(init=False, eq=False)
 class Bind(_Summary):
     """An operator that binds `variable` in `body`, but not in `args`."""
 
@@ -163,7 +162,7 @@ class Bind(_Summary):
     __hash__ = _Summary.__hash__
 
 
-@dataclass(slots=True, init=False, eq=False)
+@dataclass(init=False, eq=False)
 class Named(_Summary):
     """Notation that stands for `body`, such as a definition or a norm. Only printing sees it."""
 

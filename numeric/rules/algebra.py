@@ -28,6 +28,7 @@ from numeric.truth import Divergent, Undecided, Undefined
 from numeric.values import Value
 
 Growth = Callable[[Matrix], int]
+_ENLARGING = frozenset({Op.KRONECKER, Op.DIAGONAL_MATRIX, Op.BESIDE, Op.ABOVE})
 
 
 def _number(_scope: Scope, node: Node) -> Value:
@@ -71,8 +72,10 @@ def _of_matrices(function: Callable[..., Matrix | Scalar], growth: Growth | None
 
     def rule(scope: Scope, node: Node) -> Value:
         matrices = [as_matrix(scope.value(arg)) for arg in node.args]
-        if node.shape:
+        if node.op in _ENLARGING:
             scope.dimensions(node.shape)
+        elif node.shape:
+            scope.run.spend(matrices[0].height * matrices[-1].width // 4)
         if growth:
             _spend_on_products(scope, matrices[0], matrices[-1], growth=growth(matrices[0]))
         result = function(*matrices)

@@ -19,6 +19,8 @@ from numeric.scope import Rule, Scope
 from numeric.truth import Divergent, Undecided, Undefined
 from numeric.values import Value
 
+_SHORT_SUM = 50
+
 
 def _is_endless(scope: Scope, node: Node) -> bool:
     return any(isinstance(endpoint(scope, bound), Divergent) for bound in node.args[1:])
@@ -42,7 +44,15 @@ def _sum(scope: Scope, node: Node) -> Value:
     terms = list(_bodies(scope, node))
     if not terms:
         return scope.value(Node(Op.ZEROS, shape=node.shape))
-    return entrywise(lambda *entries: reduce(lambda a, b: bounded(a + b), entries), *terms)
+
+    def added(*entries: Scalar) -> Scalar:
+        total = reduce(lambda a, b: bounded(a + b), entries)
+        if len(entries) > _SHORT_SUM:  # the denominators pile up
+            bits = total.height_bits() if type(total) is fmpq else 0
+            scope.run.spend(len(entries) * bits // 256)
+        return total
+
+    return entrywise(added, *terms)
 
 
 def _product(scope: Scope, node: Node) -> Value:

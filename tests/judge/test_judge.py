@@ -4,7 +4,7 @@ import pytest
 
 from derive.interpret.plain import problem
 from derive.judge import judge as judging
-from derive.judge.judge import judge, screen
+from derive.judge.judge import by_proof, judge, screen
 from derive.prove.context import TimedOut
 from derive.prove.proof import prove
 from derive.prove.prover import Prover
@@ -94,3 +94,50 @@ def test_a_timeout_is_reported(monkeypatch):
 def test_screening_needs_no_proof():
     assert screen(problem(r"\cos(2x) = 1 - 2 \sin^2 x", REAL))
     assert not screen(problem(r"\cos(2x) = 1 - \sin^2 x", REAL))
+
+
+def test_by_proof_gives_the_judges_verdict_or_none():
+    true, false = (problem(f"(x + 1)^2 = x^2 + {slope} x + 1", REAL) for slope in (2, 3))
+    assert by_proof(true, 1000) == by_proof(true, 1000, 1000) == judge(true)
+    assert by_proof(false, 1000) is by_proof(false, 1000, 1000) is by_proof(true, 1) is None
+
+
+@pytest.mark.parametrize(
+    ("givens", "claim", "trials"),
+    [
+        (REAL, r"\sin 2x = 2 \sin x \cos x", 1),
+        (WIDE, r"\operatorname{tr}(X^T X) = \operatorname{tr}(X X^T)", 2),
+        (REAL, r"\sqrt{x^2} = |x|", 3),
+        ([r"x, y \in \mathbb{R}", "x + y = 1"], "x^2 - y^2 = x - y", 3),
+    ],
+)
+def test_only_an_analytic_identity_is_confirmed_in_fewer_trials(givens, claim, trials):
+    assert judge(problem(claim, givens)).trials == trials
+
+
+@pytest.mark.parametrize(
+    ("givens", "claim"),
+    [
+        (REAL, r"\sqrt{x^2} = x"),
+        (REAL, r"\sqrt{x^2} = -x"),
+        (REAL, r"\sin 2x = 2 \sin x"),
+        ([r"A, B \in \mathbb{R}^{n \times n}"], "A B = B A"),
+        (WIDE, r"\operatorname{tr}(I_N) = d"),
+        (WIDE, r"\operatorname{tr}(I_N) = 3"),
+    ],
+)
+def test_the_first_trials_would_catch_a_false_proof(givens, claim, monkeypatch):
+    monkeypatch.setattr(Prover, "holds", lambda *_: True)
+    assert judge(problem(claim, givens)).verdict == "refuted"
+
+
+@pytest.mark.parametrize(
+    ("givens", "claim", "conditions"),
+    [
+        (REAL, r"\frac{x + 1}{x + 1} = 1", (r"x + 1 \ne 0",)),
+        (["x > 0"], r"\frac{x + 1}{x + 1} = 1", ()),
+        (REAL, r"\frac{x x + 1}{x^2 + 1} = 1", ()),
+    ],
+)
+def test_a_condition_is_listed_unless_it_is_evident(givens, claim, conditions):
+    assert judge(problem(claim, givens)).conditions == conditions

@@ -120,6 +120,7 @@ class Bounds:
         return self._signs[poly]
 
     def _sign(self, poly: Poly) -> Sign:
+        self._algebra.spend(3)
         is_atom = poly == poly.atom.poly
         atom_sign = self._direct_sign if is_atom else self._atom_sign
         sign = _termwise(poly, atom_sign)

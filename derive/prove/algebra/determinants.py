@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable, Iterator
 
-from derive.prove.algebra import inverses, matrices, powers
+from derive.prove.algebra import inverses, matrices, patterns, powers
 from derive.prove.algebra.core import Algebra
 from derive.prove.algebra.fractions import cancel
 from derive.prove.algebra.matrices import Matrix
@@ -16,11 +16,11 @@ from derive.terms.ops import Op
 def determinant(algebra: Algebra, matrix: Matrix) -> Poly:
     if matrix.rows == ONE or not matrix.entries:
         return matrix.entries
-    if (values := matrices.diagonal(algebra, matrix)) is not None:
+    if (values := patterns.diagonal(algebra, matrix)) is not None:
         return product(algebra, matrix.row, values)
-    if entries := matrices.grid(algebra, matrix):
+    if entries := patterns.grid(algebra, matrix):
         return inverses.written_determinant(algebra, entries)
-    if split := matrices.split_low_rank(algebra, matrix):
+    if split := patterns.split_low_rank(algebra, matrix):
         plain, updates = split
         if inverses.is_invertible(algebra, plain):
             small = inverses.capacitance(algebra, inverses.inverse(algebra, plain), updates)

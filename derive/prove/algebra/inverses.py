@@ -1,6 +1,6 @@
 """Inverses and pseudo-inverses: taken apart where they can be, otherwise new letters."""
 
-from derive.prove.algebra import matrices
+from derive.prove.algebra import matrices, patterns
 from derive.prove.algebra.core import Algebra
 from derive.prove.algebra.fractions import primitive
 from derive.prove.algebra.matrices import Matrix
@@ -66,12 +66,12 @@ def inverse(algebra: Algebra, matrix: Matrix) -> Matrix:
         raise Undefined
     if matrix.rows == ONE:
         return matrix.holding(algebra.power(matrix.entries, -1))
-    if (values := matrices.diagonal(algebra, matrix)) is not None:
+    if (values := patterns.diagonal(algebra, matrix)) is not None:
         mask = delta(algebra, matrix.row.poly - matrix.column.poly)
         return matrix.holding(algebra.mul(mask, algebra.power(values, -1)))
-    if entries := matrices.grid(algebra, matrix):
+    if entries := patterns.grid(algebra, matrix):
         return _by_cofactors(algebra, matrix, entries)
-    update = matrices.split_low_rank(algebra, matrix)
+    update = patterns.split_low_rank(algebra, matrix)
     if update and is_invertible(algebra, update[0]):
         return _by_woodbury(algebra, inverse(algebra, update[0]), update[1])
     coefficients, rest = matrices.words(algebra, matrix, weighted=True)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from fractions import Fraction
 
-from derive.prove.algebra import matrices, sums
+from derive.prove.algebra import matrices, patterns, sums
 from derive.prove.algebra.core import Algebra
 from derive.prove.algebra.fractions import cancel, has_denominator, numerator
 from derive.prove.algebra.matrices import Matrix
@@ -55,6 +55,7 @@ class Reader:
 
     def factors(self, monomial: Monomial) -> tuple[int, Factors]:
         """A sign and powers, with all the powers of one base joined."""
+        self._algebra.spend(1)
         sign = 1
         exponents: dict[Poly | None, Poly] = {}
         for atom, own in monomial:
@@ -226,7 +227,7 @@ class Reader:
                 yield build.identity(shape.rows)
             elif _is_legible(word):
                 yield build.mul(self.scalar(sign), self._word(word, build.ONE, build.ONE))
-        if matrix.columns != ONE and (pair := matrices.outer_factors(algebra, matrix)):
+        if matrix.columns != ONE and (pair := patterns.outer_factors(algebra, matrix)):
             yield build.times(*map(self.matrix, pair))
         indices, body = sums.opened(algebra, monomial, lambda atom: len(monomial) == 1)
         if indices and all(index.free.isdisjoint((matrix.row, matrix.column)) for index in indices):

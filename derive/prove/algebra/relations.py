@@ -6,7 +6,7 @@ from itertools import combinations, count
 
 from flint import fmpz_mpoly_ctx, fmpz_mpoly_vec
 
-from derive.prove.algebra import inverses, matrices, orienting, powers, special
+from derive.prove.algebra import inverses, matrices, orienting, patterns, powers, special
 from derive.prove.algebra.core import Algebra
 from derive.prove.algebra.determinants import determinant
 from derive.prove.algebra.fractions import Ring, numerator, primitive
@@ -71,7 +71,7 @@ class Relations:
         self.rewriter.forget()
 
     def _add_given(self, zero: Matrix) -> None:
-        if entries := matrices.grid(self._algebra, zero):
+        if entries := patterns.grid(self._algebra, zero):
             for entry in (entry for line in entries for entry in line):
                 self._add_scalar(entry)
         elif zero.rows == zero.columns == ONE:

@@ -72,11 +72,20 @@ def _total(algebra: Algebra, index: Atom, monomial: Monomial) -> Poly:
     for part, coefficient in proper(algebra, body, index):
         fixed, varying = partition(part, index)
         removed = _without_index(algebra, index, varying)
+        if removed is None and inner:
+            removed = _cancelling(algebra, index, varying, fixed)
         if removed is None:
             sums.append(_named(algebra, [index, *inner], part).scaled(coefficient))
         else:
             sums.append(totals(algebra, inner, algebra.mul(Poly.of(coefficient, fixed), removed)))
     return Poly.sum(sums)
+
+
+def _cancelling(algebra: Algebra, index: Atom, varying: Monomial, fixed: Monomial) -> Poly | None:
+    """The sum over this index alone, if the other factors divide by just that sum."""
+    divisors = [atom for atom, exponent in fixed if atom.kind == Kind.SUM and exponent < 0]
+    alone = _named(algebra, [index], varying) if divisors and varying else None
+    return alone if any(alone == atom.poly for atom in divisors) else None
 
 
 def _without_index(algebra: Algebra, index: Atom, monomial: Monomial) -> Poly | None:

@@ -84,6 +84,7 @@ class Translator:
     def matrix(self, term: Term, host: Host) -> Matrix:
         found = self._done.get(term)
         if found is None:
+            self._algebra.spend(1)
             found = self._done[term] = self._translate(term, host)
         return found
 
@@ -123,7 +124,7 @@ class Translator:
         return matrix.entries if term.shape == SCALAR else matrices.on(self._algebra, matrix, frame)
 
     def _entrywise(self, term: Apply, host: Host) -> Matrix:
-        if squared := under_squared_root(term):
+        if term.op in _POWERS and (squared := under_squared_root(term)):
             self.unnoted.append((squared, host))
             return self.matrix(squared, host)
         if term.shape == SCALAR:
