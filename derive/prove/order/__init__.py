@@ -3,9 +3,11 @@
 from derive.prove.context import Rule, Strategy
 from derive.prove.order import equations, inequalities, logic
 from derive.prove.order.matrices import blocks, properties
+from derive.prove.order.totals import gibbs
 
 RULES: tuple[Rule, ...] = ()
 STRATEGIES: tuple[Strategy, ...] = (
+    gibbs.by_gibbs,
     inequalities.by_search,
     properties.by_definition,
     blocks.by_minors,
