@@ -23,6 +23,8 @@ cannot be read; 3 for a fault in derive itself. Defaults come from [tool.derive]
 
 def main(arguments: Sequence[str] | None = None) -> int:
     call = _parser().parse_args(arguments)
+    from derive.read.source import UnreadableFile
+
     # The matrices are small and the work is spread over processes: BLAS threads only cost.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     gc.set_threshold(150_000)  # terms are many and seldom form cycles
@@ -39,7 +41,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         # Python flushes standard output once more as it exits.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return Status.BROKEN_PIPE
-    except OSError as error:  # such as a full disk, or a working folder that is gone
+    except (UnreadableFile, OSError) as error:  # a wrong setting, say, or a full disk
         complain(str(error))
         return Status.BAD_CALL
     except Exception as error:  # Python's own status, 1, would read as a finding

@@ -14,10 +14,6 @@ from derive.read.source import Source, UnreadableFile, source_of
 from derive.report import FORMATS
 
 
-class BadSettings(Exception):
-    """The message names the file and the setting."""
-
-
 @dataclass(frozen=True)
 class Settings:
     strict: bool = False
@@ -54,6 +50,7 @@ _ALLOWED: dict[str, tuple[str, Callable[[Any], bool]]] = {
 
 
 def settings_for(folder: Path) -> Settings:
+    """Raises `UnreadableFile` for a wrong setting too."""
     folder = folder.resolve()
     for root in (folder, *folder.parents):
         if (file := root / "pyproject.toml").is_file():
@@ -69,17 +66,15 @@ def settings_for(folder: Path) -> Settings:
 def _table(file: Path) -> dict[str, Any]:
     try:
         tools = tomllib.loads(read_file(file).text).get("tool", {})
-    except UnreadableFile as error:
-        raise BadSettings(str(error)) from error
     except (ValueError, RecursionError) as error:
-        raise BadSettings(f"{file}: {error}") from error
+        raise UnreadableFile(file, str(error)) from error
     table = tools.get("derive", {}) if isinstance(tools, dict) else {}
     if not isinstance(table, dict):
-        raise BadSettings(f"{file}: tool.derive must be a table")
+        raise UnreadableFile(file, "tool.derive must be a table")
     for name, value in table.items():
         if name not in _ALLOWED:
-            raise BadSettings(f"{file}: no setting `{name}`; there are {', '.join(_ALLOWED)}")
+            raise UnreadableFile(file, f"no setting `{name}`; there are {', '.join(_ALLOWED)}")
         wanted, accepts = _ALLOWED[name]
         if not accepts(value):
-            raise BadSettings(f"{file}: `{name}` must be {wanted}")
+            raise UnreadableFile(file, f"`{name}` must be {wanted}")
     return table

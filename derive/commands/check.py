@@ -8,20 +8,14 @@ from derive.commands import Status, complain, wants_colour
 from derive.commands.documents import settings_of
 from derive.document.checker import check_paths
 from derive.document.options import Options
-from derive.read.source import UnreadableFile
 from derive.report.formats import Format, GitHub, Json, Text
 from derive.report.progress import Progress
 from derive.report.tally import Tally
-from derive.settings import BadSettings
 
 
 def run(call: Namespace) -> Status:
-    try:
-        settings = settings_of(call)
-        options = settings.options()
-    except (BadSettings, UnreadableFile) as error:
-        complain(str(error))
-        return Status.BAD_CALL
+    settings = settings_of(call)
+    options = settings.options()
     status = Status.PASSED
     if call.diff or call.fix or call.suggest:
         from derive.commands import revise  # imports the engines, which a cached run does without

@@ -15,7 +15,7 @@ from derive.settings import Settings, settings_for
 
 
 def settings_of(call: Namespace) -> Settings:
-    """Raises `BadSettings`."""
+    """Those of the project, but for what the call chooses. Raises `UnreadableFile`."""
     names = (each.name for each in fields(Settings))
     chosen = {name: own for name in names if (own := getattr(call, name, None)) is not None}
     return replace(settings_for(Path.cwd()), **chosen)

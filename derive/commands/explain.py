@@ -7,19 +7,13 @@ from derive.commands.documents import checked, settings_of, status_of
 from derive.document.folders import project_root
 from derive.explain.explanation import explain
 from derive.explain.text import as_text
-from derive.read.source import UnreadableFile
 from derive.report.text import place
-from derive.settings import BadSettings
 
 
 def run(call: Namespace) -> Status:
     file, cell, line, column = call.place
-    try:
-        settings = settings_of(call)
-        _, steps = checked(file, project_root(file), settings.options())
-    except (BadSettings, UnreadableFile) as error:
-        complain(str(error))
-        return Status.BAD_CALL
+    options = settings_of(call).options()
+    _, steps = checked(file, project_root(file), options)
     own = [step for step in steps if step.path == str(file)]
     chosen = [
         s for s in own if s.line == line and cell in (None, s.cell) and column in (None, s.column)
@@ -32,4 +26,4 @@ def run(call: Namespace) -> Status:
         complain(f"{file}: no step stands there; {hint}")
         return Status.BAD_CALL
     print("\n\n".join(as_text(explain(step), wants_colour()) for step in chosen))
-    return status_of(chosen, settings.strict)
+    return status_of(chosen, options.strict)

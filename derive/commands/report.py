@@ -10,19 +10,13 @@ from derive.read.source import UnreadableFile
 from derive.report.excerpt import escaped
 from derive.report.progress import Progress
 from derive.report.tally import Tally
-from derive.settings import BadSettings
 
 
 def run(call: Namespace) -> Status:
     if call.output.suffix.lower() in SUFFIXES:
         complain(f"{call.output}: that is the name of a document; end the page's name in .html")
         return Status.BAD_CALL
-    try:
-        settings = settings_of(call)
-        options = settings.options()
-    except (BadSettings, UnreadableFile) as error:
-        complain(str(error))
-        return Status.BAD_CALL
+    options = settings_of(call).options()
     roots, documents, errors = documents_in(call.paths, options.exclude), [], []
     with Progress(len(roots)) as bar:
         for file, root in roots.items():
@@ -43,4 +37,4 @@ def run(call: Namespace) -> Status:
         return Status.BAD_CALL
     steps = [step for _, own in documents for step in own]
     print(f"{escaped(str(call.output))}: {Tally(steps)}")
-    return max(status_of(steps, settings.strict), Status.BAD_CALL if errors else Status.PASSED)
+    return max(status_of(steps, options.strict), Status.BAD_CALL if errors else Status.PASSED)

@@ -16,7 +16,7 @@ from derive.read.source import UnreadableFile
 from derive.report.excerpt import escaped
 from derive.report.tally import fails
 from derive.report.text import finding
-from derive.settings import BadSettings, settings_for
+from derive.settings import settings_for
 
 
 class Documents:
@@ -29,7 +29,7 @@ class Documents:
             strict = settings.strict or config.getoption("derive_strict")
             self._options = replace(settings, strict=strict).options()
             found = documents_in([path for path in paths if path.exists()], settings.exclude)
-        except (BadSettings, UnreadableFile) as error:
+        except UnreadableFile as error:
             raise pytest.UsageError(str(error)) from error
         self._paths = {path.resolve() for path in found if path.suffix != ".py"}
 
