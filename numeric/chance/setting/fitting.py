@@ -26,11 +26,12 @@ from numeric.ops import Op
 from numeric.rules.binders import indices
 from numeric.scalars import ONE, ZERO
 from numeric.scope import Scope
-from numeric.truth import Truth, Undecided, Undefined, Unmet
+from numeric.truth import TooMuchWork, Truth, Undecided, Undefined, Unmet
 
 Residuals = dict[Hashable, fmpq]
 
 _KEPT_SHARES = (fmpq(1, 2), fmpq(1, 16))
+_MOST_BITS = 1_000  # each fit builds on the last, so the digits can double with every equation
 
 
 @dataclass(frozen=True)
@@ -206,8 +207,11 @@ class Fit:
         scope = self.space.enter(self.scope).bind(last.indices)
         misses = [miss for _, miss in self._misses(self.space, scope, last.residual)]
         entries = (entry for row in self.table.rows for entry in flattened(row))
-        if any(type(number) is not fmpq for number in (*misses, *entries)):
+        numbers = [*misses, *entries]
+        if any(type(number) is not fmpq for number in numbers):
             raise Undecided("no table in rational numbers was found to meet the givens")
+        if max(number.height_bits() for number in numbers) > _MOST_BITS:
+            raise TooMuchWork("the givens are met only by tables of very long fractions")
         # The miss of a conditional equation is weighted by the chance of its condition.
         share = min(self.table.weights) if self.space.world.model.reads(last.residual) else ONE
         largest = (max(map(abs, misses)) / share).ceil()

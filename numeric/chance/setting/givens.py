@@ -90,8 +90,8 @@ class Givens:
     def __init__(self, model: Model, laws: Laws) -> None:
         self.model, self.laws = model, laws
         self.claim = model.restated(model.question.claim)
-        self.plain = [fact for fact in model.facts if fact.free.isdisjoint(model.random)]
-        random = [fact for fact in model.facts if fact not in self.plain]
+        random = [fact for fact in model.facts if not fact.free.isdisjoint(model.random)]
+        self.plain = [model.restated(fact) for fact in model.facts if fact not in random]
         self.random = list(map(model.restated, random))
         self._sure = [fact for fact in self.random if not is_about_laws(fact)]
         implied = [fact for fact in _implied(random) if fact.free.isdisjoint(model.random)]
