@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from derive.interpret import averages, claims, laws, ranges
-from derive.interpret.claims import Link
 from derive.interpret.names import array_of
 from derive.interpret.reader import Reader
 from derive.interpret.scope import Scope
+from derive.interpret.sentences import Link
 from derive.read.errors import ReadError
 from derive.read.syntax import Group, Level, Node, parts_of
 from derive.terms import build

@@ -1,23 +1,19 @@
-"""A relation or an implication, from its tokens to a statement."""
+"""A relation or an implication, from its outline to a statement."""
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
 from fractions import Fraction
 from itertools import pairwise
 
-from derive.interpret import averages, derived_laws, dots, fitting, laws, ranges, relations, sets
+from derive.interpret import averages, derived_laws, fitting, laws, ranges, relations, sets
 from derive.interpret.guesses import Rank
-from derive.interpret.passes import for_free_indices, parsed, parsed_range
+from derive.interpret.passes import for_free_indices
 from derive.interpret.reader import Reader, by_name, free_in
-from derive.interpret.scope import Scope
-from derive.interpret.survey import mentions, subscripts
-from derive.interpret.words import ADJECTIVES, FUNCTION_WORDS, PROPERTIES
+from derive.interpret.sentences import Link, Sentence, range_parts
+from derive.interpret.words import FUNCTION_WORDS, PROPERTIES
 from derive.read.alphabet import is_name
 from derive.read.errors import ReadError
-from derive.read.signs import IMPLICATIONS, outer_positions, relation_positions, split, split_range
 from derive.read.syntax import (
-    Chain,
     Command,
     Group,
     Level,
@@ -25,7 +21,6 @@ from derive.read.syntax import (
     Numeral,
     Run,
     Sign,
-    descendants,
     factors_of,
     head,
     parts_of,
@@ -33,94 +28,11 @@ from derive.read.syntax import (
     text_of,
     written,
 )
-from derive.read.tokens import Token, texts_of
 from derive.terms import build
 from derive.terms.ops import Op
 from derive.terms.size import SCALAR, UNIT
 from derive.terms.term import Apply, Named, Number, Symbol, Term
 from derive.terms.walk import apply, bind
-
-_OR = ("or", r"\lor")
-_JOINTS = frozenset({",", ";", "and", r"\land", *_OR})
-_ADJECTIVE = "|".join(ADJECTIVES)
-_NOUN = "matrix|matrices|variables?|vectors?"
-_SENTENCE = re.compile(rf"(is|are|has|have)(an?|of)?(({_ADJECTIVE})(,|and)*)+({_NOUN})?")
-
-
-@dataclass(frozen=True)
-class Link:
-    """Sides with the signs between them. For `A is symmetric`, one side and its adjectives."""
-
-    sides: tuple[Node, ...]
-    signs: tuple[str, ...]
-    adjectives: tuple[str, ...] = ()
-    is_alternative: bool = False  # an "or" stands before it
-
-
-@dataclass(frozen=True)
-class Sentence:
-    """Clauses with implications between them; each clause holds links joined by "and"."""
-
-    clauses: tuple[tuple[Link, ...], ...]
-    implications: tuple[str, ...]
-    range: Node | None
-
-    @property
-    def nodes(self) -> list[Node]:
-        sides = [side for clause in self.clauses for link in clause for side in link.sides]
-        return [*sides, self.range] if self.range else sides
-
-
-def sentence(scope: Scope, tokens: Sequence[Token]) -> Sentence:
-    statement, trailing = split_range(tokens)
-    arrows = outer_positions(statement, IMPLICATIONS)
-    clauses = [_links(scope, clause, tokens[0]) for clause in split(statement, arrows)]
-    signs = texts_of(map(statement.__getitem__, arrows))
-    return Sentence(tuple(clauses), signs, parsed_range(scope, trailing) if trailing else None)
-
-
-def _links(scope: Scope, tokens: Sequence[Token], beside: Token) -> tuple[Link, ...]:
-    """Cuts `a > 0, b > 0` at the comma, but not `a, b > 0`."""
-    signs = relation_positions(tokens)
-    joints = outer_positions(tokens, _JOINTS) if len(signs) > 1 else []
-    if not joints:
-        return (_link(scope, tokens, signs, beside),)
-    cuts = [
-        cut for a, b in pairwise(signs) if (cut := next((at for at in joints if a < at < b), None))
-    ]
-    words = ("", *(tokens[at].text for at in cuts))
-    return tuple(
-        replace(_link(scope, part, relation_positions(part), beside), is_alternative=word in _OR)
-        for word, part in zip(words, split(tokens, cuts), strict=True)
-    )
-
-
-def _link(scope: Scope, tokens: Sequence[Token], signs: list[int], beside: Token) -> Link:
-    if signs:
-        sides = [parsed(scope, side, tokens[signs[0]]) for side in split(tokens, signs)]
-        return Link(tuple(sides), texts_of(map(tokens.__getitem__, signs)))
-    texts = [re.sub(r"^\\text\{(.*)\}$", r"\1", token.text) for token in tokens]
-    for at in range(1, len(tokens)):
-        if texts[at].startswith(("i", "a", "h")):
-            predicate = re.sub("[-.]", "", "".join(texts[at:]))
-            if not _SENTENCE.fullmatch(predicate):
-                continue
-            subject = parsed(scope, tokens[:at], beside)
-            return Link((subject,), (), tuple(re.findall(_ADJECTIVE, predicate)))
-    raise ReadError("this is not a relation", tokens[0] if tokens else beside)
-
-
-def subjects_of(link: Link) -> tuple[Node, ...]:
-    return parts_of(parts_of(link.sides[0], Level.CONDITION)[0], Level.COMMA, Level.BOTH)
-
-
-def listed_family(said: Sentence) -> Sentence:
-    r"""`x_1, \dots, x_n \in S` as `x_i \in S, i = 1, \dots, n`."""
-    (link, *others), *later = said.clauses
-    if others or later or said.range or not any(map(dots.is_gap, items := subjects_of(link))):
-        return said
-    general, counted = dots.as_range(items)
-    return Sentence(((replace(link, sides=(general, *link.sides[1:])),),), (), counted)
 
 
 def quantified(reader: Reader, found: ranges.Indices, statement: Term) -> Term:
@@ -164,23 +76,6 @@ def _clause(reader: Reader, links: Sequence[Link], rounds: bool) -> Term:
 def supposing(reader: Reader, premises: Sequence[Node], statement: Term) -> Term:
     tests = [test for node in premises if (test := relations.statement(reader, node)) != build.TRUE]
     return apply(Op.IMPLIES, build.all_of(*tests), statement) if tests else statement
-
-
-def range_parts(said: Sentence) -> tuple[Node | None, list[Node]]:
-    r"""Parts a trailing range into what counts indices, and conditions such as `x > 0`."""
-    if said.range is None:
-        return None, []
-    items = parts_of(said.range, Level.CONDITION, Level.COMMA)
-    letters = subscripts(*said.nodes[:-1])
-    if any(text_of(part) == r"\dots" for part in descendants(said.range)) or (
-        mentions(items[0]) & letters and not _is_inequality(items[0])
-    ):
-        return said.range, []
-    return None, [item for item in items if relations.is_event(item)]
-
-
-def _is_inequality(node: Node) -> bool:
-    return isinstance(node, Chain) and len(node.parts) == 2 and node.signs[0] not in ("=", r"\in")
 
 
 def _implication(left: Term, right: Term, sign: str) -> Term:

@@ -7,16 +7,24 @@ from functools import partial
 
 from derive.interpret import chance, claims, declarations, laws, names, ranges, sets
 from derive.interpret.averages import NOTHING_RANDOM
-from derive.interpret.claims import Link, Sentence, listed_family, sentence, subjects_of
 from derive.interpret.declarations import Subject
 from derive.interpret.defining import defined
 from derive.interpret.lexicon import declaring, prepared
-from derive.interpret.passes import for_free_indices, parsed, settle
+from derive.interpret.passes import for_free_indices, settle
 from derive.interpret.reader import Reader, free_in
 from derive.interpret.relations import is_event
 from derive.interpret.rewriting import pattern_of
 from derive.interpret.scope import Doubt, Scope, Variable
 from derive.interpret.scripts import is_label
+from derive.interpret.sentences import (
+    Link,
+    Sentence,
+    listed_family,
+    parsed,
+    range_parts,
+    sentence,
+    subjects_of,
+)
 from derive.interpret.shaping import LAW_SIGNS, known_term, shaped
 from derive.interpret.survey import is_atom, mentions
 from derive.interpret.words import FUNCTION_WORDS
@@ -72,7 +80,7 @@ def define(scope: Scope, tokens: Sequence[Token]) -> Scope:
     link = _only_link(said)
     if link is None or len(link.sides) != 2:
         raise ReadError("this is not of the form of a definition", ready[0])
-    return defined(scope, link.sides[0], link.sides[1], claims.range_parts(said)[0])
+    return defined(scope, link.sides[0], link.sides[1], range_parts(said)[0])
 
 
 def declares(scope: Scope, tokens: Sequence[Token]) -> bool:
@@ -177,7 +185,7 @@ def _stated(scope: Scope, tokens: list[Token], visible: bool) -> Scope:
 
 def _linked(scope: Scope, said: Sentence, tokens: list[Token], visible: bool) -> Scope:
     link = said.clauses[0][0]
-    counted = claims.range_parts(said)[0]
+    counted = range_parts(said)[0]
     sign = link.signs[0] if len(link.signs) == 1 else ""
     if sign in (":=", "=:"):
         left, right = link.sides if sign == ":=" else link.sides[::-1]
@@ -240,7 +248,7 @@ def _arrow(scope: Scope, left: Node, right: Node, visible: bool) -> Scope:
 
 def _facts(said: Sentence, visible: bool, reader: Reader) -> list[Term]:
     link = said.clauses[0][0]
-    counted, premises = claims.range_parts(said)
+    counted, premises = range_parts(said)
     with ranges.indices(reader, counted) as found:
         facts, joint = chance.facts(reader, link, subjects_of(link), found, visible)
         parts = (part for fact in facts for part in conjuncts(fact))

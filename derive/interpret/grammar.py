@@ -1,4 +1,4 @@
-"""From a node to a term: sums, brackets and fractions, and runs of factors."""
+"""From a node to a term: sums, brackets and fractions, and single factors."""
 
 from dataclasses import replace
 from fractions import Fraction
@@ -16,13 +16,13 @@ from derive.interpret import (
     names,
     opaque,
     operators,
+    products,
     relations,
     undeclared,
 )
 from derive.interpret.built_ins import built_in
 from derive.interpret.cursor import Cursor
 from derive.interpret.grids import grid_term
-from derive.interpret.guesses import Choice
 from derive.interpret.keys import LISTS
 from derive.interpret.magnitude import within_limit
 from derive.interpret.reader import Grammar, Reader
@@ -54,13 +54,12 @@ from derive.read.syntax import (
 )
 from derive.terms import build, notation
 from derive.terms.ops import Op
-from derive.terms.size import SCALAR, UNIT
+from derive.terms.size import SCALAR
 from derive.terms.term import Named, Number, Term
 from derive.terms.walk import apply
 
 _PLAIN_BRACKETS = {("(", ")"), ("[", "]"), ("{", "}"), (r"\{", r"\}"), (r"\left.", r"\right.")}
 _EXTREMES = frozenset(extremes.EXTREMES)
-_HADAMARD = (r"\odot", r"\otimes", r"\oslash")
 
 
 def term(reader: Reader, node: Node) -> Term:
@@ -70,7 +69,7 @@ def term(reader: Reader, node: Node) -> Term:
         case Numeral():
             return _number(node.text)
         case Run():
-            return _run(reader, Cursor(node.factors))
+            return products.run(reader, Cursor(node.factors))
         case Chain() if node.level is Level.SUM:
             return _sum(reader, node)
         case Command(name="-", args=(operand,)):
@@ -103,86 +102,6 @@ def _may_reach_on(node: Node) -> bool:
     return dots.is_gap(node) or (
         isinstance(node, Run) and not _EXTREMES.isdisjoint(map(head, node.factors))
     )
-
-
-def _run(reader: Reader, cursor: Cursor) -> Term:
-    """Factors side by side bind tightest; the signs between them apply from the left."""
-    if any(map(dots.is_gap, cursor.factors)):
-        return dots.long_product(reader, cursor.factors)
-    total = _side_by_side(reader, cursor)
-    while cursor.peek() is not None:
-        sign = cursor.take()
-        if text_of(sign) == "/":
-            total = _side_by_side(reader, cursor, _divided(reader, cursor, total, sign))
-        else:
-            total = _combined(reader, total, sign, _side_by_side(reader, cursor))
-    return total
-
-
-def _side_by_side(reader: Reader, cursor: Cursor, *leading: Term) -> Term:
-    factors = list(leading)
-    while (node := cursor.peek()) is not None and not isinstance(node, Sign):
-        if isinstance(node, Numeral) and isinstance(cursor.peek(-1), Numeral):
-            raise ReadError("two numbers stand side by side", node)
-        if isinstance(node, Scripted) and _may_lack_braces(node, cursor.peek(1)):
-            reader.doubt(
-                f"the letter after `{written(node)}` is no part of its subscript", opaque=True
-            )
-        factors.append(factor(reader, cursor))
-    return factors[0] if len(factors) == 1 else fitting.product(reader, factors)
-
-
-def _may_lack_braces(name: Scripted, following: Node | None) -> bool:
-    """TeX reads `a_ij` as `a_i` times `j`, which its author seldom means."""
-    if following is None or name.lower is None or following.start != name.lower.end:
-        return False
-    return {text_of(name.lower), text_of(following)} in ({"i", "j"}, {"i", "k"}, {"j", "k"})
-
-
-def _combined(reader: Reader, left: Term, place: Node, right: Term) -> Term:
-    sign = text_of(place)
-    if sign == r"\times" and left.shape == right.shape != SCALAR and left.shape.columns == UNIT:
-        raise ReadError("a cross product is not understood", place)
-    if sign == r"\otimes":
-        fitting.widen(reader, left)
-        fitting.widen(reader, right)
-        is_scaling = SCALAR in (left.shape, right.shape)
-        return build.mul(left, right) if is_scaling else apply(Op.KRONECKER, left, right)
-    if sign in _HADAMARD:
-        fitting.widen(reader, left, eager=False)
-        fitting.widen(reader, right, eager=False)
-        other = right if sign == r"\odot" else build.power(right, build.MINUS_ONE)
-        return fitting.entrywise(reader, Op.MUL, left, other)
-    if sign == r"\cdot":
-        return fitting.dotted(reader, left, right)
-    return fitting.product(reader, [left, right])
-
-
-def _divided(reader: Reader, cursor: Cursor, numerator: Term, slash: Node) -> Term:
-    """`x/2y` divides by `2y`, and `1/2 x` by 2; the other way is a second reading."""
-    is_ratio = isinstance(cursor.peek(-2), Numeral) and isinstance(cursor.peek(), Numeral)
-    divisors = [reader.factor(cursor)]
-    mark = cursor.position
-    while cursor.peek() is not None and not functions.ends_argument(reader, cursor.rest[0]):
-        divisors.append(reader.factor(cursor))
-    if len(divisors) > 1:
-        is_usual = not is_ratio and all(divisor.shape == SCALAR for divisor in divisors)
-        is_usual &= not isinstance(scripted(cursor.factors[mark]).base, Group)
-        if fitting.product(reader, divisors).shape != SCALAR or is_usual == reader.choose(
-            Choice.SLASH
-        ):
-            cursor.position, divisors = mark, divisors[:1]
-    return _quotient(reader, numerator, fitting.product(reader, divisors), slash)
-
-
-def _quotient(reader: Reader, numerator: Term, denominator: Term, place: Node) -> Term:
-    if reader.guessed:
-        fitting.scalar(reader, denominator)
-    if denominator.shape == SCALAR:
-        return build.div(numerator, denominator)
-    if denominator.shape.is_square:
-        raise ReadError("dividing by a matrix is ambiguous: write its inverse", place)
-    return fitting.entrywise(reader, Op.MUL, numerator, build.power(denominator, build.MINUS_ONE))
 
 
 def factor(reader: Reader, cursor: Cursor) -> Term:
@@ -220,12 +139,7 @@ def _factor(reader: Reader, cursor: Cursor) -> Term:
         return _group(reader, node)
     parts = scripted(node)
     if isinstance(parts.base, Name):
-        found = names.known(reader, parts, cursor)
-        if found is None and not undeclared.is_matrix_of_errors(reader, parts, cursor):
-            found = built_in(reader, parts, cursor)
-        return (
-            found or opaque.call(reader, parts, cursor) or undeclared.guessed(reader, parts, cursor)
-        )
+        return _named(reader, parts, cursor)
     is_accented = isinstance(parts.base, Command) and parts.base.name in ACCENTS
     if is_accented and (found := names.known(reader, parts, cursor)):
         return found
@@ -243,6 +157,14 @@ def _factor(reader: Reader, cursor: Cursor) -> Term:
             return averages.angle_brackets(reader, parts, parts.base.body)
         parts = replace(parts, lower=None) if text_of(parts.lower) == "F" else parts
     return apply_scripts(reader, _atom(reader, parts.base), parts)
+
+
+def _named(reader: Reader, name: Scripted, cursor: Cursor) -> Term:
+    """What a given says comes first, then the built-in meaning, and last a guess."""
+    found = names.known(reader, name, cursor)
+    if found is None and not undeclared.is_matrix_of_errors(reader, name, cursor):
+        found = built_in(reader, name, cursor)
+    return found or opaque.call(reader, name, cursor) or undeclared.guessed(reader, name, cursor)
 
 
 def _atom(reader: Reader, node: Node) -> Term:
@@ -294,7 +216,7 @@ def _command(reader: Reader, node: Command) -> Term:
         raise ReadError(f"`{written(node)}` has not been defined", node)
     first, *others = map(reader.term, node.args)
     if node.name == r"\frac":
-        return _quotient(reader, first, others[0], node)
+        return products.quotient(reader, first, others[0], node)
     if node.name == r"\binom":
         return apply(Op.BINOMIAL, fitting.scalar(reader, first), fitting.scalar(reader, others[0]))
     if node.name == "!":

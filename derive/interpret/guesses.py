@@ -6,14 +6,14 @@ starts a new pass, so the last pass is consistent. Discoveries only accumulate, 
 
 from __future__ import annotations
 
-from collections import Counter
-from collections.abc import Container, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from enum import Enum, StrEnum, auto
 from functools import lru_cache
 from itertools import count
 from typing import NoReturn
 
+from derive.interpret.matching import solutions
 from derive.interpret.model import Model
 from derive.interpret.scope import SLOT, Scope, stem_of
 from derive.read.alphabet import BOLD
@@ -99,13 +99,11 @@ class Guesses:
             self.sizes[label] = likely or Size.of(letter)
         return self.sizes[label]
 
-    def _free_letters(self, used: Container[str] = ()) -> Iterator[str]:
-        scope = self.scope
+    def _free_letters(self, used: Iterable[str] = ()) -> Iterator[str]:
+        reserved = {*self.scope.invented, *self.taken, *used}
         for number in count(1):
             letter = f"n_{{{number}}}" if number > 9 else f"n_{number}"
-            if not any(
-                letter in each for each in (scope.invented, scope.meanings, self.taken, used)
-            ):
+            if letter not in reserved and letter not in self.scope.meanings:
                 yield letter
 
     def open_in(self, size: Size) -> list[str]:
@@ -124,37 +122,10 @@ class Guesses:
 
     def solve(self, left: Size, right: Size) -> None:
         """Starts again if some unknown size can make these equal."""
-        for letter, value in self._solutions(left, right):
+        for letter, value in solutions(left, right, self.open_in, list(self.holes)):
             # Arrays that are taken for scalars commute, which proves too much.
             if letter in self.holes or value != UNIT:
                 self.fix({letter: value})
-
-    def _solutions(self, left: Size, right: Size) -> Iterator[tuple[str, Size]]:
-        difference = left - right
-        for letter in self.open_in(difference):
-            for sign in (1, -1):
-                value = Size.of(letter) + difference * Size.of(sign)
-                if letter not in value.letters and _may_be_positive(value):
-                    yield letter, value
-        for product, other in ((left, right), (right, left)):
-            for letter in self.open_in(product):
-                rest = _quotient(other, product.replaced({letter: UNIT}))
-                if (
-                    rest
-                    and letter not in rest.letters
-                    and product.replaced({letter: rest}) == other
-                ):
-                    yield letter, rest
-        # Of two Kronecker products, the factors are taken to match in the order of writing.
-        ours, theirs = _factors(left, right), _factors(right, left)
-        if len(ours) == len(theirs) > 1:
-            order = {letter: position for position, letter in enumerate(self.holes)}
-            pair = [
-                min(side, key=lambda each: order.get(each, len(order))) for side in (ours, theirs)
-            ]
-            for letter, partner in (pair, pair[::-1]):
-                if letter in self.holes:
-                    yield letter, Size.of(partner)
 
     def fix(self, values: dict[str, Size]) -> NoReturn:
         """Also letters the sizes that stay open afresh, so that no pass is needed to name them."""
@@ -219,22 +190,3 @@ def _replaced(sizes: dict[str, Size], values: dict[str, Size]) -> dict[str, Size
         label: size if size.letters.isdisjoint(values) else size.replaced(values)
         for label, size in sizes.items()
     }
-
-
-def _factors(size: Size, other: Size) -> list[str]:
-    """The letters of one product that another lacks; none if either size is a sum."""
-    if len(size.parts) != 1 or len(other.parts) != 1:
-        return []
-    return sorted((Counter(size.parts[0][0]) - Counter(other.parts[0][0])).elements())
-
-
-def _quotient(size: Size, divisor: Size) -> Size | None:
-    """Of two products of letters, as the sizes of Kronecker products are."""
-    if len(size.parts) != 1 or len(divisor.parts) != 1:
-        return None
-    factor = max(size.parts[0][1] // divisor.parts[0][1], 1)
-    return Size(((tuple(_factors(size, divisor)), factor),))
-
-
-def _may_be_positive(size: Size) -> bool:
-    return any(coefficient > 0 for _, coefficient in size.parts)

@@ -150,7 +150,7 @@ def declaring(scope: Scope, tokens: Sequence[Token], visible: bool) -> Scope:
         is_name = all(at > 0 and rest[at - 1].text in ("_", "^") for at in others)
         if len(letters) > 1 and is_name and _is_new_word(scope, letters, sign, visible):
             words.add(_spelt(letters))
-    return replace(scope, words=scope.words | words) if words else scope
+    return replace(scope, words=scope.words | words) if words - scope.words else scope
 
 
 def _verb(tokens: Sequence[Token]) -> int:

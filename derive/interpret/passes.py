@@ -1,22 +1,17 @@
 """Reads one statement again and again until nothing more is learnt about its undeclared names."""
 
 from collections.abc import Callable, Sequence
-from functools import lru_cache
 
 from derive.interpret.grammar import GRAMMAR
 from derive.interpret.guesses import ZERO_WIDTH, Choice, Guesses, Retry
-from derive.interpret.lexicon import with_words, without_layout
 from derive.interpret.randomness import infer_randomness
 from derive.interpret.reader import Reader, free_in
 from derive.interpret.scope import Doubt, Scope
 from derive.interpret.sizes import with_sizes
 from derive.interpret.survey import Survey
 from derive.read.alphabet import BOLD
-from derive.read.errors import Fault, ReadError, Spanned
-from derive.read.parser import parse
-from derive.read.signs import SEPARATORS
+from derive.read.errors import Fault, ReadError
 from derive.read.syntax import Node
-from derive.read.tokens import Token
 from derive.terms.latex import to_latex
 from derive.terms.ops import Op
 from derive.terms.shapes import ShapeError
@@ -25,28 +20,6 @@ from derive.terms.term import Symbol, Term, is_statement
 from derive.terms.walk import apply, bind
 
 MAX_PASSES = 150
-
-
-def parsed(scope: Scope, tokens: Sequence[Token], beside: Spanned) -> Node:
-    kept = with_words(scope, without_layout(tokens))
-    if not kept:
-        raise ReadError("a side is missing here", beside)
-    return _parse(tuple(kept))
-
-
-# Each inner side of a chain is in two steps, and a step is read under several scopes.
-_parse = lru_cache(maxsize=256)(parse)
-
-
-def parsed_range(scope: Scope, tokens: Sequence[Token]) -> Node | None:
-    """A trailing range as one list, whatever words and spaces part its items."""
-    items: list[Token] = []
-    for token in tokens:
-        if token.text not in SEPARATORS and token.text != "and":
-            items.append(token)
-        elif items and items[-1].text != ",":
-            items.append(token._replace(text=","))
-    return parsed(scope, items, tokens[0]) if tokens else None
 
 
 def settle(

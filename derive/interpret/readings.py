@@ -6,12 +6,13 @@ from dataclasses import dataclass
 from enum import StrEnum
 from functools import partial
 
-from derive.interpret.claims import Sentence, claim, listed_family, sentence
+from derive.interpret.claims import claim
 from derive.interpret.guesses import LAST_RESORTS, Choice, core_letter
 from derive.interpret.lexicon import prepared
 from derive.interpret.passes import guessed_doubts, settle
 from derive.interpret.reader import Reader, free_in
 from derive.interpret.scope import Doubt, Scope
+from derive.interpret.sentences import Sentence, listed_family, sentence
 from derive.interpret.sizes import with_equal_sizes
 from derive.read.errors import Fault, ReadError
 from derive.read.tokens import Token

@@ -105,7 +105,8 @@ class Scope:
         return None if key is None else self.meanings[key]
 
     def assuming(self, facts: Iterable[Term]) -> Scope:
-        return replace(self, givens=self.givens.plus(*facts))
+        givens = self.givens.plus(*facts)
+        return self if len(givens.facts) == len(self.givens.facts) else replace(self, givens=givens)
 
     def naming(self, key: str, meaning: Meaning) -> Scope:
         return replace(self, meanings={**self.meanings, key: meaning})

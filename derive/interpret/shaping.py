@@ -4,12 +4,12 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from derive.interpret import chance, declarations, laws, names, ranges, sets
-from derive.interpret.claims import Link, subjects_of
 from derive.interpret.cursor import Cursor
 from derive.interpret.declarations import Subject
 from derive.interpret.passes import settle
 from derive.interpret.reader import Bounds, Reader
 from derive.interpret.scope import Scope, Variable
+from derive.interpret.sentences import Link, subjects_of
 from derive.read.errors import ReadError
 from derive.read.syntax import (
     Node,
@@ -46,6 +46,7 @@ def shaped(
     scope: Scope, link: Link, counted: Node | None, visible: bool
 ) -> tuple[Scope, Node | None]:
     """Declares each name on the left, unless it has the shape already."""
+    shapes: dict[tuple[Shape | None, int], Shape | None] = {}  # the names of a list share a set
     for node in subjects_of(link):
         subject = Subject.of(node)
         if subject is None:
@@ -55,7 +56,9 @@ def shaped(
         if known is None and (letters := declarations.unranged(scope, subject, bounds)):
             scope, counted = declarations.with_open_range(scope, node, letters, counted)
             scope, bounds = declarations.index_bounds(scope, counted)
-        scope, shape = _shape(scope, link, known, counted, visible)
+        if (case := (known and known.shape, len(bounds))) not in shapes:
+            scope, shapes[case] = _shape(scope, link, known, counted, visible)
+        shape = shapes[case]
         if known is not None and _stays(scope, link, known, shape, bounds):
             scope = _confirmed(scope, known) if shape is not None else scope
         elif (rows := declarations.matrix_of_rows(subject, shape, bounds)) is not None:

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
+from derive.interpret.reader import free_in
 from derive.interpret.scope import Meaning, Scope, Variable
 from derive.terms.build import size_term
 from derive.terms.givens import Givens
@@ -49,7 +50,8 @@ def _resized(scope: Scope, values: dict[Symbol, Term], equation: Term | None = N
         if isinstance(old, Variable):
             new = symbol(old.symbol)
             return old if new is old.symbol else replace(old, symbol=new)
-        return replace(old, settled=None) if old.settled else old
+        held = free_in((*old.settled[0], old.settled[1])) if old.settled else frozenset()
+        return old if held.isdisjoint(values) else replace(old, settled=None)
 
     facts = ((term(fact), fact) for fact in scope.givens.facts)
     return replace(

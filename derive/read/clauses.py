@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from derive.read.alphabet import DIGITS, LETTERS, PROSE, commands, is_name, is_word
+from derive.read.errors import MAX_TOKENS
 from derive.read.rows import OPERATORS, SIGNS, SPACERS, Tokens, has_sign, sign_positions
 from derive.read.signs import (
     CLOSING,
@@ -140,6 +141,8 @@ def _merged(fragments: Sequence[Clause]) -> list[Clause]:
     """Joins again what was only spaced, and the items of a list."""
     clauses: list[Clause] = []
     for number, fragment in enumerate(fragments):
+        if clauses and len(clauses[-1].tokens) > MAX_TOKENS and not has_sign(fragment.tokens):
+            continue  # more of a clause that will be refused for its length
         if clauses and (glue := _glue(clauses[-1], fragment, fragments[number + 1 : number + 4])):
             clauses[-1] = replace(clauses[-1], tokens=clauses[-1].tokens + glue)
         else:

@@ -71,19 +71,19 @@ def unbalanced(tokens: Sequence[Token]) -> Token | None:
 def split_range(tokens: Sequence[Token]) -> tuple[Sequence[Token], Sequence[Token]]:
     r"""Parts a statement from what follows it, such as `, i = 1, \dots, N` or `\forall i`."""
     for position in outer_positions(tokens, SEPARATORS):
-        if position and _starts_range(tokens[position:]) and not _lists_names(tokens[:position]):
+        if position and not _lists_names(tokens[:position]) and _starts_range(tokens[position:]):
             return tokens[:position], tokens[position:]
     return tokens, ()
 
 
 def _lists_names(tokens: Sequence[Token]) -> bool:
     r"""In `x, k \in \{1, \dots, K\}` the comma lists names; in `x is iid, k ...` it does not."""
-    is_sentence = "is" in (text := "".join(token.text for token in tokens)) or "are" in text
+    is_sentence = "is" in (text := "".join(texts_of(tokens))) or "are" in text
     return not is_sentence and not outer_positions(tokens, RELATIONS)
 
 
 def _starts_range(tail: Sequence[Token]) -> bool:
-    texts = [token.text for token in tail]
+    texts = texts_of(tail)
     words = [text for text in texts if text not in SEPARATORS]
     if not words:
         return False

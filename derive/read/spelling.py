@@ -1,7 +1,6 @@
 """Tokens as typed become one token for each sign, letter and word, without typography."""
 
 import re
-import unicodedata
 from collections import deque
 from collections.abc import Callable, Sequence
 from itertools import islice, pairwise, takewhile
@@ -16,6 +15,7 @@ from derive.read.alphabet import (
     SPELLINGS,
     commands,
 )
+from derive.read.characters import decomposed
 from derive.read.errors import MAX_NESTING
 from derive.read.signs import RELATIONS
 from derive.read.tokens import Token
@@ -62,7 +62,6 @@ _ANNOTATED = {
     **dict.fromkeys(((note, "=") for note in ("d", "D", "c", "C", "+c", "+C")), r"\doteq"),
 }
 _AS_TYPED = (LETTERS | DIGITS | frozenset("+-()[]{^_,|") | {r"\frac", r"\sum"}) - SPELLINGS.keys()
-_NO_SCRIPTS = "™℠ªº"  # raised letters that are signs of their own
 _TAKES_ARGUMENT = ACCENTS | {"^", "_", r"\frac", r"\sqrt", r"\binom"}
 
 
@@ -82,7 +81,7 @@ def canonical(tokens: Sequence[Token]) -> list[Token]:
                 pieces = _braced(pieces)
             for piece in pieces:
                 _append(done, piece)
-        elif token.text not in SILENT and (token.text.isascii() or not _decomposed(token, stream)):
+        elif token.text not in SILENT and (token.text.isascii() or not decomposed(token, stream)):
             _append(done, token)
     return done
 
@@ -104,26 +103,6 @@ def _append(done: list[Token], token: Token) -> None:
         done[-3:] = [done[-3]._replace(end=token.end)]
         return
     done.append(token)
-
-
-def _decomposed(token: Token, stream: Stream) -> bool:
-    """Puts back the plain form of a character such as ², ₁, ŷ or a full-width bracket."""
-    character = token.text[-1]
-    plain = unicodedata.normalize("NFKD", character)
-    if plain == token.text or len(token.text) > 1 or character in _NO_SCRIPTS:
-        return False
-    kind = unicodedata.decomposition(character).partition(" ")[0]
-    texts = list(plain.strip())
-    if kind in ("<super>", "<sub>"):
-        while stream and unicodedata.decomposition(stream[0].text[-1]).startswith(kind):
-            texts += unicodedata.normalize("NFKD", stream.popleft().text)
-        texts = ["^" if kind == "<super>" else "_", "{", *texts, "}"]
-    elif accent := {"\u0302": r"\hat", "\u0304": r"\bar", "\u0303": r"\tilde"}.get(plain[1:]):
-        texts = [accent, plain[0]]
-    elif len(plain) > 1:
-        return False
-    stream.extendleft(token._replace(text=text) for text in reversed(texts))
-    return True
 
 
 def _braced(tokens: list[Token]) -> list[Token]:

@@ -9,8 +9,8 @@ from functools import cached_property
 from string import ascii_lowercase
 from typing import TypeGuard
 
-from derive.interpret.passes import parsed
 from derive.interpret.scope import Definition, Variable
+from derive.interpret.sentences import parsed
 from derive.interpret.words import FUNCTION_WORDS, LAW_WORDS
 from derive.read.alphabet import TRANSPOSES, is_name, unbolded
 from derive.read.signs import BIG_OPERATORS, DIFFERENTIALS
