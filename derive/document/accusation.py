@@ -1,14 +1,10 @@
 """Lets a failure stand only if no reasonable reading makes the step true."""
 
-from dataclasses import replace
-
 from derive.document import conventions, support
 from derive.document.claims import Claim
 from derive.document.excuses import Case, excuse_for, names_a_size
-from derive.document.judges import loose_symbols
 from derive.document.knowledge import spelt, transposed_in
 from derive.document.prose import Cue
-from derive.document.slips import slip_in
 from derive.document.weighing import Outcome
 from derive.interpret.guesses import core_letter
 from derive.interpret.scope import Scope
@@ -45,25 +41,6 @@ def accusing(claim: Claim, outcome: Outcome) -> Outcome:
     if hint := support.doubt(claim, outcome) or _by_any_allowance(case):
         return outcome.saying(Verdict.UNCHECKED, "missing-given", hint)
     return outcome.suspected() if case.undeclared else outcome
-
-
-def slipped(claim: Claim, outcome: Outcome) -> Outcome | None:
-    """The step as a suspect, if on the kindest domain it is false but one small change mends it."""
-    link, judges = claim.link, claim.scales.judges
-    is_imposed = Cue.CONDITION in claim.cues and not link.position
-    if outcome.reading is None or link.may_be_cut or Cue.LOOSE in claim.cues or is_imposed:
-        return None
-    problem = outcome.reading.problem
-    if loose_symbols(problem.unfolded()):
-        return None
-    kindest = next(conventions.generous(problem, Case(claim, problem).undeclared, False))
-    change = slip_in(kindest.granted(problem), judges.quick)
-    if change is None:
-        return None
-    judged = replace(outcome, judgement=judges.full(kindest.granted(problem)))
-    message = f"it is false as read, and would hold with {change}"
-    suspect = judged if judged.fails else judged.saying(Verdict.SUSPECT, "near-identity", message)
-    return None if judged.holds else suspect.suspected(message).resting_on(*outcome.guesses)
 
 
 def _by_any_allowance(case: Case) -> str | None:

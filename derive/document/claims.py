@@ -18,6 +18,7 @@ from derive.read.chains import Link
 from derive.read.errors import ReadError
 from derive.read.tokens import tokenize
 from derive.terms.ops import Op
+from derive.terms.size import SCALAR, UNIT
 from derive.terms.walk import operations
 
 
@@ -74,6 +75,14 @@ class Claim:
             if plainer.reading and not plainer.holds and (differentiates or not outcome.reading):
                 outcome = plainer
         return outcome
+
+    def misshapes(self, outcome: Outcome) -> bool:
+        """Whether it was read with a scalar for a matrix that this section has declared."""
+        if outcome.reading is None:
+            return False
+        matrices = {each.name for each in self.knowledge.declared if UNIT not in each.shape}
+        read = outcome.reading.problem.statement.free
+        return any(each.shape == SCALAR and each.name in matrices for each in read)
 
     def _known_in(self, scope: Scope) -> frozenset[str]:
         """Scopes that agree in this give the link the same reading, or nearly."""

@@ -2,21 +2,18 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import combinations, dropwhile, takewhile
+from itertools import combinations
 
-from derive.document.knowledge import names_in
 from derive.interpret.guesses import core_letter
-from derive.read.alphabet import spaced, unbolded
-from derive.read.rows import Tokens
 from derive.terms import build
 from derive.terms.givens import Problem
 from derive.terms.ops import Op
 from derive.terms.size import SCALAR, UNIT
 from derive.terms.term import Apply, Symbol, Term
-from derive.terms.walk import apply
+from derive.terms.walk import apply, bind
 
 _POSITIVE_LETTERS = frozenset({r"\sigma", r"\tau", "n", "N"})
-_DATA = spaced(r"x y t X Y D \mathcal{D}")
+_LABEL_LETTERS = frozenset("yt")
 _COVARIANCE_LETTERS = frozenset({r"\Sigma", r"\Lambda", r"\Omega"})
 
 
@@ -58,8 +55,13 @@ def generous(problem: Problem, symbols: Sequence[Symbol], independent: bool) -> 
     integers = ((apply(Op.INTEGER, s), rf"{s.name} \in \mathbb{{N}}") for s in scalars)
     yield _allowance([*parts, *integers])
     columns = [s for s in symbols if _is_plain(s) and s.shape != SCALAR and s.shape.columns == UNIT]
-    for chosen in (*([column] for column in columns), columns):
+    weights = [column for column in columns if column not in problem.givens.random_symbols]
+    for chosen in (*([column] for column in weights), weights):
         yield _allowance([*parts, *map(_on_the_simplex, chosen)])
+    labels = [s for s in (*scalars, *columns) if core_letter(s.name) in _LABEL_LETTERS]
+    others = [*_positive([s for s in symbols if s not in labels])]
+    for low in (-1, 0) if labels else ():
+        yield _allowance([*others, *(_two_valued(label, low) for label in labels)])
 
 
 def geometric(symbols: Sequence[Symbol]) -> Iterator[Allowance]:
@@ -90,21 +92,14 @@ def _on_the_simplex(column: Symbol) -> tuple[Term, str]:
     return build.eq(total, build.ONE), rf"\sum_i {column.name}_i = 1"
 
 
-def varying_in(density: Tokens) -> frozenset[str]:
-    """What a density is taken as a function of: its parameters, rather than the data."""
-    inside = list(dropwhile(lambda token: token.text != "(", density))
-    subject = list(takewhile(lambda token: token.text not in ("|", r"\mid", ";"), inside))
-    return names_in(subject) - _DATA or names_in(inside) - _DATA or names_in(subject)
-
-
-def proportional_in(problem: Problem, names: frozenset[str]) -> Problem | None:
-    match problem.statement:
-        case Apply(Op.PROPORTIONAL, (left, right, *_)):
-            varying = [s for s in left.free | right.free if unbolded(s.name) in names]
-            statement = apply(Op.PROPORTIONAL, left, right, *sorted(varying, key=repr))
-            givens = problem.givens.plus(apply(Op.NE, left, build.zeros(left.shape)))
-            return Problem(statement, givens) if varying else None
-    return None
+def _two_valued(label: Symbol, low: int) -> tuple[Term, str]:
+    values, words = (build.number(low), build.ONE), rf" \in \{{{low}, 1\}}"
+    if label.shape == SCALAR:
+        return apply(Op.ONE_OF, label, *values), label.name + words
+    index = Symbol("i")
+    each = apply(Op.ONE_OF, build.row(label, index), *values)
+    last = build.size_term(label.shape.rows)
+    return bind(Op.FOR_ALL, index, each, build.ONE, last), f"{label.name}_i{words}"
 
 
 def _is_plain(symbol: Symbol) -> bool:

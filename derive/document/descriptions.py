@@ -75,8 +75,9 @@ def _moments(text: str) -> Iterator[tuple[str, str]]:
         if (value := _value(words, said))
     ]
     kind = "iid" if is_family and _IID.search(said) else "random"
+    shapes = [rf"{name} \in \mathbb{{R}}^d"] if re.search("vector|covariance", said) else []
     if moments and not _NAMED_LAW.search(said):
-        yield from ((name, each + counted) for each in (f"{name} is {kind}", *moments))
+        yield from ((name, each + counted) for each in (*shapes, f"{name} is {kind}", *moments))
 
 
 def _value(words: str, said: str) -> str | None:

@@ -2,20 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from dataclasses import dataclass, replace
+from collections import Counter
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from functools import cached_property
 
 from derive.document.claims import Claim
+from derive.document.constants import with_a_fixed_gap
 from derive.document.prose import Cue
 from derive.judge.verdict import Verdict
 from derive.read.chains import Link
-from derive.terms import build
 from derive.terms.givens import Problem
 from derive.terms.ops import AVERAGES, Op
 from derive.terms.size import SCALAR, UNIT
 from derive.terms.term import Apply, Bind, Number, Symbol, Term
-from derive.terms.walk import operations, substitute, subterms, unfold
+from derive.terms.walk import operations, subterms, unfold
 
 _DIFFERENTIAL = frozenset({Op.DERIVATIVE, Op.LIMIT, Op.SEQUENCE_LIMIT})
 
@@ -75,18 +76,8 @@ class Case:
             return True
         if self.relation.op != Op.EQ or unknowns != self.unknowns(self.relation):
             return False
-        serial = 1 + max(
-            part.highest_serial for part in (self.relation, *self.problem.givens.facts)
-        )
-        twins = {symbol: replace(symbol, name=f"{symbol.name}'{serial}") for symbol in unknowns}
-        gap = build.sub(*self.sides)
-        givens = self.problem.givens.plus(
-            *(substitute(f, twins) for f in self.problem.givens.facts)
-        )
-        verdict = self.claim.scales.judges.full(
-            Problem(build.eq(gap, substitute(gap, twins)), givens)
-        ).verdict
-        return verdict in (Verdict.PROVED, Verdict.TESTED)
+        problem = with_a_fixed_gap(self.problem, *self.sides, unknowns)
+        return self.claim.scales.judges.full(problem).verdict in (Verdict.PROVED, Verdict.TESTED)
 
 
 @dataclass(frozen=True)
@@ -179,11 +170,26 @@ def substitutes(case: Case) -> bool:
         left = case.unknowns(premise.args[0]) if isinstance(premise, Apply) else left
         right = case.unknowns(case.relation)
     givens = case.problem.givens
-    averaged = givens.random_symbols - givens.randomness(case.sides[0])
+    averaged = _with_known_averages(case) - givens.randomness(case.sides[0])
     drops_constants = (_DIFFERENTIAL | {Op.COVARIANCE}) & operations(case.sides[0])
     may_vanish = left if drops_constants else averaged
     changed = (right - left) | (left - right - may_vanish)
     return not changed.isdisjoint(case.unexplained) and not case.constrains_nothing
+
+
+def _with_known_averages(case: Case) -> frozenset[Symbol]:
+    """Moments give no probability, and a bare "is random" gives nothing."""
+    givens, has_event = case.problem.givens, Op.PROBABILITY in operations(case.sides[0])
+    kinds = {Op.HAS_LAW} if has_event else {Op.HAS_LAW, *AVERAGES}
+    telling = (fact.free for fact in givens.facts if kinds & operations(unfold(fact)))
+    return givens.random_symbols & frozenset[Symbol]().union(*telling)
+
+
+@_doubt("inexact", "it only drops a term, which may be zero here, or a constant")
+def drops_a_term(case: Case) -> bool:
+    left, right = (Counter(_addends(side)) for side in case.sides)
+    is_equation = case.relation.op == Op.EQ and not case.link.premise
+    return is_equation and right < left and bool(case.unexplained)
 
 
 @_doubt("missing-given", "a letter that stands on one side only may be the size of a matrix")
@@ -204,7 +210,8 @@ def rests_on_independence(case: Case) -> bool:
     random = case.problem.givens.random_symbols & case.relation.free
     has_many = any(symbol.shape != SCALAR or symbol.ranges for symbol in random)
     has_average = not AVERAGES.isdisjoint(operations(case.relation))
-    return has_many and has_average and case.claim.may_rest_on(Cue.INDEPENDENCE)
+    is_given = Op.IID in operations(*case.problem.givens.facts) and len(random) == 1
+    return has_many and has_average and not is_given and case.claim.may_rest_on(Cue.INDEPENDENCE)
 
 
 @_doubt("missing-given", "it may rest on a property of a matrix, which only the prose states")
@@ -242,6 +249,7 @@ EXCUSES = (
     sets_a_value,
     ties_symbols,
     substitutes,
+    drops_a_term,
     names_a_size,
     rests_on_ranges,
     rests_on_independence,
@@ -254,6 +262,14 @@ EXCUSES = (
 
 def excuse_for(case: Case) -> Excuse | None:
     return next((excuse for excuse in EXCUSES if excuse.applies(case)), None)
+
+
+def _addends(term: Term) -> Iterator[Term]:
+    if isinstance(term, Apply) and term.op == Op.ADD:
+        for part in term.args:
+            yield from _addends(part)
+    else:
+        yield term
 
 
 def _is_lone(term: Term) -> bool:

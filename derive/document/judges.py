@@ -16,7 +16,7 @@ from derive.terms.walk import children, operations, subterms
 Judge = Callable[[Problem], Judgement]
 
 NOT_SHOWN = Judgement(Verdict.UNCHECKED, "not-shown", "no proof was found")
-_SHORT_PROOF, _BRIEF_PROOF, _WORK_A_PART = 500, 10_000, 22  # in the prover's units of work
+_SHORT_PROOF, _BRIEF_PROOF, _WORK_A_PART = 600, 10_000, 25  # in the prover's units of work
 _BOUNDS = frozenset({Op.LT, Op.LE})
 _DROPPING = frozenset(
     {Op.LIMIT, Op.SEQUENCE_LIMIT, Op.MINIMISE, Op.ARGMIN, Op.DERIVATIVE, Op.COVARIANCE, Op.DENSITY}

@@ -179,7 +179,13 @@ class Knowledge:
         ):
             inferred = inferred.forgetting(key)
         equations = tuple(each for each in self.equations if each.sides[:1] != [text])
-        results = tuple(each for each in self.results if each.sides[:1] != [text])
+        # What was worked out of the old function, such as its derivative, goes with it.
+        stale = f" {unbolded(name[0].text)} " if key and key.endswith(")") else None
+        results = tuple(
+            each
+            for each in self.results
+            if each.sides[:1] != [text] and not (stale and stale in spelt(each.link.left))
+        )
         return replace(self, inferred=inferred, equations=equations, results=results)
 
     def remembering(self, equation: Equation) -> Knowledge:

@@ -3,14 +3,14 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from derive.document.knowledge import Equation, names_in
+from derive.document.knowledge import Equation
 from derive.read.alphabet import ACCENTS, DIGITS, commands, is_name, is_word, unbolded
 from derive.read.chains import Link
 from derive.read.rows import OPERATORS, Tokens
 from derive.read.signs import nesting, outer_positions
 from derive.read.tokens import Token
 
-MAX_PLUGGED = 4
+MAX_PLUGGED = 6
 _SCRIPTS = ("_", "^")
 _DIFFERENTIALS = frozenset({r"\partial", "d", r"\mathrm{d}"})
 _COMPOUND = OPERATORS | commands("sum prod int lim sqrt") | {",", "|"}
@@ -44,7 +44,7 @@ def _values(equations: Sequence[Equation]) -> list[tuple[Tokens, Tokens, Equatio
         if link.sign.text == "=" and not link.premise and not equation.has_slip:
             sides = _unbraced(link.left), _unbraced(link.right)
             name, value = sides if _is_quantity(sides[0]) else sides[::-1]
-            if _is_quantity(name) and names_in(value) and _replaced(value, name, ()) == value:
+            if _is_quantity(name) and _replaced(value, name, ()) == value:
                 found.setdefault(_said(name), (name, value, equation))
     return list(found.values())
 

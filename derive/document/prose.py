@@ -77,7 +77,10 @@ _SURROUNDING = {
     Cue.LOOSE: _words(
         r"""up to, constants? terms?, drop\w*, ignor\w+, omit\w*, neglect\w*, approximat\w+,
         roughly, taylor, not (?:true|hold|generally|in general|necessarily|always|the case),
-        wrong\w*, false, fails?, incorrect\w*, mistake\w*, tempt\w+, fallacy, abuse, mod, modulo""",
+        (?:thr[eo]w\w*|left|leav\w+) (?:away|out), discard\w*, first.order terms?, to first order,
+        lineari[sz]\w+, for (?:small|large), nor, cannot, for (?:which|what),
+        wrong\w*, false, fails?, incorrect\w*, mistake\w*, tempt\w+, fallacy, abuse, mod,
+        modulo""",
         "近似 忽略 错误 不成立 常数项",
     ),
 }
@@ -130,7 +133,8 @@ class Narrative:
 
     def reaching(self, formula: Formula) -> Narrative:
         *finished, lead = _SENTENCE_END.split(plain(formula.before[-_REACH:]))
-        is_apart = self.is_display and "\n\n" in lead and not lead.strip()
+        starts_anew = lead.lstrip()[:1].isupper() or ("\n\n" in lead and not lead.strip())
+        is_apart = self.is_display and starts_anew
         sentence = (lead if finished or self.is_over or is_apart else self.sentence + lead)[
             -_REACH:
         ]
@@ -166,6 +170,8 @@ def _cues(formula: Formula, sentence: str) -> Cue:
     found = Cue.CONSEQUENCE if _CONSEQUENCE.search(sentence) else Cue.NONE
     if not formula.display and not found and any(map(str.isalpha, sentence)):
         found = Cue.IN_PASSING
+    if formula.after.lstrip().startswith(("?", "？")):
+        found |= Cue.LOOSE
     for table, text in searches:
         for cue, pattern in table.items():
             found |= cue if pattern.search(text) else Cue.NONE

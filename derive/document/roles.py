@@ -112,6 +112,9 @@ def _is_free(side: Tokens, claim: Claim) -> bool:
     """Whether `=` may define it. Unprepared notes use a function's name again for another."""
     if _is_call(side) and any(token.text in "+-" for token in side):
         return False
+    is_square = spelt(side[1:]) == " ^ 2 "
+    if is_square and isinstance(claim.knowledge.inferred.meaning(side[0].text), Definition):
+        return False
     is_reusable = _is_call(side) and not claim.is_prepared
     return new_name(Scope() if is_reusable else claim.knowledge.stated, side) is not None
 
@@ -196,7 +199,7 @@ def _after(
         knowledge = knowledge.concluding(Equation(whole, where, has_slip=has_slip))
     ends_a_definition = link.is_last and link.position and _is_free(link.head, claim)
     for definition, applies in ((link, role == Role.DEFINITION), (whole, ends_a_definition)):
-        if applies and _can_define(definition):
+        if applies and not outcome.fails and _can_define(definition):
             with suppress(ReadError):
                 knowledge = knowledge.guessing(
                     partial(define, tokens=definition.tokens), f"{where} is a definition"
@@ -212,7 +215,8 @@ def _goes_on_from_a_slip(link: Link, outcome: Outcome, knowledge: Knowledge) -> 
 
 def _can_define(link: Link) -> bool:
     """`n = 5` or `x = X` seldom lasts, and `p(x, y)` is another function than `p(y, x)`."""
-    is_formula = len(link.right) > 1 and bool(names_in(link.right))
+    is_matrix = any(token.text.startswith(r"\begin") for token in link.right)
+    is_formula = len(link.right) > 1 and (bool(names_in(link.right)) or is_matrix)
     return is_formula and not _is_circular(link) and not _is_density(link.left)
 
 

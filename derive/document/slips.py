@@ -41,7 +41,7 @@ def slip_in(problem: Problem, prove: Judge) -> str | None:
         or _COSTLY & operations(*problem.givens.facts, problem.statement)
     ):
         return None
-    if sieve.outcome(_summed(problem), Effort.GLANCE) not in _FAILING:
+    if sieve.outcome(_summed(problem)) not in _FAILING:
         return None
     for variant, part, factor in islice(_variants(found[1]), _MOST_VARIANTS):
         changed = replace(problem, statement=found[2](variant))
@@ -86,8 +86,8 @@ def _variants(side: Term) -> Iterator[tuple[Term, Term, Fraction]]:
     """A sum that stands twice, as in a quadratic form, is changed in both places."""
     for factor in _FACTORS:
         yield build.mul(Number(factor), side), side, factor
-        for whole in dict.fromkeys(_sums_and_exponentials(side)):
-            for part in dict.fromkeys(whole.args):
+        for whole in dict.fromkeys(_sums_and_powers(side)):
+            for part in dict.fromkeys(whole.args[:1] if whole.op == Op.POWER else whole.args):
                 scaled = map_children(whole, partial(_swap, part, build.mul(Number(factor), part)))
                 yield rewrite(side, partial(_swap, whole, scaled)), part, factor
 
@@ -96,13 +96,13 @@ def _swap(old: Term, new: Term, term: Term) -> Term:
     return new if term == old else term
 
 
-def _sums_and_exponentials(term: Term) -> Iterator[Apply]:
+def _sums_and_powers(term: Term) -> Iterator[Apply]:
     match term:
         case Apply(Op.EXP, (Apply(Op.CALL),)):  # an unknown density
             return
         case Apply(op) if op in _MAY_BE_EVEN:
             return
-    if isinstance(term, Apply) and term.op in (Op.ADD, Op.EXP):
+    if isinstance(term, Apply) and term.op in (Op.ADD, Op.EXP, Op.POWER):
         yield term
     for child in children(term):
-        yield from _sums_and_exponentials(child)
+        yield from _sums_and_powers(child)

@@ -5,6 +5,9 @@ from dataclasses import replace
 
 from derive.document.claims import Claim
 from derive.document.knowledge import Equation, Knowledge, names_in, spelt
+from derive.document.prose import Cue
+from derive.interpret.givens import new_name
+from derive.interpret.scope import Scope
 from derive.read.alphabet import is_name, spaced, unbolded
 from derive.read.chains import Link
 from derive.read.rows import Tokens
@@ -55,7 +58,25 @@ def as_consequences(claim: Claim) -> list[tuple[Claim, Equation]]:
     return [(claim.about(_implied(link, each)), each) for each in sources] if is_next else []
 
 
-def is_a_system(knowledge: Knowledge) -> bool:
+def is_offered(claim: Claim, earlier: Equation) -> bool:
+    """Whether anything but its place says that the link is worked out from that equation."""
+    is_concluded = Cue.CONSEQUENCE in claim.cues and _is_a_solution(claim.link)
+    return earlier.was_derived or Cue.REARRANGEMENT in claim.cues or is_concluded
+
+
+def must_follow(claim: Claim, earlier: Equation) -> bool:
+    """Whether it cannot be another equation of a system, nor draw on one."""
+    is_alike = unknowns_in(earlier.link.relation) == unknowns_in(claim.link.relation)
+    is_announced = claim.cues & (Cue.REARRANGEMENT | Cue.STATIONARY) or _is_a_solution(claim.link)
+    is_sure = earlier.was_derived or Cue.REARRANGEMENT in claim.cues
+    return is_alike and is_sure and bool(is_announced) and not _is_a_system(claim.knowledge)
+
+
+def _is_a_solution(link: Link) -> bool:
+    return new_name(Scope(), link.left) is not None and bool(names_in(link.right))
+
+
+def _is_a_system(knowledge: Knowledge) -> bool:
     """Whether several derivatives were lately set to zero, so that a row may draw on them all."""
     recent = knowledge.equations[-3 * _RECENT :]
     heads = {_unhatted(each.link.head) for each in recent if is_derivative(each.link.head)}

@@ -5,7 +5,6 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from derive.document.claims import Claim
-from derive.document.customs import customs
 from derive.document.judges import loose_symbols
 from derive.document.knowledge import Equation, names_in, spelt
 from derive.document.plugging import plugged
@@ -89,20 +88,6 @@ def plugging_in(claim: Claim) -> Iterator[Attempt]:
         yield Attempt(outcome, used[::-1])
 
 
-def by_custom(claim: Claim, alone: Outcome) -> Iterator[Attempt]:
-    """A relation that merely spells the custom out is its definition, and no consequence of it."""
-    link = claim.link
-    sides = (spelt(link.left), spelt(link.right))
-    found = [
-        custom
-        for custom in customs(link.relation)
-        if not isinstance(claim.knowledge.inferred.meaning(custom.name), Definition)
-        and not any(side.removesuffix("^ 2 ") == spelt(tokenize(custom.name)) for side in sides)
-    ]
-    if found:
-        yield Attempt(claim.as_a_guess().weighed(Scope(words=alone.scope.words), found))
-
-
 def _is_in(equation: Equation, link: Link) -> bool:
     """Whether it is an earlier link of the same chain."""
     return bool(link.position) and equation.link.head == link.head
@@ -115,7 +100,7 @@ def doubt(claim: Claim, alone: Outcome) -> str | None:
         each
         for each in claim.knowledge.equations
         if each.names and each.names <= names and not each.is_a_value
-        if not _is_defined_by(each, alone.scope)
+        if each.said not in spelt(claim.link.premise) and not _is_defined_by(each, alone.scope)
     ]
     for equation in within[-2 * MAX_PREMISES :]:
         with suppress(ReadError):

@@ -9,6 +9,7 @@ from derive.document.judges import NOT_SHOWN, Judges
 from derive.interpret.givens import state
 from derive.interpret.readings import Layout, Reading, readings
 from derive.interpret.scope import Scope
+from derive.interpret.spaces import in_words
 from derive.judge.verdict import Judgement, Verdict
 from derive.read.chains import Link
 from derive.read.errors import Fault, ReadError
@@ -70,7 +71,7 @@ class Outcome:
         )
 
     def resting_on(self, *conditions: str) -> Outcome:
-        merged = tuple(dict.fromkeys((*self.judgement.conditions, *conditions)))
+        merged = in_words((*self.judgement.conditions, *conditions))
         return replace(self, judgement=replace(self.judgement, conditions=merged))
 
 

@@ -1,0 +1,118 @@
+"""Evidence of a slip in a step whose mere failure shows nothing."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import islice
+
+from derive.document import constants, conventions
+from derive.document.accusation import accusing
+from derive.document.claims import Claim
+from derive.document.excuses import Case
+from derive.document.judges import loose_symbols
+from derive.document.knowledge import names_in, spelt
+from derive.document.prose import Cue
+from derive.document.slips import slip_in
+from derive.document.solving import unknowns_in
+from derive.document.support import Attempt
+from derive.document.weighing import Outcome
+from derive.interpret.scope import Variable
+from derive.judge.verdict import Verdict
+from derive.read.errors import Fault
+from derive.read.rows import Tokens
+from derive.terms.givens import Problem
+from derive.terms.ops import Op
+from derive.terms.size import UNIT
+from derive.terms.walk import operations
+
+_LEFT_OPEN = ("opaque", "missing-given", "not-shown")
+_MOST_ATTEMPTS = 3
+_MOST_TRANSPOSES = 6
+
+
+def accused(claim: Claim, alone: Outcome, failed: Sequence[Attempt] = ()) -> Outcome:
+    """What would be left unchecked is accused after all if some attempt shows a slip."""
+    outcome, link = accusing(claim, alone), claim.link
+    is_imposed = Cue.CONDITION in claim.cues and not link.position
+    if link.may_be_cut or Cue.LOOSE in claim.cues or is_imposed:
+        return outcome
+    if constants.has_a_constant(link):
+        return _with_no_constant(claim, alone) or outcome
+    is_open = outcome.judgement.reason in _LEFT_OPEN
+    if is_open or outcome.judgement.reason == "condition":
+        for attempt in (Attempt(alone), *failed)[:_MOST_ATTEMPTS]:
+            slip = _false_once_plugged(claim, attempt)
+            if slip := slip or (_near_identity(claim, attempt.outcome) if is_open else None):
+                return slip.resting_on(*(f"it uses {each.where}" for each in attempt.premises))
+    return outcome
+
+
+def with_a_lost_transpose(claim: Claim) -> Outcome | None:
+    """Declared shapes clash, and the step holds once one matrix is turned."""
+    turned = [] if claim.is_prepared else list(islice(_turned(claim), _MOST_TRANSPOSES))
+    guess, scope = claim.as_a_guess(), claim.knowledge.inferred
+    clash = guess.weighed(scope) if turned else None
+    if clash is None or clash.judgement.reason not in (Fault.SHAPE, Fault.GUESSED_SHAPE):
+        return None
+    steps = (guess.about(replace(claim.link, right=right)) for right in turned)
+    return clash.suspected() if any(step.weighed(scope).holds for step in steps) else None
+
+
+def _turned(claim: Claim) -> Iterator[Tokens]:
+    right = claim.link.right
+    for at, token in enumerate(right):
+        meaning = claim.knowledge.stated.meaning(token.text)
+        if isinstance(meaning, Variable) and UNIT not in meaning.symbol.shape:
+            before, after = right[: at + 1], right[at + 1 :]
+            if spelt(after[:2]) in (" ^ T ", r" ^ \top "):
+                yield (*before, *after[2:])
+            elif spelt(after[:1]) not in (" ^ ", " _ "):
+                yield (*before, token._replace(text="^"), token._replace(text=r"\top"), *after)
+
+
+def _with_no_constant(claim: Claim, alone: Outcome) -> Outcome | None:
+    """It brings in no new symbol, and is false whatever the constant is free of."""
+    link, reading = claim.link, alone.reading
+    if reading is None or not link.position or Op.CALL in operations(reading.problem.statement):
+        return None
+    if not constants.without_constants(unknowns_in(link.right)) <= names_in(link.left):
+        return None
+    suspects = []
+    for problem, guess in constants.restatements(link, reading.problem):
+        judged = replace(alone, judgement=claim.scales.judges.full(_kindest(claim, problem)))
+        if not judged.fails:
+            return None
+        suspects.append(judged.resting_on(*alone.guesses, guess))
+    return suspects[0].suspected("no constant makes it true") if suspects else None
+
+
+def _false_once_plugged(claim: Claim, attempt: Attempt) -> Outcome | None:
+    """Where plugging in leaves both sides in the same symbols, it is what the author did."""
+    link, reading = attempt.outcome.link, attempt.outcome.reading
+    if link is None or reading is None or reading.opaque or not claim.link.position:
+        return None
+    if link.relation == claim.link.relation or unknowns_in(link.left) != unknowns_in(link.right):
+        return None
+    numbers = (spelt(each.link.right) for each in attempt.premises if not names_in(each.link.right))
+    if not all(number in spelt(claim.link.right) for number in numbers):
+        return None  # the prose may have given it another value since
+    step = claim.about(link)
+    outcome = accusing(step, step.weighed(attempt.outcome.scope))
+    return outcome.suspected() if outcome.has_counterexample else None
+
+
+def _near_identity(claim: Claim, outcome: Outcome) -> Outcome | None:
+    if outcome.reading is None or loose_symbols(outcome.reading.problem.unfolded()):
+        return None
+    problem, judges = _kindest(claim, outcome.reading.problem), claim.scales.judges
+    change = slip_in(problem, judges.quick)
+    if change is None:
+        return None
+    judged = replace(outcome, judgement=judges.full(problem))
+    message = f"it is false as read, and would hold with {change}"
+    suspect = judged if judged.fails else judged.saying(Verdict.SUSPECT, "near-identity", message)
+    return None if judged.holds else suspect.suspected(message).resting_on(*outcome.guesses)
+
+
+def _kindest(claim: Claim, problem: Problem) -> Problem:
+    undeclared = Case(claim, problem).undeclared
+    return next(conventions.generous(problem, undeclared, False)).granted(problem)
