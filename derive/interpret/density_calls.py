@@ -36,7 +36,7 @@ _CAPITALS = frozenset(ascii_uppercase)
 
 @dataclass(frozen=True)
 class Argument:
-    """One item in the brackets: `x`, `X = x`, or the `x` of `f_X(x)`."""
+    """One item in the brackets: `X = x`, the `x` of `f_X(x)`, or `x`, whose name is its value."""
 
     name: Node
     value: Node
@@ -76,7 +76,7 @@ class Call:
     @property
     def is_the_law(self) -> bool:
         """Whether it is the law that an average with no subscript is taken under."""
-        return self.label in ("p", "P") or (self.label == "f" and bool(self.arguments))
+        return self.label in ("p", "P", "f")
 
     @property
     def is_normalised(self) -> bool:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from derive.interpret.cursor import Cursor
-from derive.interpret.differentiation import derivative, is_transposed
+from derive.interpret.differentiation import gradient, hessian, in_layout
 from derive.interpret.guesses import Choice, core_letter
 from derive.interpret.keys import LISTS, call_pattern, listed, numbered
 from derive.interpret.reader import Reader
@@ -60,22 +60,22 @@ def leibniz(reader: Reader, node: Node, cursor: Cursor) -> Term:
     mark, operand = _numerator(node.args[0])
     variables = _variables(node.args[1], _order(mark))
     if operand is None:
-        return _of(reader, _reach(reader, cursor), variables, _in_layout)
+        return _of(reader, _reach(reader, cursor), variables, in_layout)
     group = cursor.brackets(("(",))
     if group is None or not all(map(is_atom, parts_of(group.body, Level.COMMA))):
-        return _of(reader, operand, variables, _in_layout)
+        return _of(reader, operand, variables, in_layout)
     outer = scripted(cursor.take())
     if not is_atom(operand):
         raise ReadError("it is not clear where this derivative is taken", outer)
     call = run_of((operand, group))
-    return apply_scripts(reader, _of(reader, call, variables, _in_layout, at_point=True), outer)
+    return apply_scripts(reader, _of(reader, call, variables, in_layout, at_point=True), outer)
 
 
 def partial(reader: Reader, name: Scripted, cursor: Cursor) -> Term:
     r"""`\partial_x f`."""
     if name.lower is None:
         raise ReadError(r"`\partial` needs a variable here", name)
-    return _of(reader, _reach(reader, cursor), [name.lower] * _order(name), _in_layout)
+    return _of(reader, _reach(reader, cursor), [name.lower] * _order(name), in_layout)
 
 
 def nabla(reader: Reader, name: Scripted, cursor: Cursor) -> Term:
@@ -91,13 +91,13 @@ def nabla(reader: Reader, name: Scripted, cursor: Cursor) -> Term:
         if variable is None or outer.lower or text_of(outer.upper) in TRANSPOSES:
             cursor.position += 2
             variables = [variable] * order if variable else []
-            gradient = _gradient if order == 1 else _hessian
+            differentiate = gradient if order == 1 else hessian
             return apply_scripts(
-                reader, _of(reader, run_of((function, group)), variables, gradient), outer
+                reader, _of(reader, run_of((function, group)), variables, differentiate), outer
             )
     if variable is None:
         raise ReadError(r"say which variable this gradient is in, as in `\nabla_w`", name)
-    return _of(reader, _reach(reader, cursor), [variable], _gradient if order == 1 else _hessian)
+    return _of(reader, _reach(reader, cursor), [variable], gradient if order == 1 else hessian)
 
 
 def _names_a_function(reader: Reader, node: Node) -> bool:
@@ -202,7 +202,7 @@ def _of(
         )
     if variables or argument is not group.body:
         return value
-    mark = r"\nabla" if differentiate is _gradient else r"\nabla^2"
+    mark = r"\nabla" if differentiate is gradient else r"\nabla^2"
     return Named(f"{mark} {written(function)}(#0)", (point,), value)
 
 
@@ -224,7 +224,7 @@ def _in_every_argument(
     with reader.binding({**entries, _POINT: variable}):
         body = reader.term(run_of((function, replace(group, body=slots))))
         term = differentiate(reader, body, [Name(group.start, group.end, _POINT)])
-    mark = r"\nabla" if differentiate is _gradient else r"\nabla^2"
+    mark = r"\nabla" if differentiate is gradient else r"\nabla^2"
     template = f"{mark} {written(function)}{numbered(call_pattern(group.body))}"
     return Named(template, tuple(points), substitute(term, {variable: apply(Op.ABOVE, *points)}))
 
@@ -290,35 +290,3 @@ def _with_arguments(reader: Reader, operand: Node, variables: Sequence[Node]) ->
         case _:
             raise ReadError(f"write out the arguments of `{written(operand)}`", operand)
     return run_of((operand, Group(operand.end, operand.end, "(", inside, ")")))
-
-
-def _in_layout(reader: Reader, body: Term, variables: Sequence[Node]) -> Term:
-    r"""A transposed variable, as in `\partial x^T`, fixes the layout; otherwise it is open."""
-    targets = [(reader.term(node), node) for node in reversed(variables)]
-    is_open = not any(is_transposed(target) for target, _ in targets)
-    for target, node in sorted(targets, key=lambda pair: is_transposed(pair[0])):
-        is_scalar = body.shape == SCALAR
-        if is_transposed(target):
-            column = bare(replace(scripted(node), upper=None))
-            body, is_numerator = derivative(reader, body, build.transpose(target), column), True
-        else:
-            body = derivative(reader, body, target, node)
-            if target.shape == SCALAR or not is_open:
-                continue
-            is_numerator = reader.choose(Choice.NUMERATOR_LAYOUT)
-        body = build.transpose(body) if is_numerator == is_scalar else body
-    return body
-
-
-def _gradient(reader: Reader, body: Term, variables: Sequence[Node]) -> Term:
-    if body.shape != SCALAR:
-        return _in_layout(reader, body, variables)
-    return derivative(reader, body, reader.term(variables[0]), variables[0])
-
-
-def _hessian(reader: Reader, body: Term, variables: Sequence[Node]) -> Term:
-    target = reader.term(variables[0])
-    second = derivative(
-        reader, derivative(reader, body, target, variables[0]), target, variables[0]
-    )
-    return Named(r"\nabla^2_{#0} #1", (target, body), second)

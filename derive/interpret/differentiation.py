@@ -1,15 +1,14 @@
 """The derivative in whatever the author names as variable: a symbol, an entry, `σ²`."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from derive.interpret import fitting, opaque, operators
+from derive.interpret.guesses import Choice
 from derive.interpret.names import array_of
 from derive.interpret.reader import Reader
 from derive.read.errors import ReadError
-from derive.read.syntax import (
-    Node,
-    written,
-)
+from derive.read.syntax import Node, bare, scripted, written
 from derive.terms import build, notation
 from derive.terms.build import ZERO
 from derive.terms.ops import Op
@@ -18,7 +17,7 @@ from derive.terms.term import Apply, Named, Symbol, Term
 from derive.terms.walk import bind, rewrite, size_letters, substitute, subterms, unfold
 
 
-def is_transposed(term: Term) -> bool:
+def _is_transposed(term: Term) -> bool:
     return isinstance(term, Apply) and term.op == Op.TRANSPOSE and isinstance(term.args[0], Symbol)
 
 
@@ -40,6 +39,38 @@ def derivative(reader: Reader, body: Term, target: Term, node: Node) -> Term:
         return build.derivative(body, target)
     template = r"\frac{\partial}{\partial #0} #1" if target.shape == SCALAR else r"\nabla_{#0} #1"
     return Named(template, (target, body), _in_compound(reader, body, target, node))
+
+
+def in_layout(reader: Reader, body: Term, variables: Sequence[Node]) -> Term:
+    r"""A transposed variable, as in `\partial x^T`, fixes the layout; otherwise it is open."""
+    targets = [(reader.term(node), node) for node in reversed(variables)]
+    is_open = not any(_is_transposed(target) for target, _ in targets)
+    for target, node in sorted(targets, key=lambda pair: _is_transposed(pair[0])):
+        is_scalar = body.shape == SCALAR
+        if _is_transposed(target):
+            column = bare(replace(scripted(node), upper=None))
+            body, is_numerator = derivative(reader, body, build.transpose(target), column), True
+        else:
+            body = derivative(reader, body, target, node)
+            if target.shape == SCALAR or not is_open:
+                continue
+            is_numerator = reader.choose(Choice.NUMERATOR_LAYOUT)
+        body = build.transpose(body) if is_numerator == is_scalar else body
+    return body
+
+
+def gradient(reader: Reader, body: Term, variables: Sequence[Node]) -> Term:
+    if body.shape != SCALAR:
+        return in_layout(reader, body, variables)
+    return derivative(reader, body, reader.term(variables[0]), variables[0])
+
+
+def hessian(reader: Reader, body: Term, variables: Sequence[Node]) -> Term:
+    target = reader.term(variables[0])
+    second = derivative(
+        reader, derivative(reader, body, target, variables[0]), target, variables[0]
+    )
+    return Named(r"\nabla^2_{#0} #1", (target, body), second)
 
 
 def _in_compound(reader: Reader, body: Term, target: Term, node: Node) -> Term:
@@ -69,7 +100,7 @@ def _in_compound(reader: Reader, body: Term, target: Term, node: Node) -> Term:
 
 def _source(term: Term) -> Symbol | None:
     """The array that a term picks an entry, a row or a column from."""
-    is_whole = isinstance(term, Symbol) or is_transposed(term)
+    is_whole = isinstance(term, Symbol) or _is_transposed(term)
     return None if is_whole else array_of(term)
 
 

@@ -1,9 +1,7 @@
 r"""Averages under a law with a standard name, such as `E_{x \sim \mathcal{N}(0, 1)}`."""
 
 from derive.interpret import laws, means, spaces
-from derive.interpret.density_calls import (
-    is_variable,
-)
+from derive.interpret.density_calls import is_variable
 from derive.interpret.operators import real_variable
 from derive.interpret.randomness import averages_in
 from derive.interpret.reader import Reader, free_in
@@ -25,16 +23,7 @@ from derive.terms.walk import apply, substitute
 
 def mean(reader: Reader, subscript: Node, subject: Node) -> Term | None:
     """The variable becomes a new random symbol with that law."""
-    node, source = subject, subscript
-    if isinstance(subscript, Chain) and subscript.signs == (r"\sim",):
-        node, source = subscript.parts
-    elif (
-        (named := means.spelt_out(subscript))
-        and len(named.variables) == 1
-        and _is_evaluated(reader)
-    ):
-        node, source = named.variables[0], factors_of(subscript)[0]
-    source = laws.labelled(reader, source) if _is_evaluated(reader) else source
+    node, source = _drawn(reader, subscript, subject)
     if not is_variable(node) or not laws.is_law(source):
         return None
     law = laws.law(reader, source)
@@ -50,6 +39,17 @@ def mean(reader: Reader, subscript: Node, subject: Node) -> Term | None:
     reader.doubt(f"only `{written(node)}` is random in `{written(subject)}`", opaque=True)
     term = build.expectation(substitute(body, {variable: draw}))
     return means.shown("E", subscript, subject, term, body)
+
+
+def _drawn(reader: Reader, subscript: Node, subject: Node) -> tuple[Node, Node]:
+    r"""The variable and its law, where `p(x)` may stand for the law that was labelled `P`."""
+    node, source = subject, subscript
+    if isinstance(subscript, Chain) and subscript.signs == (r"\sim",):
+        node, source = subscript.parts
+    elif (named := means.spelt_out(subscript)) and len(named.variables) == 1:
+        node, source = named.variables[0], factors_of(subscript)[0]
+    law = laws.labelled(reader, source)
+    return node, law if law is not source and _is_evaluated(reader) else source
 
 
 def _is_evaluated(reader: Reader) -> bool:

@@ -101,7 +101,7 @@ def _in_a_function(reader: Reader, node: Integral, sign: Scripted) -> Term:
     letters = mentions(inside) & mentions(node.body) & _SUBSTITUTES
     if len(letters) != 1:
         raise ReadError("it is not clear which letter this integral runs over", node.variable)
-    letter = next(part for part in descendants(inside) if text_of(part) in letters)
+    letter = next(part for part in descendants(inside) if key_of(part) in letters)
     reader.doubt(f"the bounds of the integral are values of `{written(letter)}`", opaque=True)
     with reader.binding({}):
         variable = real_variable(reader, letter, SCALAR)

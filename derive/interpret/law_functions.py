@@ -8,6 +8,7 @@ from derive.interpret.density_calls import RANDOM_CAPITALS
 from derive.interpret.keys import LISTS
 from derive.interpret.reader import Reader
 from derive.interpret.scripts import apply_scripts
+from derive.interpret.survey import mentions
 from derive.read.errors import ReadError
 from derive.read.syntax import Node, Scripted, head, parts_of, text_of, written
 from derive.terms import build, notation
@@ -48,13 +49,14 @@ def function(reader: Reader, name: Scripted, cursor: Cursor) -> Term | None:
     if name.lower is None or group is None or name.upper:
         return None
     letter = head(name)
-    symbol = random_symbol(reader, name.lower, may_guess=letter == "M")
+    # In a regression, `M_X (y - e)` is a product of matrices.
+    may_guess = letter == "M" and (text_of(group.body) == "0" or "t" in mentions(group))
+    symbol = random_symbol(reader, name.lower, may_guess)
     if symbol is None or len(parts_of(group.body, *LISTS)) > 1:
         return None
     law = given_law(reader, symbol)
-    if (letter != "M" and law is None) or (
-        symbol.shape != SCALAR and (letter != "f" or name.primes)
-    ):
+    is_defined = symbol.shape == SCALAR or (letter == "f" and not name.primes)
+    if not is_defined or (law is None and letter != "M"):
         return None
     inside, outer = cursor.take_brackets()
     point = fitting.shaped(reader, reader.term(inside), symbol.shape)
@@ -71,7 +73,9 @@ def function(reader: Reader, name: Scripted, cursor: Cursor) -> Term | None:
         laws.within_support(reader, law, point, name, group)
     for _ in range(name.primes):
         body = build.derivative(body, variable)
-    reader.doubt(f"`{letter}_{symbol.name}` is the {words} function of `{symbol.name}`", True)
+    reader.doubt(
+        f"`{letter}_{symbol.name}` is the {words} function of `{symbol.name}`", opaque=True
+    )
     term = Named(f"{written(name)}(#0)", (point,), substitute(body, {variable: point}))
     return apply_scripts(reader, term, outer)
 

@@ -117,7 +117,7 @@ def _take_values(
             if is_plain_sum and _counts_classes(name, key):
                 space = Space(Measure.NUMBERED, _letter(name, key), name.upper)
                 spaces.declare(reader, space, operand)
-        elif _is_a_value(reader, key, operand):
+        elif name.lower is not None and _is_a_value(reader, key, operand):
             space = Space(Measure.COUNTING, _letter(name, key), found.sets.pop(index, None))
             if is_plain_sum:
                 spaces.declare(reader, space, operand)

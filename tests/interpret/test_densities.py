@@ -28,6 +28,7 @@ TWINS = [
     (r"p(s \mid o) \sum_{s'} p(o \mid s')", "p(s') = p(s, o)", " = p(s, o)"),
     (r"\sum_s p(s)", r"p(s' \mid s) = p(s')", r"p(s \mid s') = p(s')"),
     (r"\sum_{h_1} \sum_{h_2} p(h_1, h_2, v) =", "p(v)", "p(h_1)"),
+    (r"\sum_a \sum_b p(a) p(b \mid a) p(c \mid", " b) = p(c)", " b) = p(b)"),
     # Means against a density.
     (r"E[XY] = \sum_x \sum_y x y", "f_{X,Y}(x, y)", "f_X(x) f_Y(y)"),
     (r"E[g(X)] = \int g(x)", "p(x) dx", r"p(x \mid y) dx"),
@@ -52,6 +53,8 @@ TWINS = [
         r"b \log \frac{a}{b}",
         *LAWS,
     ),
+    (r"0 \le", r" KL(q \| p)", r" KL(g \| p)"),
+    (r"\log p(v)", r" \ge E_q[\log \frac{p(v, h)}{q(h)}]", r" \le E_q[\log \frac{p(v, h)}{q(h)}]"),
     # Integrals with no bounds.
     (r"\int (g(t) + 2 h(t)) dt = \int g(t) dt +", r"2 \int h(t) dt", r"2 \sum_t h(t)"),
     (r"\int_A g(t) dt + \int_A g(t) dt = 2 \int_", "A g(t) dt", "{A'} g(t) dt"),
@@ -102,6 +105,8 @@ HIDDEN_DEPENDENCE = [
     (r"\sum_{k=1}^K P(X = k) = 1", r"X \sim \mathrm{Bin}(K, a)"),
     (r"\int P(X = x) dx = 1",),
     (r"p(x) > 0",),
+    (r"\sum E_k[p(k)] = 1",),
+    (r"\int_0^1 x \, d(\mathbf{x}^T y) = 0",),
 ]
 
 
