@@ -15,7 +15,7 @@ from derive.judge.no_value import has_divergent_side
 from derive.judge.ties import proved_tie
 from derive.prove.context import OutOfBudget
 from derive.prove.prover import Prover
-from derive.prove.session import BUDGET, Session
+from derive.prove.session import Session
 from derive.terms import build
 from derive.terms.givens import Givens, Problem
 from derive.terms.latex import to_latex
@@ -41,8 +41,8 @@ _ESTIMATED = CHANCE | {
 }
 
 
-def certified(problem: Problem, measurement: Measurement, finding: Finding) -> Witness | None:
-    near = finding.witness
+def certified(measurement: Measurement, finding: Finding, budget: int) -> Witness | None:
+    near, problem = finding.witness, measurement.problem
     problem = Problem(_with_limits(problem.statement), problem.givens)
     if not any(map(_needs_estimate, subterms(problem.statement))):
         return near and proved_tie(problem, near, measurement.values(near))
@@ -53,7 +53,7 @@ def certified(problem: Problem, measurement: Measurement, finding: Finding) -> W
     if near and near.divergent:
         return near if has_divergent_side(_pinned(problem, exact)) else None
     for pins in ({}, exact) if exact else ({},):
-        if witness := _by_closed_forms(_pinned(problem, pins)):
+        if witness := _by_closed_forms(measurement.of(_pinned(problem, pins)), budget):
             return _with_pins(witness, pins)
     return None
 
@@ -109,7 +109,7 @@ def _replaced(statement: Term, forms: Mapping[Term, Term]) -> Term:
     )
 
 
-def closed_forms(problem: Problem, budget: int = BUDGET) -> dict[Term, Term]:
+def closed_forms(problem: Problem, budget: int) -> dict[Term, Term]:
     """For each side that numbers can only estimate, one that they give exactly, if it is found."""
     forms = {}
     for side in _sides(problem.statement):
@@ -126,18 +126,19 @@ def with_forms(problem: Problem, forms: Mapping[Term, Term]) -> Problem:
     return Problem(closed, givens if is_random else _without_chance(givens))
 
 
-def _by_closed_forms(problem: Problem) -> Witness | None:
-    forms = closed_forms(problem)
+def _by_closed_forms(original: Measurement, budget: int) -> Witness | None:
+    problem = original.problem
+    forms = closed_forms(problem, budget)
     closed = with_forms(problem, forms)
     if any(map(_needs_estimate, subterms(closed.statement))):
         return None
-    measurement = Measurement(closed)
+    measurement = original.of(closed)
     finding = measurement.finding(Effort.THOROUGH)
     if finding.outcome != Outcome.FAILS or not finding.witness:
         return None
     there = (build.eq(*pin) for pin in _exact_scalars(measurement, finding.witness).items())
     agreement = build.all_of(*(build.eq(side, form) for side, form in forms.items()))
-    check = Measurement(Problem(agreement, problem.givens.plus(*there)))
+    check = original.of(Problem(agreement, problem.givens.plus(*there)))
     if check.finding(Effort.CONFIRM).outcome != Outcome.HOLDS:
         return None
     found = " and ".join(f"{to_latex(side)} is {to_latex(form)}" for side, form in forms.items())

@@ -1,6 +1,5 @@
 """One step to one verdict. Every verdict on a claim is made here, and only from evidence."""
 
-from collections.abc import Callable
 from dataclasses import replace
 
 from derive.judge.closed_forms import certified
@@ -31,12 +30,15 @@ _TIMED_OUT = Judgement(Verdict.UNCHECKED, "timeout", "a symbolic calculation ran
 
 
 def judge(problem: Problem, budget: int = BUDGET, blind_budget: int | None = None) -> Judgement:
-    """The proof gets `blind_budget` instead, if the first trials could not evaluate the step."""
-    measurement = Measurement(relevant(problem))
-    if blind_budget and measurement.finding(Effort.CONFIRM).outcome == Outcome.UNDECIDED:
+    """A `blind_budget` asks for a brief judgement, with a tenth of the numeric work.
+
+    The proof gets it in place of `budget` if the first trials could not evaluate the step.
+    """
+    measurement = Measurement(relevant(problem), is_brief=bool(blind_budget))
+    if blind_budget and measurement.finding(Effort.CONFIRM).outcome in CANNOT_RUN:
         budget = blind_budget
     try:
-        judgement = _judged(measurement, lambda: prove(measurement.problem, budget))
+        judgement = _judged(measurement, budget)
     except TimedOut:
         return _TIMED_OUT
     return _as_written(judgement, problem.statement)
@@ -45,27 +47,24 @@ def judge(problem: Problem, budget: int = BUDGET, blind_budget: int | None = Non
 def by_proof(problem: Problem, budget: int, blind_budget: int | None = None) -> Judgement | None:
     """What `judge` would say, if there is a proof. No search is made for anything less.
 
-    With a `blind_budget`, one small trial comes first. If it fails, no proof is tried; if it
-    would need an estimate or cannot run, the proof gets that budget.
+    With a `blind_budget` the judgement is brief, and one small trial comes first. If that fails,
+    no proof is tried; if it would need an estimate or cannot run, the proof gets that budget.
     """
-    unfolded, measurement = relevant(problem), None
-    if blind_budget and not _ESTIMATED.isdisjoint(operations(unfolded.statement)):
-        budget = blind_budget
-    elif blind_budget:
-        measurement = Measurement(unfolded)
-        outcome = measurement.finding(Effort.GLANCE).outcome
-        if outcome in CANNOT_RUN:
+    measurement = Measurement(relevant(problem), is_brief=bool(blind_budget))
+    if blind_budget:
+        needs_estimate = not _ESTIMATED.isdisjoint(operations(problem.statement))
+        glance = None if needs_estimate else measurement.finding(Effort.GLANCE).outcome
+        if glance is None or glance in CANNOT_RUN:
             budget = blind_budget
-        elif outcome != Outcome.HOLDS:
+        elif glance != Outcome.HOLDS:
             return None
     try:
-        proof = prove(unfolded, budget)
+        proof = prove(measurement.problem, budget)
         if proof is None:
             return None
-        judgement = _judged(measurement or Measurement(unfolded), lambda: proof)
+        return _as_written(_judged(measurement, budget, proof), problem.statement)
     except TimedOut:
         return _TIMED_OUT
-    return _as_written(judgement, problem.statement)
 
 
 def _as_written(judgement: Judgement, statement: Term) -> Judgement:
@@ -89,7 +88,7 @@ def relevant(problem: Problem) -> Problem:
     return Problem(problem.statement, givens, problem.lemmas).unfolded()
 
 
-def _judged(measurement: Measurement, find_proof: Callable[[], Proof | None]) -> Judgement:
+def _judged(measurement: Measurement, budget: int, proof: Proof | None = None) -> Judgement:
     problem, finding = measurement.problem, measurement.finding(Effort.CONFIRM)
     if finding.outcome == Outcome.FAILS and finding.witness:
         return _refuted(finding.witness)
@@ -98,14 +97,18 @@ def _judged(measurement: Measurement, find_proof: Callable[[], Proof | None]) ->
         message = f"its inverses exist only if {equation}, which the givens do not say"
         return Judgement(Verdict.REFUTED, "undefined", message)
     try:
-        proof, timeout = find_proof(), None
+        proof, timeout = proof or prove(problem, budget), None
     except TimedOut as error:
         proof, timeout = None, error
     if proof is None or finding.outcome not in (Outcome.HOLDS, *CANNOT_RUN):
         finding = measurement.finding(Effort.THOROUGH)
-    if finding.outcome == Outcome.UNDEFINED and is_defined_nowhere(problem):
+    if finding.outcome == Outcome.UNDEFINED and is_defined_nowhere(problem, budget):
         return Judgement(Verdict.REFUTED, "undefined", f"it is defined nowhere: {finding.cause}")
-    if proof is not None and finding.outcome in CANNOT_RUN and (total := doubtful_total(problem)):
+    if (
+        proof is not None
+        and finding.outcome in CANNOT_RUN
+        and (total := doubtful_total(measurement, budget))
+    ):
         message = f"it follows only if `{to_latex(total)}` converges, which was not shown"
         return Judgement(Verdict.UNCHECKED, "undecided", message)
     if proof is not None:
@@ -114,7 +117,7 @@ def _judged(measurement: Measurement, find_proof: Callable[[], Proof | None]) ->
         return _refuted(finding.witness)
     if timeout:
         raise timeout
-    if witness := certified(problem, measurement, finding):
+    if witness := certified(measurement, finding, budget):
         return _refuted(witness)
     return _tested(finding) if finding.outcome == Outcome.HOLDS else _unchecked(finding)
 

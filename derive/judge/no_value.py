@@ -12,18 +12,20 @@ from derive.prove.context import OutOfBudget
 from derive.prove.domain import domain
 from derive.prove.proof import prove
 from derive.prove.prover import Prover
+from derive.prove.session import Session
 from derive.terms import build
-from derive.terms.givens import Givens, Problem
+from derive.terms.givens import Problem
 from derive.terms.ops import Op
 from derive.terms.term import Apply, Bind, Number, Term, is_statement
 from derive.terms.walk import children, instance, operations, subterms
 from numeric.search.finding import Effort, Outcome
 
 
-def is_defined_nowhere(problem: Problem) -> bool:
+def is_defined_nowhere(problem: Problem, budget: int) -> bool:
     if not problem.statement.free:
         return True
-    return any(prove(Problem(fault, problem.givens)) for fault in _faults(problem.statement))
+    faults = _faults(problem.statement)
+    return any(prove(Problem(fault, problem.givens), budget) for fault in faults)
 
 
 def _faults(term: Term) -> Iterator[Term]:
@@ -110,28 +112,32 @@ def has_divergent_side(problem: Problem) -> bool:
         return False
 
 
-def doubtful_total(problem: Problem) -> Bind | None:
+def doubtful_total(measurement: Measurement, budget: int) -> Bind | None:
     """A sum, integral or limit of a formula, which neither engine shows to have a value."""
+    problem = measurement.problem
     sides = children(problem.statement)
     if {build.INFINITY, build.neg(build.INFINITY)} & set(sides):
         return None
     parts = (part for part in pointwise_parts(problem.statement) if isinstance(part, Bind))
-    return next((part for part in parts if _is_doubtful(part, problem.givens)), None)
+    return next((part for part in parts if _is_doubtful(part, measurement, budget)), None)
 
 
-def _is_doubtful(total: Bind, givens: Givens) -> bool:
+def _is_doubtful(total: Bind, measurement: Measurement, budget: int) -> bool:
+    givens = measurement.problem.givens
     is_series = total.op == Op.SUM and build.INFINITY in total.args
     is_total = is_series or total.op == Op.INTEGRAL
     if not (is_total or total.op in SIDES) or not is_concrete(total) or givens.randomness(total):
         return False
     with suppress(OutOfBudget):
-        prover = Prover(givens.plus(*domain(total)))
+        prover = Prover(givens.plus(*domain(total)), Session(budget))
         if total.op not in operations(prover.simplify(total)):
             return False
         if is_total and converges_absolutely(total, prover):
             return False
-    alone = Measurement(Problem(build.eq(total, total), givens.bearing_on(total)))
-    return alone.finding(Effort.CONFIRM).outcome not in (Outcome.HOLDS, Outcome.TOO_LARGE)
+    alone = measurement.of(Problem(build.eq(total, total), givens.bearing_on(total)))
+    # A brief trial is too large for many an ordinary integral, so there that excuses nothing.
+    excused = () if alone.is_brief else (Outcome.TOO_LARGE,)
+    return alone.finding(Effort.CONFIRM).outcome not in (Outcome.HOLDS, *excused)
 
 
 def _outer_binders(term: Term) -> Iterator[Bind]:

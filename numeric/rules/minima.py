@@ -12,7 +12,7 @@ from flint import arb, fmpq
 from numeric import functions, linear
 from numeric.degrees import degree
 from numeric.estimates.extrapolation import distance
-from numeric.graph import Node, Symbol
+from numeric.graph import Node, Symbol, parts
 from numeric.matrices import Matrix, dot
 from numeric.ops import Op
 from numeric.sampling.layout import Layout
@@ -149,6 +149,9 @@ def _flat(
 
 def _searched(scope: Scope, programme: Programme, layout: Layout) -> Minimum:
     """Believed only if two descents from different starts end at one height."""
+    calls = (part for part in parts(programme.objective) if part.op is Op.CALL)
+    if any(programme.variable in call.free for call in calls):
+        raise Undecided("an arbitrary function has no minimum to search for")
     scope.run.estimated = True
 
     def measure(tape: Tape) -> float | None:

@@ -22,9 +22,11 @@ from numeric.search.search import CONFIRMATIONS, GLANCE_WORK, search
 from numeric.truth import Divergent, NoValue, TooMuchWork, Truth, Undecided, Undefined, Unmet
 
 _WORK = 1_200_000  # of one trial; a double integral takes a good part of it
+_LESS_WORK = {Effort.GLANCE: GLANCE_WORK, Effort.BRIEF_CONFIRM: 100_000, Effort.BRIEF: 100_000}
 _WILD_WORK = 40_000  # where huge values make sums long, and a trial can be spared
 _WILD = frozenset({Spread.WIDE, Spread.EXTREME})
 _FINE_PRECISION = 4096
+_CONFIRMING = (Effort.CONFIRM, Effort.BRIEF_CONFIRM)
 _DOUBTFUL = (Truth.UNKNOWN, Truth.UNLIKELY)
 _COMPARISONS = frozenset({Op.EQ, Op.NE, Op.LT, Op.LE, Op.ROUNDS_TO})
 _LAW_TERMS = op_bits(Op.DENSITY, Op.DIVERGENCE)
@@ -42,7 +44,7 @@ def examine(question: Question, effort: Effort) -> Finding:
     found = list(cases(Case(whole.args[0], whole.args[1:], remark)))
     required = [PointExperiment(case, effort) for case in found if case.required]
     optional = [PointExperiment(case, effort) for case in found if not case.required]
-    confirmations = _confirmations(question) if effort is Effort.CONFIRM else CONFIRMATIONS
+    confirmations = _confirmations(question) if effort in _CONFIRMING else CONFIRMATIONS
     return search(required, effort, optional, confirmations)
 
 
@@ -64,11 +66,12 @@ class PointExperiment:
 
     def __init__(self, case: Case, effort: Effort) -> None:
         self.case, self.effort = case, effort
+        self.work = _LESS_WORK.get(effort, _WORK)
         self.sampler = Sampler(case.facts, [case.claim])
 
     def run(self, tape: Tape) -> Trial:
-        work = _WILD_WORK if tape.style.spread in _WILD else _WORK
-        drawing = evaluator({}, None, GLANCE_WORK if self.effort is Effort.GLANCE else work)
+        work = min(self.work, _WILD_WORK) if tape.style.spread in _WILD else self.work
+        drawing = evaluator({}, None, work)
         try:
             point = self.sampler.draw_in(drawing, tape)
         except TooMuchWork as refusal:

@@ -16,8 +16,17 @@ class Effort(Enum):
     GLANCE = auto()  # one small trial, before a guess is given any more work
     SCREEN = auto()  # as CONFIRM, but a failure is left as it was found
     CONFIRM = auto()  # a few trials: enough beside a proof
+    BRIEF_CONFIRM = auto()  # as CONFIRM, where that is cheap
+    BRIEF = auto()  # a tenth of THOROUGH, for a relation that may well be no claim
     PROBE = auto()  # as THOROUGH, but a failure is left as it was found
     THOROUGH = auto()
+
+    @property
+    def is_brief(self) -> bool:
+        return self in _BRIEF
+
+
+_BRIEF = (Effort.BRIEF_CONFIRM, Effort.BRIEF)
 
 
 class Outcome(Enum):

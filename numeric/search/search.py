@@ -42,10 +42,11 @@ CONFIRMATIONS = 3
 _ATTEMPTS = 40  # to find them
 _QUICK_WORK = 3_000  # once this is spent, one confirmation is enough
 _ORDINARY_TRIALS, _WILD_TRIALS, _DESCENTS, _DESCENT_STEPS = 156, 120, 6, 130
-_PHASE_WORK = 120_000
+_PHASE_WORK, _BRIEF_PHASE_WORK = 120_000, 12_000
 _LARGE_TRIAL = 2_500
-_SHRINK_WORK = 60_000
 _NEAR_TIE = 1e-4
+_EXPLORING = (Effort.BRIEF, Effort.PROBE, Effort.THOROUGH)
+_LEFT_AS_FOUND = (Effort.GLANCE, Effort.SCREEN, Effort.PROBE)
 
 
 def search(
@@ -58,7 +59,7 @@ def search(
     with ctx.workprec(PRECISION):
         findings = []
         for experiment in (*optional, *experiments):
-            finding = _Search(experiment, confirmations).finding(effort)
+            finding = _Search(experiment, effort, confirmations).finding()
             if finding.outcome == Outcome.FAILS:
                 return finding
             findings.append(finding)
@@ -89,35 +90,37 @@ class _Failed(Exception):
 
 
 class _Search:
-    def __init__(self, experiment: Experiment, confirmations: int) -> None:
-        self.confirmations = confirmations
-        self.experiment, self.random = experiment, Random(0)
+    def __init__(self, experiment: Experiment, effort: Effort, confirmations: int) -> None:
+        self.experiment, self.effort, self.confirmations = experiment, effort, confirmations
+        self.phase_work = _BRIEF_PHASE_WORK if effort.is_brief else _PHASE_WORK
+        self.random = Random(0)
         self.held = 0
         self.first: dict[Outcome, tuple[Tape, Trial]] = {}
         self.near_misses: list[tuple[float, Tape]] = []
         self.nearest: Trial | None = None
         self.work, self.resolution = 0, 0.0
 
-    def finding(self, effort: Effort) -> Finding:
+    def finding(self) -> Finding:
+        effort = self.effort
         try:
-            if effort in (Effort.THOROUGH, Effort.PROBE):
+            if effort in _EXPLORING:
                 self._explore()
             elif effort == Effort.GLANCE:
                 self._glance()
             else:
                 self._confirm()
         except _Failed as failure:
-            is_shown = effort in (Effort.CONFIRM, Effort.THOROUGH)
-            return self._shrunk(failure.tape, failure.trial, is_shown)
+            return self._shrunk(failure.tape, failure.trial, effort not in _LEFT_AS_FOUND)
         if Outcome.SEEMS_TO_FAIL in self.first:
-            return self._shrunk(*self.first[Outcome.SEEMS_TO_FAIL], effort == Effort.THOROUGH)
+            is_shown = effort in _EXPLORING and effort not in _LEFT_AS_FOUND
+            return self._shrunk(*self.first[Outcome.SEEMS_TO_FAIL], is_shown)
         outcome = next(outcome for outcome in _PRECEDENCE if outcome in self.first)
         hint = self.nearest.witness() if self.nearest and self.nearest.witness else None
         cause = self.first[outcome][1].cause
         return Finding(outcome, self.held, self.resolution, cause, hint)
 
     def _shrunk(self, tape: Tape, trial: Trial, worthwhile: bool) -> Finding:
-        work = _SHRINK_WORK
+        work = self.phase_work // 2
         if trial.outcome == Outcome.FAILS:  # a reader will check this one by hand
             work = min(max(work, 80 * trial.work), 8 * work)
         trial = Shrinker(self.experiment, tape, trial, work if worthwhile else 0).smallest()
@@ -165,6 +168,8 @@ class _Search:
     def _explore(self) -> None:
         if not self._sweep(_ORDINARY, _ORDINARY_TRIALS, ordinary=True):
             return
+        if self.effort.is_brief and self.work > 3 * self.phase_work:
+            return
         self._sweep(_WILD, _WILD_TRIALS, ordinary=False)
         for large_one in range(3):
             self._grow(large_one)
@@ -176,13 +181,13 @@ class _Search:
         for number, style in enumerate(islice(cycle(styles), trials)):
             tape = Tape(self.random, style)
             trial = self._try(tape, ordinary)
-            is_hopeless = trial.outcome is Outcome.TOO_LARGE and trial.work > _PHASE_WORK
+            is_hopeless = trial.outcome is Outcome.TOO_LARGE and trial.work > self.phase_work
             if not tape.drawn or (is_hopeless and not self.held and not tape.has_sizes):
                 return False
             if self._has_enough_doubt():
                 return False
             spent = self.work - start
-            if spent > _PHASE_WORK * (3 if ordinary and number < len(styles) else 1):
+            if spent > self.phase_work * (3 if ordinary and number < len(styles) else 1):
                 break
         return True
 
@@ -203,7 +208,7 @@ class _Search:
 
     def _press(self) -> None:
         """Descends on the margin of an inequality, from near misses and from typical points."""
-        limit = self.work + 2 * _PHASE_WORK
+        limit = self.work + 2 * self.phase_work
 
         def measure(tape: Tape) -> float | None:
             return self._try(tape, ordinary=False).margin if self.work < limit else None

@@ -27,3 +27,9 @@ def test_huge_work_is_avoided_or_refused(givens, claim, reason):
 
 def test_a_number_of_any_length_is_printed():
     assert to_latex(Number(Fraction(10**9000))) == "1" + "0" * 9000
+
+
+def test_a_brief_judgement_makes_fewer_trials_and_still_refutes():
+    unproved = problem(r"\cos^{1000000} x \le 1", REAL)
+    assert 0 < judge(unproved, 100, blind_budget=100).trials < judge(unproved, 100).trials
+    assert judge(problem(r"x^2 \ge x", REAL), 100, blind_budget=100).verdict == "refuted"
