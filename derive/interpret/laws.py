@@ -150,9 +150,9 @@ def density(reader: Reader, name: Scripted, cursor: Cursor) -> Term | None:
 def within_support(reader: Reader, found: Term, point: Term, name: Node, group: Group) -> None:
     """A formula for a density, with no cases and in an undeclared letter, is about its support."""
     sides = reader.survey.nodes
-    if point not in reader.guessed or point in reader.dummies or len(sides) != 2:
+    if point not in reader.guessed or point in reader.dummies or point.shape != SCALAR:
         return
-    is_a_side = written(run_of((name, group))) in map(written, sides)
+    is_a_side = len(sides) == 2 and written(run_of((name, group))) in map(written, sides)
     has_cases = any(isinstance(part, Grid) for side in sides for part in descendants(side))
     if is_a_side and not has_cases and (facts := _support(unfold(found), point)):
         reader.doubt(f"`{to_latex(build.all_of(*facts))}`, the support of the law", opaque=True)
@@ -166,7 +166,7 @@ def _support(found: Term, point: Term) -> list[Term]:
             return [build.lt(build.ZERO, point)]
         case Apply(Op.BETA_LAW):
             return [build.lt(build.ZERO, point), build.lt(point, build.ONE)]
-        case Apply(Op.UNIFORM_LAW, (low, high)) if point.shape == SCALAR:
+        case Apply(Op.UNIFORM_LAW, (low, high)):
             return [build.lt(low, point), build.lt(point, high)]
         case Apply(Op.POISSON_LAW):
             return natural

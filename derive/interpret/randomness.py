@@ -48,6 +48,9 @@ def infer_randomness(reader: Reader, terms: Sequence[Term]) -> None:
         free = free_in(average.args[: 2 if average.op == Op.COVARIANCE else 1])
         undeclared = reader.open_in(free)
         likely = [symbol for symbol, key in undeclared.items() if looks_random(key)]
+        if average.op == Op.PROBABILITY:  # in `P(X < x)`, the small letter is a value
+            values = {symbol.name.lower() for symbol in free if symbol.name.isupper()}
+            likely = [symbol for symbol in likely if symbol.name not in values]
         chosen = [symbol for symbol in likely if symbol not in outside]
         if not chosen and free.isdisjoint(random):
             chosen = likely or [symbol for symbol in undeclared if symbol not in outside]

@@ -68,6 +68,13 @@ TWINS = [
     # The functions of a law, and laws that are read through another.
     (r"f_X(x) = ", r"\lambda e^{-\lambda x}", r"e^{-\lambda x}", r"X \sim \mathrm{Exp}(\lambda)"),
     (r"F_X(x) = \Phi(x", " - m)", " + m)", r"X \sim \mathcal{N}(m, 1)"),
+    ("F_X(x) = P(X", r" \le x)", " > x)", NORMAL),
+    (
+        r"\mathcal{N}(y; m, I_n) = (2 \pi)^{-n/2} \exp(-",
+        r"\|y - m\|^2 / 2)",
+        r"\|y - m\|^2)",
+        r"m \in \mathbb{R}^n",
+    ),
     (r"\log M_X(t) = m t +", r"\frac{s^2 t^2}{2}", "s^2 t^2", NORMAL),
     (r"M_X''(0) =", "E[X^2]", "Var(X)"),
     (r"G_X(z) =", "1 - a + a z", "a + z", r"X \sim \mathrm{Bern}(a)"),
