@@ -10,10 +10,11 @@ from derive.prove.algebra.polynomial import Rational
 Key = TypeVar("Key", bound=Hashable)
 _Row = dict[int, fmpq]  # by column
 _VALUE = -1  # the column of the right-hand sides
+_UPDATES_PER_UNIT = 50  # of the prover's work
 
 
 def cancels(
-    columns: Sequence[Mapping[Key, Rational]], marked: Sequence[bool], spend: Callable[[], None]
+    columns: Sequence[Mapping[Key, Rational]], marked: Sequence[bool], spend: Callable[[int], None]
 ) -> bool:
     """Whether the columns add to zero under weights >= 0, not all zero on the marked ones."""
     usable = _usable(columns)
@@ -36,7 +37,7 @@ def _usable(columns: Sequence[Mapping[Key, Rational]]) -> list[int]:
     return usable
 
 
-def _feasible(rows: list[_Row], spend: Callable[[], None]) -> bool:
+def _feasible(rows: list[_Row], spend: Callable[[int], None]) -> bool:
     """The first phase of the simplex method, with Bland's rule so that it ends."""
     basis = [-2 - position for position in range(len(rows))]  # artificial variables
     shortfall: _Row = {}
@@ -46,7 +47,6 @@ def _feasible(rows: list[_Row], spend: Callable[[], None]) -> bool:
         entering = min((c for c, gain in shortfall.items() if c >= 0 and gain > 0), default=None)
         if entering is None:
             return False
-        spend()
         *_, leaving = min(
             (row.get(_VALUE, 0) / row[entering], basis[position], position)
             for position, row in enumerate(rows)
@@ -55,9 +55,10 @@ def _feasible(rows: list[_Row], spend: Callable[[], None]) -> bool:
         scale = rows[leaving][entering]
         pivot = rows[leaving] = {column: entry / scale for column, entry in rows[leaving].items()}
         basis[leaving] = entering
-        for row in (*rows, shortfall):
-            if row is not pivot and entering in row:
-                _subtract(row, pivot, row[entering])
+        changing = [row for row in (*rows, shortfall) if row is not pivot and entering in row]
+        spend(1 + len(changing) * len(pivot) // _UPDATES_PER_UNIT)
+        for row in changing:
+            _subtract(row, pivot, row[entering])
     return True
 
 
