@@ -43,6 +43,10 @@ def between_bars(reader: Reader, term: Term) -> Term:
         return build.determinant(term)
     if UNIT not in term.shape:
         return apply(Op.DETERMINANT, term)
+    if fitting.open_names(reader, term):
+        return (
+            notation.absolute(term) if reader.choose(Choice.ENTRYWISE_BARS) else notation.norm(term)
+        )
     return notation.norm(term) if reader.choose(Choice.BARS) else notation.absolute(term)
 
 

@@ -18,7 +18,7 @@ from derive.interpret import (
     operators,
     products,
     relations,
-    undeclared,
+    usage,
 )
 from derive.interpret.built_ins import built_in
 from derive.interpret.cursor import Cursor
@@ -162,9 +162,9 @@ def _factor(reader: Reader, cursor: Cursor) -> Term:
 def _named(reader: Reader, name: Scripted, cursor: Cursor) -> Term:
     """What a given says comes first, then the built-in meaning, and last a guess."""
     found = names.known(reader, name, cursor)
-    if found is None and not undeclared.is_matrix_of_errors(reader, name, cursor):
+    if found is None and not usage.hides_built_in(reader, name, cursor):
         found = built_in(reader, name, cursor)
-    return found or opaque.call(reader, name, cursor) or undeclared.guessed(reader, name, cursor)
+    return found or opaque.call(reader, name, cursor) or usage.guessed(reader, name, cursor)
 
 
 def _atom(reader: Reader, node: Node) -> Term:

@@ -43,6 +43,9 @@ class Choice(StrEnum):
     SQUARE = "a power after the brackets of a mean is inside the mean"
     OPERATOR = "an operator ends before the factors that follow it"
     BARS = "single bars around a vector are its norm"
+    ENTRYWISE_BARS = "single bars around a vector act on each entry"
+    COLUMNS = "the vectors are the columns of the matrix, not its rows"
+    SHOWN = "a vector has no more entries than are shown"
     PRIME = "a prime makes a new symbol"
     MEMBER = "a bold letter with an index is a new vector, not an entry"
     ENTRY = "`-1` beside two indices is read the less usual way"
@@ -84,6 +87,7 @@ class Guesses:
     has_matrices: bool = False
     families: set[str] = field(default_factory=set)
     sequences: set[str] = field(default_factory=set)  # families with no one range
+    primed: set[str] = field(default_factory=set)  # names whose prime is a transpose
     free_letters: set[str] = field(default_factory=set)
     random: set[str] = field(default_factory=set)
     depends: dict[str, tuple[Node, ...]] = field(default_factory=dict)

@@ -8,9 +8,10 @@ from derive.interpret.randomness import infer_randomness
 from derive.interpret.reader import Reader, free_in
 from derive.interpret.scope import Doubt, Scope
 from derive.interpret.sizes import with_sizes
-from derive.interpret.survey import Survey
-from derive.read.alphabet import BOLD
+from derive.interpret.survey import Survey, subscripts
+from derive.read.alphabet import BOLD, unbolded
 from derive.read.errors import Fault, ReadError
+from derive.read.signs import DIFFERENTIALS
 from derive.read.syntax import Node
 from derive.terms.latex import to_latex
 from derive.terms.ops import Op
@@ -73,6 +74,9 @@ def _close_sizes(reader: Reader, terms: list[Term]) -> None:
         reader.doubt("a size that nothing fixes is the only size in the formula")
     if guesses.revised:
         reader.doubt("the sizes that earlier formulas leave open are as this one needs them")
+    if max(reader.shown.values(), default=0) > 1 and reader.choose(Choice.SHOWN):
+        size = max(reader.shown, key=reader.shown.__getitem__)
+        guesses.solve(size, Size.of(reader.shown[size]))
     if not guesses.holes:
         return
     symbols = free_in((*terms, *reader.guessed))
@@ -91,6 +95,19 @@ def _close_sizes(reader: Reader, terms: list[Term]) -> None:
         reader.count(Symbol(letter))
 
 
+def _other_sense(reader: Reader, symbol: Symbol, key: str) -> str:
+    """What else the author may mean, so that a counterexample would show nothing."""
+    survey = reader.survey
+    if symbol.shape != SCALAR:
+        starts_at_zero = survey.subscripted >= {(unbolded(key), "0"), (unbolded(key), "1")}
+        return ", counted from 1" if starts_at_zero else ""
+    if key == "i" and key not in subscripts(*survey.nodes):
+        return ", not the imaginary unit"
+    if key in DIFFERENTIALS and key not in survey.ending:
+        return ", not a differential"
+    return ", though it is bold" if BOLD in symbol.name else ""
+
+
 def guessed_doubts(reader: Reader) -> dict[Symbol, Doubt]:
     """What was assumed of each undeclared symbol."""
     doubts = {}
@@ -101,10 +118,10 @@ def guessed_doubts(reader: Reader) -> dict[Symbol, Doubt]:
             doubts[symbol] = Doubt("an unknown piece is any function of what it holds", opaque=True)
             continue
         name = f"`{to_latex(symbol)}`"
-        is_odd = BOLD in symbol.name and symbol.shape == SCALAR
+        caveat = _other_sense(reader, symbol, key)
         chance = ", and random" if key in reader.guesses.random else ""
         subject = f"each member of {name}" if symbol.ranges else name
-        doubts[symbol] = Doubt(f"{subject} is {symbol.shape}{chance}", is_odd)
+        doubts[symbol] = Doubt(f"{subject} is {symbol.shape}{chance}{caveat}", opaque=bool(caveat))
     for letter in reader.invented:
         is_own = any(Symbol(letter) in symbol.free for symbol in reader.guessed)
         doubts[Symbol(letter)] = Doubt(

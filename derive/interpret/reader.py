@@ -18,7 +18,7 @@ from derive.terms import build
 from derive.terms.givens import Givens
 from derive.terms.ops import Op
 from derive.terms.shapes import ShapeError
-from derive.terms.size import SCALAR, Shape
+from derive.terms.size import SCALAR, Shape, Size
 from derive.terms.term import Symbol, Term
 from derive.terms.walk import apply
 
@@ -60,6 +60,7 @@ class Reader:
     presumed_bound: set[str] = field(default_factory=set)  # the j of a sum over `i \ne j`
     dummies: set[Symbol] = field(default_factory=set)  # undeclared, but bound by an operator
     passed_over: set[str] = field(default_factory=set)  # families read as plain names so far
+    shown: dict[Size, int] = field(default_factory=dict)  # the highest number that indexes each
     facts: list[Term] = field(default_factory=list)
     doubts: list[Doubt] = field(default_factory=list)
     choices: set[Choice] = field(default_factory=set)

@@ -66,17 +66,24 @@ def index(reader: Reader, node: Node, bounds: Bounds) -> Term:
     own = reader.ranges.get(term) or reader.free_indices.get(term)
     if own and own[0] == bounds[0] and (last := as_size(own[1])) and (end := as_size(bounds[1])):
         fitting.agree(reader, reader.guesses.long_enough_for(last), end)
-    _note_overrun(reader, own[1] if own else term, bounds[1])
+    if reader.guessed or reader.scope.invented:
+        _note_reach(reader, own or (term, term), bounds)
     return term
 
 
-def _note_overrun(reader: Reader, reached: Term, end: Term) -> None:
-    """A size that was taken from one range may be too small for the next."""
-    if reached == end or not (reader.guessed or reader.guesses.revised):
+def _note_reach(reader: Reader, used: Bounds, bounds: Bounds) -> None:
+    """A size that is open, or that was taken from one range, has to fit the next."""
+    if used == bounds or (last := as_size(used[1])) is None or (size := as_size(bounds[1])) is None:
         return
-    if (last := as_size(reached)) and (size := as_size(end)) and ((last - size).constant or 0) > 0:
+    if last.constant and reader.guesses.open_in(size):
+        reader.shown[size] = max(last.constant, reader.shown.get(size, 0))
+    if not reader.guessed and not reader.guesses.revised:
+        return
+    if ((last - size).constant or 0) > 0:
         reader.guesses.lengthen(size, last)
         reader.doubt("an index runs past the size that was guessed", opaque=True)
+    if used[0] == build.ZERO and bounds[0] == ONE:
+        reader.doubt("entries are counted from 1", opaque=True)
 
 
 def counting_to(size: Size) -> Bounds:

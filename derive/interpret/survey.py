@@ -107,9 +107,16 @@ class Survey:
 
     @lazy
     def indexed(self) -> set[str]:
-        """Names that somewhere have one letter as their subscript."""
-        lowered = (part for part in self._parts if isinstance(part, Scripted))
-        return {unbolded(head(part)) for part in lowered if isinstance(part.lower, Name)}
+        """Names that somewhere have one letter as their subscript, or are counted up to 2."""
+        return {name for name, lower in self.subscripted if lower.isalpha() or lower == "2"}
+
+    @lazy
+    def subscripted(self) -> set[tuple[str, str]]:
+        """Each name with a subscript that is one letter or number, and that subscript."""
+        lowered = (
+            part for part in self._parts if isinstance(part, Scripted) and text_of(part.lower)
+        )
+        return {(unbolded(head(part)), text_of(part.lower)) for part in lowered}
 
     @lazy
     def whole(self) -> set[str]:

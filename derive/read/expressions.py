@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 
-from derive.read.alphabet import ACCENTS, DIGITS, commands, is_name
+from derive.read.alphabet import ACCENTS, DIGITS, TRANSPOSES, commands, is_name
 from derive.read.bars import EVALUATED_AT
 from derive.read.errors import MAX_FACTORS, MAX_ORDER, MAX_WRITTEN_DIGITS, Fault, ReadError
 from derive.read.signs import BIG_OPERATORS, OPENING, nesting
@@ -18,12 +19,14 @@ from derive.read.syntax import (
     Name,
     Node,
     Numeral,
+    Run,
     Scripted,
     Sign,
     Unparsed,
     factors_of,
     head,
     run_of,
+    text_of,
     written,
 )
 from derive.read.tokens import Token
@@ -36,6 +39,7 @@ _AMONG_FACTORS = _PRODUCT_SIGNS | _MARKS_IN_RUNS | {"-", EVALUATED_AT}
 _SCRIPT_MARKS = frozenset("_^'")
 _POSTFIXES = _SCRIPT_MARKS | {"!"}
 _ARITY = {r"\frac": 2, r"\binom": 2, r"\sqrt": 1, **dict.fromkeys(ACCENTS, 1)}
+_LABEL = re.compile(r"\*|[(\[](\d|\w|\\ell)([+-]1)?[)\]]")
 _AWAIT_OPERAND = BIG_OPERATORS | {"exp"}
 
 Construct = Callable[["Parser"], Node]  # has a grammar of its own, as an integral does
@@ -153,7 +157,7 @@ class Parser(Stream):
         if lower or upper or primes:
             if isinstance(base, Scripted) and not (base.upper or base.primes or lower):
                 lower, base = base.lower, base.base
-            base = Scripted(base.start, self.end_of_last, base, lower, upper, primes)
+            base = _label_first(Scripted(base.start, self.end_of_last, base, lower, upper, primes))
         return self._factorial(base) if self.text == "!" else base
 
     def _factorial(self, base: Node) -> Node:
@@ -253,6 +257,18 @@ class Parser(Stream):
         if isinstance(degree, Group):
             args.append(degree.body)
         return Command(name.start, end, name.text, tuple(args))
+
+
+def _label_first(node: Scripted) -> Scripted:
+    """`x^{(i)T}` and `w^{*T}` are the transposes of `x^{(i)}` and `w^*`."""
+    if not isinstance(node.upper, Run) or len(node.upper.factors) != 2 or head(node) == "e":
+        return node
+    label, mark = node.upper.factors
+    if text_of(mark) not in TRANSPOSES or not _LABEL.fullmatch(written(label)):
+        return node
+    return Scripted(
+        node.start, node.end, node.with_scripts(node.lower, label, node.primes), None, mark
+    )
 
 
 def unparsed(tokens: Sequence[Token], error: ReadError) -> Node:

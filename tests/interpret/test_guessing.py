@@ -3,6 +3,8 @@
 import pytest
 
 from derive.interpret.plain import read
+from derive.judge.judge import judge
+from derive.judge.verdict import Verdict
 from derive.read.errors import ReadError
 from derive.terms.ops import Op
 from derive.terms.size import SCALAR, UNIT
@@ -149,9 +151,39 @@ def test_a_bold_capital_with_numbers_is_a_block():
     "claim",
     [
         r"\sum_{i=1}^k a_ij = 1",
+        r"\theta^T x = \theta_0 x_0 + \theta_1 x_1",
+        r"\theta^T x = \sum_{j=0}^n \theta_j x_j",
+        "(a + i b)(a - i b) = a^2 + b^2",
+        "d(u v) = u dv + v du",
+        "C_n^k = C_n^{n - k}",
+        "A^T_{ij} = A_{ji}",
         r"\det(2 A) = 2^n \det A",
         r"A = \begin{matrix} 1 & \dots & 0 \\ \vdots & & \vdots \\ 0 & \dots & 1 \end{matrix}",
     ],
 )
 def test_a_doubtful_reading_is_no_ground_for_an_accusation(claim):
     assert first(claim).opaque
+
+
+@pytest.mark.parametrize(
+    "claim",
+    [
+        r"X^T X = \sum_{i=1}^n x_i x_i^T",
+        r"X X^T = \sum_{i=1}^n x_i x_i^T",
+        r"\sum_{i=1}^m (\theta^T x^{(i)} - y^{(i)})^2 = \|X \theta - y\|^2",
+        "w^T x = w_1 x_1 + w_2 x_2",
+        r"e'e = \sum_{i=1}^n e_i^2",
+        r"e^T e = \|e\|^2",
+        r"x'Ax = \operatorname{tr}(Axx')",
+        "x^{(i)T} w = w^T x^{(i)}",
+        r"w^{*\top} x = x^T w^*",
+        r"|\vec a|^2 = \vec a \cdot \vec a",
+    ],
+)
+def test_some_reading_of_the_usual_notation_for_vectors_is_proved(claim):
+    proved = [each for each in read(claim) if judge(each.problem).verdict == Verdict.PROVED]
+    assert any(Op.MATMUL in operations(each.problem.statement) for each in proved)
+
+
+def test_weights_beside_a_matrix_stay_scalars():
+    assert symbols(first(r"x^T W x = \sum_{i=1}^n w_i x_i^2"))["w"].shape.columns == UNIT
