@@ -38,7 +38,7 @@ from numeric.truth import Divergent, TooMuchWork, Truth, Undecided, Undefined, U
 _COARSEST = 0.5  # an agreement that could hide a larger relative error is none
 _SMALL = 0.1  # sides this close agree, however small they are themselves
 _TIE = 0.01
-_LONG = (Effort.THOROUGH, Effort.PROBE)
+_EXPLORING = (Effort.BRIEF, Effort.PROBE, Effort.THOROUGH)
 _BY_TABLES, _BY_MOMENTS = "on small probability tables", "by exact moments and chances"
 
 
@@ -72,25 +72,27 @@ def _examined(asked: Iterable[Case], effort: Effort, seed: int) -> Finding:
         models = [(case, Model.of(Question(case.claim, case.facts))) for case in asked]
     except Undecided as refusal:
         return Finding(Outcome.UNDECIDED, cause=str(refusal))
-    if effort not in _LONG:
+    if effort not in _EXPLORING:
         return _searched(_experiments(models, Laws.PLAIN, quick), effort)
     signed = [(case, model.with_random_signs()) for case, model in models]
     varied = [*models, *((replace(case, required=False), m) for case, m in signed if m)]
-    experiments = _experiments(varied, Laws.VARIED, thorough)
+    experiments = _experiments(varied, Laws.VARIED, quick if effort.is_brief else thorough)
     finding = _searched(experiments, effort)
     if finding.outcome == Outcome.FAILS:
         return finding
     dependence = next(filter(None, (open_dependence(model) for _, model in models)), None)
-    # Close looks are costly, so they reach few points. Many quick ones may find a grosser error.
-    further = []
-    if finding.cause not in (_BY_TABLES, _BY_MOMENTS):
-        further.append(_experiments(varied, Laws.VARIED, quick, thorough))
-    elif any(each.givens.edges and each.givens.random for each in experiments):
-        further.append(_experiments(models, Laws.PLAIN, quick))
-    if dependence:  # a tilt needs two draws, whose cells show far more than a short simulation
-        coarse = replace(quick, dimensions=thorough.dimensions)
-        further.append(_experiments(models, Laws.TILTED, coarse, thorough))
-    for others in further:
+
+    def further() -> Iterator[list[ChanceExperiment]]:
+        """Close looks are costly, so they reach few points. Quick ones may find a grosser error."""
+        if finding.cause not in (_BY_TABLES, _BY_MOMENTS):
+            yield _experiments(varied, Laws.VARIED, quick, thorough)
+        elif any(each.givens.edges and each.givens.random for each in experiments):
+            yield _experiments(models, Laws.PLAIN, quick)
+        if dependence:  # a tilt needs two draws, whose cells show far more than a short simulation
+            coarse = replace(quick, dimensions=thorough.dimensions)
+            yield _experiments(models, Laws.TILTED, coarse, thorough)
+
+    for others in () if effort.is_brief else further():
         if (second := _searched(others, effort)).outcome == Outcome.FAILS:
             return second
     doubt = dependence or next(filter(None, (each.doubt for each in experiments)), "")

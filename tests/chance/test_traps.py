@@ -54,6 +54,15 @@ def test_trials_of_an_open_dependence_neither_refute_nor_vouch(finding, givens, 
     assert "leave open" in found.cause
 
 
+def test_a_brief_search_does_not_vouch_for_an_open_dependence(finding):
+    assert finding(NORMALS, "E[X^2 Y] = 0", Effort.BRIEF).outcome == Outcome.UNDECIDED
+
+
+def test_a_failure_just_at_zero_has_no_chance(finding):
+    found = finding(r"X \sim N(0, 1)", r"\mathbb{1}[X > 0] = \mathbb{1}[X \ge 0]", Effort.PROBE)
+    assert found.outcome == Outcome.HOLDS
+
+
 def test_a_settled_joint_law_is_vouched_for(finding):
     assert finding(HIERARCHY, "E[XZ] = 1", Effort.PROBE).outcome == Outcome.HOLDS
 

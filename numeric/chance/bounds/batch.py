@@ -83,7 +83,7 @@ class Batch:
             outcome[variable] = _looked_up([row[variable.seed.symbol] for row in rows], faces)
         seeds: dict[Node, Any] = {**self.world.seed_values(outcome, _matrix)}  # type: ignore[dict-item]
         tilt = self.world.tilt_of(outcome, self.held)
-        weight = tilt and _weight(tilt, outcome)
+        weight = _weight(tilt, outcome) if tilt else None
         return replace(self, sample=sample, known=seeds, outer=None, weight=weight)
 
     def thinned(self, seed: int) -> Mask:

@@ -9,7 +9,7 @@ from numeric.chance.exact.moments import Marginal
 from numeric.chance.exact.outcomes import EndlessRule
 from numeric.chance.world import Outcome, Variable
 from numeric.ops import Op
-from numeric.scalars import ONE, Scalar, blurred, magnitude, sign
+from numeric.scalars import ONE, Scalar, blurred, known_sign, magnitude, sign
 
 Numbers = Callable[[Variable], fmpq]  # from which a point of each endless support is made
 
@@ -30,8 +30,9 @@ def generic_numbers(seed: int = 0, scale: int = 1) -> Numbers:
 
 def neighbourhood(outcome: Outcome, variables: Iterable[Variable]) -> Outcome:
     """A single point of a continuous law has no chance, but the ball around it has."""
-    continuous = (variable for variable in variables if not variable.is_discrete)
-    balls = {v: blurred(outcome[v], _RADIUS * (magnitude(outcome[v]) or 1)) for v in continuous}
+    continuous = {v: outcome[v] for v in variables if not v.is_discrete}
+    sizes = {v: magnitude(point) if known_sign(point) else ONE for v, point in continuous.items()}
+    balls = {v: blurred(point, _RADIUS * sizes[v]) for v, point in continuous.items()}
     return {**outcome, **balls}
 
 
