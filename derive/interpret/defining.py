@@ -11,7 +11,7 @@ from derive.interpret.passes import settle
 from derive.interpret.reader import Bounds, Reader, free_in
 from derive.interpret.scope import Definition, Meaning, Scope
 from derive.interpret.scripts import index_pieces, is_label
-from derive.interpret.survey import free_letters, is_atom
+from derive.interpret.survey import Survey, free_letters, is_atom
 from derive.read.alphabet import is_name
 from derive.read.errors import MAX_DEFINITION_TERMS, Fault, ReadError
 from derive.read.syntax import (
@@ -37,7 +37,10 @@ def defined(scope: Scope, left: Node, source: Node, counted: Node | None) -> Sco
     used = free_letters(source)
     if used.issuperset(letters := unranged(scope, subject, bounds)):
         spans |= dict.fromkeys(letters)
-    if letters := [letter for letter in _small_letters(subject) if letter in used - spans.keys()]:
+    arrays = {name for name, _ in Survey((source,)).subscripted}  # `s_{xy}` has no indices
+    if letters := [
+        each for each in _small_letters(subject) if each in used - arrays - spans.keys()
+    ]:
         # It is said of the letters as they stand, and also of whatever takes their place.
         if any(map(scope.meaning, letters)) or subject.brackets is None:
             scope = _defined(scope, subject, source, spans)

@@ -42,7 +42,7 @@ from derive.terms.term import Named, Symbol, Term
 from derive.terms.walk import apply, substitute
 
 _MARKS = DIFFERENTIALS | {r"\partial"}
-_OPERATORS = BIG_OPERATORS | {r"\nabla", "log", "ln", "exp"}
+_OPERATORS = BIG_OPERATORS | {r"\nabla", r"\partial", "log", "ln", "exp"}
 _POINT = r"\upsilon"  # the name under which an argument is bound while it is the variable
 
 Differentiate = Callable[[Reader, Term, Sequence[Node]], Term]

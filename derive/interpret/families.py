@@ -39,12 +39,8 @@ def indexed(reader: Reader, stem: Scripted) -> Term | None:
         return select(reader, whole, pieces)
     letter = written(stem.with_scripts(None, None if raised else stem.upper, stem.primes))
     slots = ",".join(SLOT * len(lowered))
-    key = (
-        letter + {0: "", 1: f"_{slots}"}.get(len(lowered), f"_{{{slots}}}") + "^{(#)}" * len(raised)
-    )
-    is_vector = len(pieces) == 1 and reader.guesses.rank(key) == Rank.VECTOR
-    if is_vector and (line := _line_of_data(reader, stem, letter, pieces[0])):
-        return line
+    subscript = {0: "", 1: f"_{slots}"}.get(len(lowered), f"_{{{slots}}}")
+    key = letter + subscript + "^{(#)}" * len(raised)
     if any(reader.local(name) for piece in pieces for name in mentions(piece)):
         if key in reader.passed_over:
             learn(reader.guesses.families, key)
@@ -52,10 +48,11 @@ def indexed(reader: Reader, stem: Scripted) -> Term | None:
     if key not in reader.guesses.families:
         reader.passed_over.add(key)
         return None
-    if not all(
-        names.is_index_node(reader, piece) and not isinstance(piece, Sign) for piece in pieces
-    ):
+    if any(isinstance(piece, Sign) or not names.is_index_node(reader, piece) for piece in pieces):
         return None
+    is_vector = len(pieces) == 1 and reader.guesses.rank(key) == Rank.VECTOR
+    if is_vector and (line := _line_of_data(reader, letter, pieces[0])):
+        return line
     return _member(reader, key, letter, pieces)
 
 
@@ -80,21 +77,21 @@ def _container(reader: Reader, stem: Scripted, count: int) -> Term | None:
     return None
 
 
-def _line_of_data(reader: Reader, stem: Scripted, name: str, piece: Node) -> Term | None:
-    """Under a sum, beside the matrix `X`, `x_i` is its row `i` as a column."""
-    letter, position = unbolded(name), reader.local(text_of(piece))
-    if position is None or position not in reader.ranges or len(letter) > 1 or letter.isupper():
-        return None
-    text = min({letter.upper(), BOLD + letter.upper()} & reader.survey.whole, default="")
+def _line_of_data(reader: Reader, name: str, piece: Node) -> Term | None:
+    """Beside the matrix `X`, the vector `x_i` is its row `i`, as a column."""
+    capital = unbolded(name).upper()
+    text = min({capital, BOLD + capital} & reader.survey.whole, default="")
     if not text or not (reader.knows(text) or reader.guesses.rank(text) == Rank.MATRIX):
         return None
-    matrix, span = reader.term(Name(stem.start, stem.end, text)), reader.ranges[position]
-    if UNIT in matrix.shape:
+    matrix = reader.term(Name(piece.start, piece.end, text))
+    if UNIT in matrix.shape or unbolded(name) == capital:
         return None
-    by_columns = span is not None and as_size(span[1]) == matrix.shape.columns != matrix.shape.rows
-    if by_columns := by_columns or reader.choose(Choice.COLUMNS):
+    position = reader.term(piece)
+    span = reader.ranges.get(position)
+    fits_columns = span is not None and as_size(span[1]) == matrix.shape.columns
+    if by_columns := (fits_columns and not matrix.shape.is_square) or reader.choose(Choice.COLUMNS):
         matrix = build.transpose(matrix)
-    reader.doubt(f"`{written(stem)}` is a {'column' if by_columns else 'row'} of `{text}`")
+    reader.doubt(f"`{name}_i` is {'column' if by_columns else 'row'} `i` of `{text}`")
     line = build.transpose(select(reader, matrix, (piece, Sign(piece.start, piece.end, ":"))))
     return Named(f"{name}_{{#0}}", (position,), line)
 

@@ -56,7 +56,7 @@ def shaped(
         if known is None and (letters := declarations.unranged(scope, subject, bounds)):
             scope, counted = declarations.with_open_range(scope, node, letters, counted)
             scope, bounds = declarations.index_bounds(scope, counted)
-        if (case := (known and known.shape, len(bounds))) not in shapes:
+        if (case := (known.shape if known else None, len(bounds))) not in shapes:
             scope, shapes[case] = _shape(scope, link, known, counted, visible)
         shape = shapes[case]
         if known is not None and _stays(scope, link, known, shape, bounds):

@@ -70,35 +70,31 @@ class Survey:
         return [part for node in self.nodes for part in descendants(node)]
 
     @lazy
-    def _calls(self) -> list[tuple[Node, Group]]:
-        runs = (part for part in self._parts if isinstance(part, Run))
-        pairs = ((a, scripted(b).base) for run in runs for a, b in pairwise(run.factors))
-        return [
-            (scripted(a).base, b) for a, b in pairs if isinstance(b, Group) and b.opening == "("
-        ]
+    def _followers(self) -> dict[int, Node]:
+        """By the identity of a factor, the next one. Neither has its scripts."""
+        runs = (part.factors for part in self._parts if isinstance(part, Run))
+        return {id(scripted(a).base): scripted(b).base for run in runs for a, b in pairwise(run)}
+
+    @lazy
+    def _brackets(self) -> list[tuple[str, Group | None]]:
+        """Each use of a name, with the brackets that follow it."""
+        uses = ((p, self._followers.get(id(p))) for p in self._parts if isinstance(p, Name))
+        return [(unbolded(name.text), b if isinstance(b, Group) else None) for name, b in uses]
 
     @lazy
     def called(self) -> set[str]:
         """Names that are somewhere applied to a lone name or number."""
-        return {unbolded(written(name)) for name, group in self._calls if is_atom(group.body)}
+        return {name for name, b in self._brackets if b and b.opening == "(" and is_atom(b.body)}
 
     @lazy
     def standing(self) -> set[str]:
-        """Names that are somewhere not followed by brackets."""
-        followed = {id(name) for name, _ in self._calls}
-        names = (part for part in self._parts if isinstance(part, Name))
-        return {unbolded(name.text) for name in names if id(name) not in followed}
-
-    @lazy
-    def _followers(self) -> dict[int, Node]:
-        runs = (part.factors for part in self._parts if isinstance(part, Run))
-        return {id(scripted(a).base): b for factors in runs for a, b in pairwise(factors)}
+        """Names that are somewhere not followed by round brackets."""
+        return {name for name, group in self._brackets if group is None or group.opening != "("}
 
     @lazy
     def applied(self) -> set[str]:
         """Names that are somewhere followed by brackets of any kind."""
-        pairs = ((part, self._followers.get(id(part))) for part in self._parts)
-        return {text_of(a) for a, b in pairs if b and isinstance(scripted(b).base, Group)}
+        return {name for name, group in self._brackets if group}
 
     @lazy
     def ending(self) -> set[str]:
@@ -113,9 +109,7 @@ class Survey:
     @lazy
     def subscripted(self) -> set[tuple[str, str]]:
         """Each name with a subscript that is one letter or number, and that subscript."""
-        lowered = (
-            part for part in self._parts if isinstance(part, Scripted) and text_of(part.lower)
-        )
+        lowered = (p for p in self._parts if isinstance(p, Scripted) and text_of(p.lower))
         return {(unbolded(head(part)), text_of(part.lower)) for part in lowered}
 
     @lazy

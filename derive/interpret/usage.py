@@ -72,9 +72,8 @@ def _own_scripts(reader: Reader, name: Scripted, cursor: Cursor) -> tuple[Script
     _note_other_senses(reader, name)
     primes = int(_is_transposed_by_prime(reader, name, cursor))
     own, other = (upper, None) if owns_upper else (None, upper)
-    return name.with_scripts(name.lower, own, name.primes - primes), name.with_scripts(
-        None, other, primes
-    )
+    stem = name.with_scripts(name.lower, own, name.primes - primes)
+    return stem, name.with_scripts(None, other, primes)
 
 
 def _note_other_senses(reader: Reader, name: Scripted) -> None:

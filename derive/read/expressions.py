@@ -39,7 +39,7 @@ _AMONG_FACTORS = _PRODUCT_SIGNS | _MARKS_IN_RUNS | {"-", EVALUATED_AT}
 _SCRIPT_MARKS = frozenset("_^'")
 _POSTFIXES = _SCRIPT_MARKS | {"!"}
 _ARITY = {r"\frac": 2, r"\binom": 2, r"\sqrt": 1, **dict.fromkeys(ACCENTS, 1)}
-_LABEL = re.compile(r"\*|[(\[](\d|\w|\\ell)([+-]1)?[)\]]")
+_LABEL = re.compile(r"\*|[(\[](\w|\\ell)([+-]1)?[)\]]")
 _AWAIT_OPERAND = BIG_OPERATORS | {"exp"}
 
 Construct = Callable[["Parser"], Node]  # has a grammar of its own, as an integral does
@@ -260,11 +260,13 @@ class Parser(Stream):
 
 
 def _label_first(node: Scripted) -> Scripted:
-    """`x^{(i)T}` and `w^{*T}` are the transposes of `x^{(i)}` and `w^*`."""
-    if not isinstance(node.upper, Run) or len(node.upper.factors) != 2 or head(node) == "e":
+    """`x^{(i)T}` is the transpose of `x^{(i)}`, and `w^{*2}` the square of `w^*`."""
+    if not isinstance(node.upper, Run) or len(node.upper.factors) != 2:
+        return node
+    if not isinstance(node.base, Name) or node.base.text == "e":
         return node
     label, mark = node.upper.factors
-    if text_of(mark) not in TRANSPOSES or not _LABEL.fullmatch(written(label)):
+    if text_of(mark) not in (*TRANSPOSES, "2") or not _LABEL.fullmatch(written(label)):
         return node
     return Scripted(
         node.start, node.end, node.with_scripts(node.lower, label, node.primes), None, mark

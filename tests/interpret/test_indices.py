@@ -28,6 +28,10 @@ def test_an_index_of_a_defined_name_follows_the_sum(given, term, meant):
     assert printed(total % term, [TABLE, given]) == printed(total % meant, [TABLE])
 
 
+def test_the_names_of_arrays_are_no_indices():
+    assert list(scope_of([r"s_{xy} := \sum_{i=1}^n x_i y_i"]).meanings) == ["s_{xy}"]
+
+
 def test_a_name_with_free_indices_is_not_the_one_under_a_sum():
     body = unfold(problem(r"\sum_{i=1}^n c_{ijk} = 0", ["c_{ijk} > 0"]).statement).args[0]
     assert body.variable in body.body.free
