@@ -166,7 +166,7 @@ def _extreme_of_list(reader: Reader, cursor: Cursor, largest: bool) -> Term:
     items = parts_of(inside, Level.COMMA)
     if len(items) == 1 or any(map(dots.is_gap, items)):
         array = dots.row_of(reader, items)
-        if array.shape == SCALAR and reader.is_guessing:
+        if array.shape == SCALAR:
             raise ReadError("this extreme does not say what it runs over", inside)
         term = notation.over_entries(Op.LARGEST if largest else Op.SMALLEST, array, lambda x: x)
     else:
