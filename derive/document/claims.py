@@ -55,7 +55,7 @@ class Claim:
         outcome = self.scales.weigh(scope, self.link)
         return outcome.inexact().resting_on(*guesses) if guesses else outcome
 
-    def by_itself(self) -> Outcome:
+    def by_itself(self, scopes: int = 4) -> Outcome:
         """Under all that is inferred, unless that is what stands in the way."""
         first = outcome = self.weighed(self.knowledge.inferred)
         differentiates = _has(Op.DERIVATIVE, first)
@@ -63,7 +63,7 @@ class Claim:
             return first
         tried = {self._known_in(self.knowledge.inferred)}
         for scope in self._plainer_scopes(first):
-            if (known := self._known_in(scope)) in tried:
+            if (known := self._known_in(scope)) in tried or len(tried) == scopes:
                 continue
             tried.add(known)
             plainer = self.weighed(scope)

@@ -28,7 +28,7 @@ def strictly(claim: Claim) -> Outcome:
 
 def on_evidence(claim: Claim, may_define: bool = False) -> Outcome:
     """For a relation that may be a claim, or may be something else."""
-    outcome = (claim.as_a_guess() if may_define else claim).by_itself()
+    outcome = claim.as_a_guess().by_itself(scopes=2) if may_define else claim.by_itself()
     if claim.misshapes(outcome):
         outcome = claim.as_a_guess().weighed(claim.knowledge.inferred)
     if outcome.holds:

@@ -49,7 +49,7 @@ def derivation(claim: Claim, alone: Outcome) -> Iterator[Attempt]:
     """Tries the likeliest premise, and then all of them. Before an accusation, each is tried."""
     premises = _premises(claim.link, claim.knowledge.equations, widely=alone.fails)
     yield from _following(claim, alone, premises[:1])
-    if len(premises) > 1:
+    if len(premises) > 1 and not (alone.reading and alone.reading.opaque):
         by_all = list(_following(claim, alone, premises[::-1]))
         is_worth_it = alone.fails or any(each.outcome.holds for each in by_all)
         for premise in premises[1:] if is_worth_it else []:
@@ -79,13 +79,8 @@ def plugging_in(claim: Claim) -> Iterator[Attempt]:
     known = [*claim.knowledge.results[::-1], *claim.knowledge.equations[::-1]]
     link, used = plugged(claim.link, [each for each in known if not _is_in(each, claim.link)])
     if used:
-        step = claim.about(link).as_a_guess()
         plain = claim.knowledge.without_definitions_of(names_in(link.tokens))
-        outcome = step.weighed(plain)
-        is_misfit = outcome.reading is None or outcome.reading.opaque
-        if not outcome.holds and is_misfit and plain.meanings:
-            outcome = step.weighed(Scope(words=plain.words))
-        yield Attempt(outcome, used[::-1])
+        yield Attempt(claim.about(link).as_a_guess().weighed(plain), used[::-1])
 
 
 def _is_in(equation: Equation, link: Link) -> bool:

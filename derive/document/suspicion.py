@@ -8,7 +8,6 @@ from derive.document import constants, conventions
 from derive.document.accusation import accusing
 from derive.document.claims import Claim
 from derive.document.excuses import Case
-from derive.document.judges import loose_symbols
 from derive.document.knowledge import names_in, spelt
 from derive.document.prose import Cue
 from derive.document.slips import slip_in
@@ -25,7 +24,8 @@ from derive.terms.size import UNIT
 from derive.terms.walk import operations
 
 _LEFT_OPEN = ("opaque", "missing-given", "not-shown")
-_MOST_ATTEMPTS = 3
+_MOST_ATTEMPTS = 2
+_LONGEST = 300  # tokens in a step whose variants are tried
 _MOST_TRANSPOSES = 6
 
 
@@ -101,7 +101,10 @@ def _false_once_plugged(claim: Claim, attempt: Attempt) -> Outcome | None:
 
 
 def _near_identity(claim: Claim, outcome: Outcome) -> Outcome | None:
-    if outcome.reading is None or loose_symbols(outcome.reading.problem.unfolded()):
+    link = outcome.link
+    if outcome.reading is None or link is None or len(link.tokens) > _LONGEST:
+        return None
+    if not link.premise and unknowns_in(link.left) != unknowns_in(link.right):
         return None
     problem, judges = _kindest(claim, outcome.reading.problem), claim.scales.judges
     change = slip_in(problem, judges.quick)
