@@ -166,7 +166,8 @@ class Knowledge:
         for key, meaning in self.inferred.meanings.items():
             if isinstance(meaning, Definition) and key.startswith(_EXAMPLE_FUNCTIONS):
                 inferred = inferred.forgetting(key)
-        return replace(self, stated=Scope(), inferred=inferred, results=())
+        equations = tuple(each for each in self.equations if not each.is_a_value)
+        return replace(self, stated=Scope(), inferred=inferred, equations=equations, results=())
 
     def superseding(self, name: Sequence[Token]) -> Knowledge:
         """Forgets what a name was set equal to, so that its new value is not proved by the old."""

@@ -87,7 +87,7 @@ def _implied(link: Link, earlier: Equation) -> Link:
     """A solution often wears a hat that the variable lacked."""
     premise = earlier.link.relation
     gained = _hatted(link.relation) - _hatted(premise) - _bare(link.relation)
-    dressed = _with_hats(premise, gained if earlier.was_derived else set())
+    dressed = _with_hats(premise, set() if _is_a_solution(earlier.link) else gained)
     return replace(link, premise=(*dressed, link.sign._replace(text=r"\Rightarrow")))
 
 
