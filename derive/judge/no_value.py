@@ -20,12 +20,14 @@ from derive.terms.term import Apply, Bind, Number, Term, is_statement
 from derive.terms.walk import children, instance, operations, subterms
 from numeric.search.finding import Effort, Outcome
 
+_MOST_FAULTS = 20
+
 
 def is_defined_nowhere(problem: Problem, budget: int) -> bool:
     if not problem.statement.free:
         return True
-    faults = _faults(problem.statement)
-    return any(prove(Problem(fault, problem.givens), budget) for fault in faults)
+    faults = list(dict.fromkeys(_faults(problem.statement)))[::-1][:_MOST_FAULTS]  # inner first
+    return any(prove(Problem(fault, problem.givens), budget // len(faults)) for fault in faults)
 
 
 def _faults(term: Term) -> Iterator[Term]:

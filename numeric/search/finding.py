@@ -25,8 +25,13 @@ class Effort(Enum):
     def is_brief(self) -> bool:
         return self in _BRIEF
 
+    @property
+    def explores(self) -> bool:
+        return self in _EXPLORING
+
 
 _BRIEF = (Effort.BRIEF_CONFIRM, Effort.BRIEF)
+_EXPLORING = (Effort.BRIEF, Effort.PROBE, Effort.THOROUGH)
 
 
 class Outcome(Enum):

@@ -45,7 +45,6 @@ _ORDINARY_TRIALS, _WILD_TRIALS, _DESCENTS, _DESCENT_STEPS = 156, 120, 6, 130
 _PHASE_WORK, _BRIEF_PHASE_WORK = 120_000, 12_000
 _LARGE_TRIAL = 2_500
 _NEAR_TIE = 1e-4
-_EXPLORING = (Effort.BRIEF, Effort.PROBE, Effort.THOROUGH)
 _LEFT_AS_FOUND = (Effort.GLANCE, Effort.SCREEN, Effort.PROBE)
 
 
@@ -103,7 +102,7 @@ class _Search:
     def finding(self) -> Finding:
         effort = self.effort
         try:
-            if effort in _EXPLORING:
+            if effort.explores:
                 self._explore()
             elif effort == Effort.GLANCE:
                 self._glance()
@@ -112,7 +111,7 @@ class _Search:
         except _Failed as failure:
             return self._shrunk(failure.tape, failure.trial, effort not in _LEFT_AS_FOUND)
         if Outcome.SEEMS_TO_FAIL in self.first:
-            is_shown = effort in _EXPLORING and effort not in _LEFT_AS_FOUND
+            is_shown = effort.explores and effort not in _LEFT_AS_FOUND
             return self._shrunk(*self.first[Outcome.SEEMS_TO_FAIL], is_shown)
         outcome = next(outcome for outcome in _PRECEDENCE if outcome in self.first)
         hint = self.nearest.witness() if self.nearest and self.nearest.witness else None

@@ -33,3 +33,8 @@ def test_a_brief_judgement_makes_fewer_trials_and_still_refutes():
     unproved = problem(r"\cos^{1000000} x \le 1", REAL)
     assert 0 < judge(unproved, 100, blind_budget=100).trials < judge(unproved, 100).trials
     assert judge(problem(r"x^2 \ge x", REAL), 100, blind_budget=100).verdict == "refuted"
+
+
+def test_the_ways_to_be_undefined_share_one_budget():
+    tower = problem(r"\log " * 30 + "x = 1", REAL)
+    assert judge(tower, budget=5000).reason == "undefined"

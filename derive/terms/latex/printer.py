@@ -69,7 +69,10 @@ def _side_by_side(factors: list[Term]) -> Text:
     latex, level = "", Level.PRODUCT
     for position, factor in enumerate(factors, 1):
         text = _print(factor)
-        if text.level < (Level.OPERATOR if position == len(factors) else Level.PRODUCT):
+        is_scaled_array = bool(latex) and factor.shape != SCALAR and text.latex[0].isdigit()
+        if is_scaled_array or text.level < (
+            Level.OPERATOR if position == len(factors) else Level.PRODUCT
+        ):
             text = Text(bracketed(text.latex), Level.ATOM)
         after_digit = latex[-1:].isdigit() and text.latex.startswith(r"\frac")
         latex += (r" \cdot " if text.latex[0].isdigit() or after_digit else " ") * bool(latex)
