@@ -19,8 +19,8 @@ from derive.repair.writing import Vocabulary
 MAX_TOKENS = 300  # in a step; the number of edits grows as its square
 _MOST_OTHERS = 6  # declared names that are not in the step, the latest ones
 _SMALLEST = 1  # edits of this size are tried before anything is solved for
-_QUESTION = 1.1  # the left side of an equation is the question, or has been checked before
-_SUBJECT = 0.6  # that of a bound or a law is built to fit the right, and is oftener at fault
+_QUESTION = 1.1  # the left side is the question, or has been checked by the step before
+_STATISTIC = 0.4  # but one is built to have a law, and is nearly as often at fault
 
 
 class Proposals:
@@ -50,7 +50,7 @@ class Proposals:
         draft = self._draft
         for sign in dict.fromkeys((draft.link.place, draft.link.sign)):
             yield from ((0, edit) for edit in other_relations(sign))
-        on_left = _QUESTION if draft.link.sign.text in ("=", r"\propto") else _SUBJECT
+        on_left = _STATISTIC if draft.link.sign.text == r"\sim" else _QUESTION
         for name, side in self._sides.items():
             edits = chain(rounded(side, self._case), *(slip(side, self._words) for slip in SLIPS))
             handicap = on_left if name == "left" else 0

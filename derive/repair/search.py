@@ -33,7 +33,7 @@ _THOROUGH = 10  # times all of that, before a file is changed
 
 SHORT_PROOF, _LONGER_PROOF = 5_000, 20_000
 _LAST = 2  # edits of each kind that are still tried once the work is spent
-_EXPONENT = 2  # tokens
+_EXPONENT = 2  # the tokens of one, which a slack bound may lose
 _BOUNDS = ("<", ">", r"\le", r"\ge")
 
 
@@ -104,35 +104,30 @@ class _Search:
     def last_resort(self) -> Repair | None:
         """What has been solved for is likely true, though smaller edits are left untried."""
         solved = (each for edit in self._proposals.solved[:_LAST] for each in self._survivors(edit))
-        slack = islice((each for each in self.slack if self._sieve.passes(each.problem)), _LAST)
+        smallest = sorted(self.slack, key=lambda each: each.edit.size)
+        slack = islice((each for each in smallest if self._sieve.passes(each.problem)), 2 * _LAST)
         return next(filter(None, map(self.judged, chain(solved, slack))), None)
 
     def judged(self, candidate: _Candidate) -> Repair | None:
-        judgement = self._judgement(candidate)
+        judgement = self._judgement(candidate) if self._proving < inf else None
         holds = judgement and judgement.verdict in (Verdict.PROVED, Verdict.TESTED)
         return Repair(candidate.edit, candidate.problem.statement) if holds else None
 
     def _judgement(self, candidate: _Candidate) -> Judgement | None:
         """A few trials say much of an equation, but little of a bound or a law."""
         problem = candidate.problem
+        if not candidate.has_held:
+            return self._by_proof(problem, SHORT_PROOF)
         is_equation = self._failure.draft.link.sign.text == "="
-        if not candidate.has_held or not is_equation:
-            if judgement := self._by_proof(problem, SHORT_PROOF):
-                return judgement
-            if not candidate.has_held or self._is_refuted(problem):
-                return None
+        if not is_equation and not self._sieve.passes(problem, Effort.BRIEF):
+            return None
         judgement = self._by_proof(problem, _LONGER_PROOF)
         # Without a proof the judge may simulate, which takes many times the whole search.
         if judgement or problem.givens.random_symbols:
             return judgement
-        return None if is_equation and self._is_refuted(problem) else self._judge(problem)
-
-    def _is_refuted(self, problem: Problem) -> bool:
-        return self._sieve.outcome(problem, Effort.PROBE) != Outcome.HOLDS
+        return self._judge(problem) if self._sieve.passes(problem, Effort.PROBE) else None
 
     def _by_proof(self, problem: Problem, budget: int) -> Judgement | None:
-        if self._proving == inf:
-            return None
         judgement = by_proof(problem, budget)
         if judgement is None:
             self._proving += budget

@@ -40,8 +40,8 @@ class Sieve:
         self._forms = _closed_sides(relevant(original)) if original else {}
         self._unlocated = original and self._simplified(original)
 
-    def passes(self, problem: Problem) -> bool:
-        return self.outcome(problem) in (Outcome.HOLDS, *CANNOT_RUN)
+    def passes(self, problem: Problem, effort: Effort = Effort.SCREEN) -> bool:
+        return self.outcome(problem, effort) in (Outcome.HOLDS, *CANNOT_RUN)
 
     def outcome(self, problem: Problem, effort: Effort = Effort.SCREEN) -> Outcome:
         problem = self._simplified(problem)

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from itertools import combinations, pairwise
 
 from derive.read.alphabet import TRANSPOSES
+from derive.read.signs import BIG_OPERATORS
 from derive.read.syntax import (
     Chain,
     Command,
@@ -13,6 +14,7 @@ from derive.read.syntax import (
     Numeral,
     Scripted,
     descendants,
+    head,
     joined,
     scripted,
     text_of,
@@ -64,10 +66,11 @@ def _indices(side: Side, _: Vocabulary) -> Iterator[Edit]:
 def _signs(side: Side, _: Vocabulary) -> Iterator[Edit]:
     # A minus that is lost before a fraction is looked for there, and only later within it.
     inner = {part for node in side.nodes if isinstance(node, Command) for part in node.args}
+    limits = {n.upper for n in side.nodes if isinstance(n, Scripted) and head(n) in BIG_OPERATORS}
     for first, *rest in side.sums:
         if first.sign and first.is_negative:
             yield Edit(Span(first.sign.start, side.span(first.body).start), "", 1)
-        elif first.body not in side.labels:
+        elif first.body not in side.labels and first.body not in limits:
             yield side.put(first.body, "-" + side.typed(first.body), 1 + (first.body in inner))
         for summand in rest:
             assert summand.sign
