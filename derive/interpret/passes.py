@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 from derive.interpret.grammar import GRAMMAR
 from derive.interpret.guesses import ZERO_WIDTH, Choice, Guesses, Retry
-from derive.interpret.randomness import infer_randomness
+from derive.interpret.randomness import OF_LAWS, infer_randomness
 from derive.interpret.reader import Reader, free_in
 from derive.interpret.scope import Doubt, Scope
 from derive.interpret.sizes import with_sizes
@@ -18,7 +18,7 @@ from derive.terms.ops import Op
 from derive.terms.shapes import ShapeError
 from derive.terms.size import SCALAR, UNIT, Size
 from derive.terms.term import Symbol, Term, is_statement
-from derive.terms.walk import apply, bind
+from derive.terms.walk import apply, bind, operations
 
 MAX_PASSES = 150
 
@@ -41,7 +41,7 @@ def settle(
         reader = Reader(scope, guesses, survey, GRAMMAR, alternatives, is_lenient)
         try:
             terms = read(reader)
-            if reader.guessed:
+            if reader.guessed and not OF_LAWS.isdisjoint(operations(*terms)):
                 infer_randomness(reader, terms)
             _close_sizes(reader, terms)
         except Retry:
