@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -9,15 +10,18 @@ from functools import cached_property
 
 from derive.document.claims import Claim
 from derive.document.constants import with_a_fixed_gap
+from derive.document.knowledge import spelt
 from derive.document.prose import Cue
 from derive.judge.verdict import Verdict
 from derive.read.chains import Link
+from derive.terms import build
 from derive.terms.givens import Problem
 from derive.terms.ops import AVERAGES, Op
 from derive.terms.size import SCALAR, UNIT
 from derive.terms.term import Apply, Bind, Number, Symbol, Term
-from derive.terms.walk import operations, subterms, unfold
+from derive.terms.walk import apply, operations, subterms, unfold
 
+_DECIMALS = re.compile(r"\. \d \d")
 _DIFFERENTIAL = frozenset({Op.DERIVATIVE, Op.LIMIT, Op.SEQUENCE_LIMIT})
 
 
@@ -104,6 +108,18 @@ def may_be_cut(case: Case) -> bool:
 @_doubt("inexact", "it is false as read, but the text says that it is not meant exactly")
 def is_loose(case: Case) -> bool:
     return Cue.LOOSE in case.claim.cues
+
+
+@_doubt("inexact", "its sides differ by less than 1%, so its decimals may have been rounded")
+def is_rounded(case: Case) -> bool:
+    left, right = case.sides
+    is_arithmetic = case.relation.op in (Op.EQ, Op.ROUNDS_TO) and not case.relation.free
+    inexact = case.link.relation if case.relation.op == Op.EQ else case.link.left
+    if case.claim.is_prepared or not is_arithmetic or not _DECIMALS.search(spelt(inexact)):
+        return False
+    gap, size = (apply(Op.ABS, term) for term in (build.sub(left, right), left))
+    is_close = Problem(build.le(gap, build.mul(build.number(1, 100), size)))
+    return case.claim.scales.judges.full(is_close).verdict in (Verdict.PROVED, Verdict.TESTED)
 
 
 @_condition("the text introduces it as one")
@@ -241,6 +257,7 @@ def describes_a_function(case: Case) -> bool:
 EXCUSES = (
     may_be_cut,
     is_loose,
+    is_rounded,
     Excuse(Verdict.GIVEN, "update", "gives a symbol its next value", _updates),
     is_imposed,
     is_solved,

@@ -75,7 +75,8 @@ _SURROUNDING = {
         "等于0 等于零 为0 为零",
     ),
     Cue.LOOSE: _words(
-        r"""up to, constants? terms?, drop\w*, ignor\w+, omit\w*, neglect\w*, approximat\w+,
+        r"""(?<!add )(?<!adds )(?<!sum )(?<!sums )up to, constants? terms?, drop\w*, ignor\w+,
+        omit\w*, neglect\w*, approximat\w+,
         roughly, taylor, not (?:true|hold|generally|in general|necessarily|always|the case),
         (?:thr[eo]w\w*|left|leav\w+) (?:away|out), discard\w*, first.order terms?, to first order,
         lineari[sz]\w+, for (?:small|large), nor, cannot, for (?:which|what),

@@ -8,10 +8,10 @@ from derive.document import constants, conventions
 from derive.document.accusation import accusing
 from derive.document.claims import Claim
 from derive.document.excuses import Case
-from derive.document.knowledge import names_in, spelt
+from derive.document.knowledge import Equation, names_in, spelt
 from derive.document.prose import Cue
 from derive.document.slips import slip_in
-from derive.document.solving import unknowns_in
+from derive.document.solving import is_derivative, unknowns_in
 from derive.document.support import Attempt
 from derive.document.weighing import Outcome
 from derive.interpret.scope import Variable
@@ -88,16 +88,26 @@ def _with_no_constant(claim: Claim, alone: Outcome) -> Outcome | None:
 def _false_once_plugged(claim: Claim, attempt: Attempt) -> Outcome | None:
     """Where plugging in leaves both sides in the same symbols, it is what the author did."""
     link, reading = attempt.outcome.link, attempt.outcome.reading
-    if link is None or reading is None or reading.opaque or not claim.link.position:
+    if link is None or reading is None or reading.opaque or link.relation == claim.link.relation:
         return None
-    if link.relation == claim.link.relation or unknowns_in(link.left) != unknowns_in(link.right):
+    left, right = unknowns_in(link.left), unknowns_in(link.right)
+    is_calculation = bool(link.position) or not left
+    if not ((is_calculation and left == right) or (is_derivative(link.left) and right <= left)):
         return None
-    numbers = (spelt(each.link.right) for each in attempt.premises if not names_in(each.link.right))
-    if not all(number in spelt(claim.link.right) for number in numbers):
-        return None  # the prose may have given it another value since
+    if not _has_current_values(claim, attempt.premises):
+        return None
     step = claim.about(link)
     outcome = accusing(step, step.weighed(attempt.outcome.scope))
     return outcome.suspected() if outcome.has_counterexample else None
+
+
+def _has_current_values(claim: Claim, used: Sequence[Equation]) -> bool:
+    """The prose may have changed a value since, unless it was just given or the step shows it."""
+    values = [each for each in used if not names_in(each.link.right)]
+    before = [each for each in claim.knowledge.equations if each.link.head != claim.link.head]
+    is_just_given = any(each is before[-1] for each in values if before)
+    shown = spelt(claim.link.right)
+    return is_just_given or all(spelt(each.link.right) in shown for each in values)
 
 
 def _near_identity(claim: Claim, outcome: Outcome) -> Outcome | None:
