@@ -15,7 +15,7 @@ from derive.read.source import Source
 from derive.read.spelling import canonical
 from derive.read.tokens import Token, tokenize
 from derive.repair.draft import Draft
-from derive.repair.nearly import in_expectation, in_the_limit, lacking_given
+from derive.repair.nearly import lacking_given, nearly_true
 from derive.repair.search import Failure, Judge, Repair, likeliest
 
 
@@ -66,7 +66,9 @@ class Adviser:
             return step
         repair = self.repair(occasion)
         written = occasion.shown.written(repair.edit) if repair else None
-        return replace(step, repair=written, nearly=self._nearly(occasion))
+        reading = occasion.outcome.reading
+        nearly = nearly_true(occasion.draft, reading.problem) if reading else ()
+        return replace(step, repair=written, nearly=nearly)
 
     def repair(self, occasion: Occasion) -> Repair | None:
         failure = occasion.failure
@@ -80,18 +82,7 @@ class Adviser:
 
     def lacking(self, occasion: Occasion) -> str | None:
         reading = occasion.outcome.reading
-        return lacking_given(occasion.draft, reading.problem, self._judge) if reading else None
-
-    def _nearly(self, occasion: Occasion) -> tuple[str, ...]:
-        if occasion.outcome.reading is None:
-            return ()
-        problem, given = occasion.outcome.reading.problem, self.lacking(occasion)
-        found = (
-            in_expectation(problem, self._judge),
-            in_the_limit(problem, self._judge),
-            given and f"it holds with the given `{given}`",
-        )
-        return tuple(filter(None, found))
+        return lacking_given(occasion.draft, reading.problem) if reading else None
 
 
 def are_neighbours(first: Occasion, second: Occasion) -> bool:

@@ -13,7 +13,7 @@ from derive.judge.verdict import Verdict
 from derive.read.errors import ReadError
 from derive.read.tokens import tokenize
 from derive.repair.draft import Draft
-from derive.repair.search import SHORT_PROOF, Judge
+from derive.repair.search import SHORT_PROOF
 from derive.terms import build
 from derive.terms.givens import Problem
 from derive.terms.latex import to_latex
@@ -32,7 +32,17 @@ _OBLONG = ("full column rank", "full row rank")
 _SIGNS = (r"\ge 0", "> 0")
 
 
-def in_expectation(problem: Problem, judge: Judge) -> str | None:
+def nearly_true(draft: Draft, problem: Problem) -> tuple[str, ...]:
+    given = lacking_given(draft, problem)
+    found = (
+        _in_expectation(problem),
+        _in_the_limit(problem),
+        given and f"it holds with the given `{given}`",
+    )
+    return tuple(filter(None, found))
+
+
+def _in_expectation(problem: Problem) -> str | None:
     """If the means of the sides differ too, what the mean of the left one is."""
     match problem.statement:
         case Apply(Op.EQ | Op.LE | Op.LT as op, sides) if any(
@@ -48,7 +58,7 @@ def in_expectation(problem: Problem, judge: Judge) -> str | None:
     return None
 
 
-def in_the_limit(problem: Problem, judge: Judge) -> str | None:
+def _in_the_limit(problem: Problem) -> str | None:
     match problem.statement:
         case Apply(Op.EQ, (left, right)) if not problem.givens.randomness(problem.statement):
             facts = problem.givens.facts
@@ -70,7 +80,7 @@ def in_the_limit(problem: Problem, judge: Judge) -> str | None:
     return None
 
 
-def lacking_given(draft: Draft, problem: Problem, judge: Judge) -> str | None:
+def lacking_given(draft: Draft, problem: Problem) -> str | None:
     """One more given that makes the step true, as its author would write it."""
     tried = _granted(draft, problem)
     holding = (each for each in tried if _holds_in_trials(each[1]))
