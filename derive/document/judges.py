@@ -17,6 +17,7 @@ Judge = Callable[[Problem], Judgement]
 
 NOT_SHOWN = Judgement(Verdict.UNCHECKED, "not-shown", "no proof was found")
 _SHORT_PROOF, _BRIEF_PROOF, _WORK_A_PART = 600, 10_000, 25  # in the prover's units of work
+_FEWEST_TRIALS = 10  # a brief search that fits in fewer may have met only the smallest size
 _BOUNDS = frozenset({Op.LT, Op.LE})
 _DROPPING = frozenset(
     {Op.LIMIT, Op.SEQUENCE_LIMIT, Op.MINIMISE, Op.ARGMIN, Op.DERIVATIVE, Op.COVARIANCE, Op.DENSITY}
@@ -26,7 +27,9 @@ _RANGES = frozenset({Op.RANDOM, Op.LT, Op.LE, Op.NE})
 
 def briefly(problem: Problem) -> Judgement:
     """A long search is worth least where no number suggests that the step is true."""
-    return judge(problem, _BRIEF_PROOF, _short_budget(relevant(problem).statement))
+    judgement = judge(problem, _BRIEF_PROOF, _short_budget(relevant(problem).statement))
+    is_thin = judgement.verdict == Verdict.TESTED and judgement.trials < _FEWEST_TRIALS
+    return judge(problem, _BRIEF_PROOF) if is_thin else judgement
 
 
 def proof_only(problem: Problem) -> Judgement:

@@ -11,7 +11,7 @@ from derive.document.claims import Claim
 from derive.document.evidence import AFTER_SLIP, on_evidence, strictly
 from derive.document.knowledge import Equation, Knowledge, names_in, spelt
 from derive.document.prose import Cue
-from derive.document.solving import at_a_stationary_point, is_derivative
+from derive.document.solving import as_consequences, at_a_stationary_point, is_derivative
 from derive.document.support import repeated
 from derive.document.vacuity import unless_empty
 from derive.document.weighing import Outcome, lemma_of, unread
@@ -173,7 +173,8 @@ def _definition(claim: Claim) -> Outcome:
     name = spelt(link.left)
     has_a_meaning = _is_density(link.left) or _OF_A_LAW.match(name)
     is_known = has_a_meaning or new_name(knowledge.inferred, link.left) is None
-    if is_known or any(_mentions(each.said, name) for each in knowledge.equations):
+    is_spoken_of = any(_mentions(each.said, name) for each in knowledge.equations)
+    if is_known or is_spoken_of or (r"\hat" in name and as_consequences(claim)):
         return on_evidence(claim, may_define=True)
     return _given("definition", "taken as a definition")
 

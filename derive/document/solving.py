@@ -1,6 +1,6 @@
 """An equation that is offered as the one before it in a new form, or as its solution."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from derive.document.claims import Claim
@@ -36,7 +36,8 @@ def at_a_stationary_point(knowledge: Knowledge, zero: Link | None = None) -> Kno
     """Takes the derivatives that were last worked out to be zero, or the one that `zero` names."""
     recent = knowledge.results[-_RECENT:]
     latest = {spelt(each.link.left): each for each in recent if is_derivative(each.link.left)}
-    for result in latest.values():
+    worked_out = list(latest.values()) or [d for each in recent[-1:] for d in _derivative_of(each)]
+    for result in worked_out:
         link = result.link
         if (zero is None or _unhatted(link.left) == _unhatted(zero.left)) and not result.has_slip:
             vanishing = replace(link, left=link.right, right=(link.sign._replace(text="0"),))
@@ -44,6 +45,17 @@ def at_a_stationary_point(knowledge: Knowledge, zero: Link | None = None) -> Kno
             if all(each.said != equation.said for each in knowledge.equations):
                 knowledge = knowledge.remembering(equation)
     return knowledge
+
+
+def _derivative_of(function: Equation) -> Iterator[Equation]:
+    """Of a function of one variable, where the text leaves the differentiating to its reader."""
+    link = function.link
+    texts = [token.text for token in link.left]
+    if len(texts) > 3 and (texts[-3], texts[-1]) == ("(", ")") and is_name(texts[-2]):
+        sign = (r"\frac", "{", r"\partial", "}", "{", r"\partial", texts[-2], "}", "(")
+        opening, closing = ([link.sign._replace(text=t) for t in ts] for ts in (sign, ")"))
+        derivative = replace(link, right=(*opening, *link.right, *closing))
+        yield replace(function, link=derivative, where=f"the derivative of {function.where}")
 
 
 def as_consequences(claim: Claim) -> list[tuple[Claim, Equation]]:
