@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 from derive.interpret import dots, ranges, sets
-from derive.interpret.keys import Form, forms, listed
+from derive.interpret.keys import Form, forms, listed, spells_a_word
 from derive.interpret.passes import guessed_doubts, settle
 from derive.interpret.reader import Bounds, Reader
 from derive.interpret.scope import SLOT, Definition, Doubt, Meaning, Scope, Variable
@@ -107,6 +107,8 @@ def index_bounds(scope: Scope, counted: Node | None) -> tuple[Scope, dict[str, B
 def unranged(scope: Scope, subject: Subject, bounds: Mapping[str, Bounds]) -> list[str]:
     """The letters such as the `i` of `x_i` that look like indices, and have no range."""
     upper = subject.name.upper
+    if spells_a_word(subject.name.lower):
+        return []
     scripts = filter(None, (subject.name.lower, upper.body if isinstance(upper, Group) else None))
     nodes = (piece for script in scripts for piece in index_pieces(script))
     pieces = [text_of(node) for node in nodes if not isinstance(node, Sign) or node.text == ":"]

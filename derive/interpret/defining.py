@@ -6,11 +6,11 @@ from itertools import islice
 
 from derive.interpret import definitions
 from derive.interpret.declarations import Subject, adopted, index_bounds, renamed, unranged
-from derive.interpret.keys import LISTS, call_pattern, numbered
+from derive.interpret.keys import LISTS, call_pattern, numbered, spells_a_word
 from derive.interpret.passes import settle
 from derive.interpret.reader import Bounds, Reader, free_in
 from derive.interpret.scope import Definition, Meaning, Scope
-from derive.interpret.scripts import index_pieces, is_label
+from derive.interpret.scripts import index_pieces
 from derive.interpret.survey import Survey, free_letters, is_atom
 from derive.read.alphabet import is_name
 from derive.read.errors import MAX_DEFINITION_TERMS, Fault, ReadError
@@ -57,7 +57,7 @@ def _unless_ragged(span: Bounds) -> Bounds | None:
 
 def _small_letters(subject: Subject) -> list[str]:
     lower = subject.name.lower
-    pieces = index_pieces(lower) if lower and not is_label(lower) else ()
+    pieces = index_pieces(lower) if lower and not spells_a_word(lower) else ()
     return [text for text in map(text_of, pieces) if len(text) == 1 and text.islower()]
 
 

@@ -47,7 +47,8 @@ from derive.terms.term import Apply, Symbol, Term
 from derive.terms.walk import apply, conjuncts
 
 _MEANS = "means"
-_CONSTRAINTS = frozenset({"<", ">", r"\le", r"\ge", r"\ne", r"\in", r"\gg", r"\ll"})
+_ORDERS = frozenset({"<", ">", r"\le", r"\ge"})
+_CONSTRAINTS = _ORDERS | frozenset({r"\ne", r"\in", r"\gg", r"\ll"})
 _OF_EVENTS = ("P", "I", r"\mathbb{I}", "1", r"\mathbb{1}")
 _BUILT_IN_LETTERS = (r"\Gamma", r"\Phi", r"\mathcal{N}")
 
@@ -215,10 +216,12 @@ def _bounded_for_all(scope: Scope, link: Link) -> list[str]:
     """The `i` of `x_i > 0` or `0 < p_i < 1`, for a name that is new."""
     named = [side for side in link.sides if mentions(side)]
     subject = Subject.of(named[0]) if len(named) == 1 else None
-    is_bound = bool(link.signs) and _CONSTRAINTS.issuperset(link.signs)
+    is_bound = bool(link.signs) and _ORDERS.issuperset(link.signs)
     if subject is None or subject.brackets or not is_bound:
         return []
-    return [] if scope.has_stem(head(subject.name)) else declarations.unranged(scope, subject, {})
+    letters = declarations.unranged(scope, subject, {})
+    is_new = not scope.has_stem(head(subject.name))
+    return letters if is_new and {"i", "j"}.issuperset(letters) else []  # `\sigma_n` is one name
 
 
 def _unknown_kind(scope: Scope, link: Link, is_random: bool) -> Scope:

@@ -45,6 +45,7 @@ class Choice(StrEnum):
     BARS = "single bars around a vector are its norm"
     ENTRYWISE_BARS = "single bars around a vector act on each entry"
     COLUMNS = "the vectors are the columns of the matrix, not its rows"
+    BARE = "a bare letter is unrelated to the family of that name"
     SHOWN = "a vector has no more entries than are shown"
     PRIME = "a prime makes a new symbol"
     MEMBER = "a bold letter with an index is a new vector, not an entry"

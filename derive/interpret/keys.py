@@ -7,7 +7,7 @@ from functools import lru_cache
 from itertools import count, product
 
 from derive.interpret.scope import SLOT
-from derive.interpret.scripts import index_pieces, is_label
+from derive.interpret.scripts import index_pieces
 from derive.interpret.survey import mentions
 from derive.read.syntax import (
     Chain,
@@ -15,6 +15,7 @@ from derive.read.syntax import (
     Level,
     Node,
     Numeral,
+    Run,
     Scripted,
     Sign,
     bare,
@@ -24,6 +25,8 @@ from derive.read.syntax import (
 )
 
 LISTS = (Level.CONDITION, Level.SEMICOLON, Level.COMMA)
+_INDICES = re.compile("[ijklmnt]{2,3}|[ijk][a-z]|[a-z][ijk]")
+_SHORT_WORDS = ("in", "min", "lin", "int", "id")
 _Split = tuple[Node | None, tuple[Node, ...], Node | None]  # in the key, indices, left over
 
 
@@ -74,9 +77,16 @@ def _upper_splits(upper: Node | None) -> Iterator[_Split]:
         yield None, (), upper
 
 
+def spells_a_word(lower: Node | None) -> bool:
+    """The letters of `x_{ijk}` are indices; those of `E_{in}` and `w_{init}` are not."""
+    if not isinstance(lower, Run) or not written(lower).isalpha():
+        return False
+    return not _INDICES.fullmatch(written(lower)) or written(lower) in _SHORT_WORDS
+
+
 def index_letters(lower: Node | None, upper: Node | None) -> frozenset[str]:
     """The letters in a subscript, or in brackets above a name, but not those of a label."""
-    scripts = (None if is_label(lower) else lower, upper if isinstance(upper, Group) else None)
+    scripts = (None if spells_a_word(lower) else lower, upper if isinstance(upper, Group) else None)
     return frozenset[str]().union(*map(mentions, filter(None, scripts)))
 
 

@@ -119,10 +119,18 @@ def _value(reader: Reader, form: Form, meaning: Meaning | Term) -> Term | None:
         return meaning.symbol
     if not all(is_index_node(reader, node) for node in form.indices):
         return None
+    if "0" in map(text_of, form.indices) and _has_open_range(reader, meaning.symbol):
+        return None
     term = member(reader, meaning.symbol, form.indices)
     if form.key.endswith("^{(#)}") and len(form.indices) == 1:
         return Named(form.key.replace(SLOT, "#0"), children(term)[1:], term)
     return term
+
+
+def _has_open_range(reader: Reader, family: Term) -> bool:
+    """Whether no given says what its index runs over. It is then taken to start at 1."""
+    ends = family_bounds(family) if isinstance(family, Symbol) else []
+    return any(size.name in reader.scope.invented for _, end in ends for size in end.free)
 
 
 def array_of(term: Term) -> Symbol | None:
@@ -220,6 +228,8 @@ def _whole_family(reader: Reader, name: Scripted) -> Term | None:
         key = text_of(name.base) + pattern
         whole = whole_family(reader, key)
         if whole is not None and not (isinstance(whole, Symbol) and whole.ranges):
+            if _has_open_range(reader, whole) and reader.choose(Choice.BARE):
+                return None
             return apply_scripts(reader, whole, name) if _takes(reader, whole, name) else None
     return None
 

@@ -93,6 +93,7 @@ class Reader:
         letters = sorted(self.scope.invented.union(self.guesses.holes))
         if shown := [f"`{letter}`" for letter in letters if letter in message]:
             message += f" (the text gives no size for {', '.join(shown)})"
+            reason = Fault.GUESSED_SHAPE if reason == Fault.SHAPE else reason
         return ReadError(message, place, reason)
 
     @property

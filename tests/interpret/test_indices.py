@@ -5,6 +5,7 @@ import pytest
 from derive.interpret.plain import problem, read, scope_of
 from derive.read.errors import Fault, ReadError
 from derive.terms.latex import to_latex
+from derive.terms.term import Symbol
 from derive.terms.walk import unfold
 
 TABLE = r"y \in \mathbb{R}^{a \times b}"
@@ -32,6 +33,16 @@ def test_the_names_of_arrays_are_no_indices():
     assert list(scope_of([r"s_{xy} := \sum_{i=1}^n x_i y_i"]).meanings) == ["s_{xy}"]
 
 
+@pytest.mark.parametrize("name", ["E_{in}", "w_{init}", "n_{tr}"])
+def test_a_word_in_a_subscript_does_not_vary_with_a_sum(name):
+    body = (
+        unfold(problem(rf"\sum_{{i,t=1}}^m {name} = 0", [f"{name} > 0"]).statement)
+        .args[0]
+        .body.body
+    )
+    assert body.name == name
+
+
 def test_a_name_with_free_indices_is_not_the_one_under_a_sum():
     body = unfold(problem(r"\sum_{i=1}^n c_{ijk} = 0", ["c_{ijk} > 0"]).statement).args[0]
     assert body.variable in body.body.free
@@ -52,6 +63,16 @@ def test_a_guessed_family_is_as_long_as_its_longest_range(given):
 def test_a_bound_on_a_new_indexed_name_holds_for_each_member():
     facts = problem(r"\sum_{i=1}^n x_i > 0", ["x_i > 0"]).givens.facts
     assert r"x_i > 0, \; i = 1, \dots, n" in map(to_latex, facts)
+
+
+@pytest.mark.parametrize("letter", "in")
+def test_a_bound_with_no_range_leaves_the_bare_letter_free(letter):
+    found = read(r"\sigma \sigma = \sigma^2", [rf"\sigma_{letter} > 0"])
+    assert Symbol(r"\sigma") in found[0].problem.statement.free
+
+
+def test_member_zero_of_a_family_with_no_range_is_a_name_of_its_own():
+    assert Symbol("a_0") in problem("a_0 > 0", ["a_i > 0"]).statement.free
 
 
 def test_a_list_with_dots_is_a_family():
