@@ -8,6 +8,7 @@ from derive.terms import build
 from derive.terms.ops import Op
 from derive.terms.size import SCALAR
 from derive.terms.term import Apply, Bind, Number, Term
+from derive.terms.walk import operations
 
 
 def written_sign(term: Term, context: Context) -> Sign:
@@ -30,8 +31,11 @@ def written_sign(term: Term, context: Context) -> Sign:
             return sign_of_sum([context.sign(body)] * 2)
         case Bind(Op.SUM | Op.SMALLEST | Op.LARGEST as op, _, _, (low, high)):
             _, body, inner = context.inside(term)
-            is_inhabited = op != Op.SUM or context.sign(build.sub(high, low)) in Sign.NONNEGATIVE
-            return sign_of_sum([inner.sign(body)] * 2) | (Sign(0) if is_inhabited else Sign.ZERO)
+            if op == Op.SUM:
+                may_vanish = context.sign(build.sub(high, low)) not in Sign.NONNEGATIVE
+            else:
+                may_vanish = Op.INFINITY in operations(low, high)
+            return sign_of_sum([inner.sign(body)] * 2) | (Sign.ZERO if may_vanish else Sign(0))
     return Sign.NONNEGATIVE if is_squared_length(term) else Sign.ANY
 
 

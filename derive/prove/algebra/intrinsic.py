@@ -147,6 +147,8 @@ def _of_function(algebra: Algebra, atom: Atom) -> Sign:
 
 def _of_binder(algebra: Algebra, atom: Atom) -> Sign:
     body = algebra.sign(atom.args[0])
+    if any(map(ranges.is_endless, atom.bound)):  # positive values can come ever closer to 0
+        body |= Sign.ZERO
     if atom.label == Op.PRODUCT:
         return _PRODUCTS[body, body] | body | Sign.POSITIVE
     return body if atom.label in (Op.SMALLEST, Op.LARGEST) else Sign.ANY

@@ -11,18 +11,13 @@ from derive.terms.ops import Op
 
 def over(algebra: Algebra, op: Op, index: Atom, body: Poly) -> Poly:
     """Any binder of an index but a finite sum."""
-    if is_endless(index):  # taking such a sum or product apart could change its value
+    if ranges.is_endless(index):  # taking such a sum or product apart could change its value
         return _atom(algebra, op, index, body)
     if op == Op.PRODUCT:
         return product(algebra, index, body)
     if op in (Op.LARGEST, Op.SMALLEST):
         return _extreme(algebra, op, index, body)
     return _atom(algebra, op, index, body)
-
-
-def is_endless(index: Atom) -> bool:
-    ends = (atom for end in index.args for atom in end.atoms)
-    return any(atom.kind == Kind.FUNCTION and atom.label == Op.INFINITY for atom in ends)
 
 
 def _atom(algebra: Algebra, op: Op, index: Atom, body: Poly) -> Poly:

@@ -8,6 +8,7 @@ from derive.prove.algebra.polynomial import ONE, Atom, Kind, Poly, magnitude
 from derive.prove.algebra.powers import absolute
 from derive.prove.algebra.steps import within
 from derive.prove.context import Sign
+from derive.terms.ops import Op
 
 _MOST_NUMBERS = 2000
 _MOST_ENTRIES = 12
@@ -103,3 +104,8 @@ def prefixes(algebra: Algebra, index: Atom) -> list[tuple[int, Atom]] | None:
         else:
             pieces.append((-sign, algebra.index(end + ONE, size)))
     return pieces
+
+
+def is_endless(index: Atom) -> bool:
+    ends = (atom for end in index.args for atom in end.atoms)
+    return any(atom.kind == Kind.FUNCTION and atom.label == Op.INFINITY for atom in ends)

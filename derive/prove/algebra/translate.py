@@ -5,7 +5,7 @@ from fractions import Fraction
 from functools import reduce
 from typing import Protocol
 
-from derive.prove.algebra import inverses, matrices, powers, products, special, steps, sums
+from derive.prove.algebra import inverses, matrices, powers, products, ranges, special, steps, sums
 from derive.prove.algebra.core import Algebra
 from derive.prove.algebra.determinants import determinant
 from derive.prove.algebra.matrices import Matrix
@@ -229,7 +229,7 @@ class Translator:
             row = matrices.at(algebra, self.matrix(body, inner), ONE, frame.column.poly)
             return frame.holding(algebra.renamed(row, [index], [frame.row]))
         entries = self._aligned(body, frame, inner)
-        if term.op != Op.SUM or products.is_endless(index):
+        if term.op != Op.SUM or ranges.is_endless(index):
             return frame.holding(products.over(algebra, term.op, index, entries))
         total = sums.total(algebra, index, entries)
         return frame.holding(algebra.map_atoms(total, lambda atom: self._closed(atom, host)))

@@ -8,6 +8,7 @@ from derive.prove.context import Context, strategy
 from derive.prove.domain import domain
 from derive.terms.build import ONE, add, eq, le, sub
 from derive.terms.ops import Op
+from derive.terms.size import SCALAR
 from derive.terms.term import Apply, Bind, Symbol, Term
 from derive.terms.walk import apply, substitute, subterms
 
@@ -17,7 +18,8 @@ def induction(statement: Apply, context: Context) -> bool:
     binders = [
         p for p in subterms(statement) if isinstance(p, Bind) and p.op in (Op.SUM, Op.PRODUCT)
     ]
-    counters = (s for binder in binders for s in subterms(binder.args[1]) if s in statement.free)
+    parts = (part for binder in binders for part in subterms(binder.args[1]))
+    counters = (part for part in parts if part in statement.free and part.shape == SCALAR)
     return any(
         _from(start, counter, statement, context)
         for counter in dict.fromkeys(counters)
