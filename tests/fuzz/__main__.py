@@ -9,12 +9,11 @@ import tempfile
 import traceback
 from contextlib import suppress
 from pathlib import Path
-from random import Random
 
 from tests.fuzz.campaign import Campaign, Fault
 from tests.fuzz.claims import OWN, seeds_in
 from tests.fuzz.fuzzers import CASES
-from tests.fuzz.soundness import RULES, STRATEGIES, rules
+from tests.fuzz.soundness import RULES, STRATEGIES, proofs
 
 _GUIDED_CASES = 700_000
 _HANG = 30  # seconds of processor time for one case
@@ -28,7 +27,7 @@ def _fault_in(fuzzer, number, campaign):
     signal.signal(signal.SIGVTALRM, _hung)
     signal.setitimer(signal.ITIMER_VIRTUAL, _HANG)
     try:
-        fuzzer(Random(number), campaign)
+        campaign.run(fuzzer, number)
     except Fault as fault:
         return str(fault)
     except Exception:  # noqa: BLE001 (any exception is a finding)
@@ -49,7 +48,7 @@ def run(fuzzer, numbers, seeds):
             done += 1
     tally = ", ".join(f"{count:,} {what}" for what, count in campaign.tally.items())
     print(f"{fuzzer.__name__}: {done:,} cases, {faults} faults ({tally})", flush=True)
-    if fuzzer is rules:
+    if fuzzer is proofs:
         missed = [entry.name for entry in (*RULES, *STRATEGIES) if not campaign.reached[entry.name]]
         print(f"  never reached: {'; '.join(missed) or 'none'}", flush=True)
     return faults

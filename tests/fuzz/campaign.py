@@ -2,6 +2,8 @@
 
 from collections import Counter
 from dataclasses import dataclass, field
+from functools import cached_property
+from random import Random
 
 from derive.judge.measure import Measurement
 from derive.terms.givens import Problem
@@ -22,9 +24,15 @@ class Campaign:
     tally: Counter[str] = field(default_factory=Counter)
     reached: Counter[str] = field(default_factory=Counter)  # rules and strategies, by name
     evaluated: set[int] = field(default_factory=set)  # hashes of problems
+    number: int = 0  # of the case in hand
 
-    def true_claim(self, rng):
-        return rng.choice([seed.claim for seed in self.seeds if seed.holds])
+    def run(self, fuzzer, number):
+        self.number = number
+        fuzzer(Random(number), self)
+
+    @cached_property
+    def true_claims(self):
+        return [seed.claim for seed in self.seeds if seed.holds]
 
     def evaluate(self, what, statement, givens, effort):
         """Puts what the prover vouches for to the numeric side, unless that has been done."""

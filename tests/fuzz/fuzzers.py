@@ -3,7 +3,7 @@
 from tests.fuzz.counterexamples import counterexamples
 from tests.fuzz.documents import documents
 from tests.fuzz.round_trip import round_trip
-from tests.fuzz.soundness import mutants, rules
+from tests.fuzz.soundness import mutants, proofs, rules
 from tests.fuzz.variants import variants
 
 # For each: the cases of the quick run among the tests, and those of a long run.
@@ -11,6 +11,7 @@ CASES = {
     round_trip: (600, 200_000),
     documents: (600, 100_000),
     rules: (30, 8_000),
+    proofs: (20, 2_000),
     mutants: (20, 4_000),
     variants: (20, 2_000),
     counterexamples: (25, 3_000),

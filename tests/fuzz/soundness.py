@@ -32,7 +32,7 @@ _GIVENS = terms.SCOPE.givens
 
 def mutants(rng, campaign):
     """A true claim is edited, or a given weakened. What is still proved must be true."""
-    claim = mutated(rng, campaign.true_claim(rng))
+    claim = mutated(rng, rng.choice(campaign.true_claims))
     with suppress(ReadError, TimedOut):
         problem = claim.problem()
         campaign.tally["read"] += 1
@@ -55,6 +55,18 @@ def rules(rng, campaign):
         else:
             record.extend(_normal_form_and_sign(rng, problem))
     effort = Effort.THOROUGH if rng.random() < _THOROUGH_SHARE else Effort.CONFIRM
+    _evaluate(record, problem, effort, campaign)
+
+
+def proofs(_, campaign):
+    """As `rules`, on each true claim in turn. Between them these should reach every rule."""
+    problem = campaign.true_claims[campaign.number % len(campaign.true_claims)].problem()
+    with _recording() as record, suppress(TimedOut):
+        prove(problem)
+    _evaluate(record, problem, Effort.CONFIRM, campaign)
+
+
+def _evaluate(record, problem, effort, campaign):
     for name, statement, givens in record:
         campaign.reached[name] += 1
         try:
@@ -72,12 +84,8 @@ def _posed(draw):
     return pose
 
 
-def _seed(rng, campaign):
-    return rng.choice(campaign.seeds).claim.problem()
-
-
 def _mutant(rng, campaign):
-    return mutated(rng, campaign.true_claim(rng)).problem()
+    return mutated(rng, rng.choice(campaign.true_claims)).problem()
 
 
 def _side_of_mutant(rng, campaign):
@@ -90,7 +98,7 @@ def _side_of_mutant(rng, campaign):
 
 _INPUTS = [
     *map(_posed, (terms.random_term, terms.random_calculus, terms.random_comparison)),
-    *(_seed, _mutant, _side_of_mutant, _side_of_mutant),
+    *(_mutant, _mutant, _side_of_mutant, _side_of_mutant),
 ]
 
 

@@ -1,7 +1,6 @@
 """The first cases of each fuzzer, and planted faults that the fuzzers must notice."""
 
 from dataclasses import replace
-from random import Random
 from unittest.mock import patch
 
 import pytest
@@ -23,7 +22,7 @@ from tests.fuzz.soundness import mutants, rules
 def test_the_first_cases_show_no_fault(fuzzer):
     campaign, count = Campaign(list(seeds_in(OWN))), CASES[fuzzer][0]
     for number in range(count):
-        fuzzer(Random(number), campaign)
+        campaign.run(fuzzer, number)
     assert campaign.tally["confirmed"] >= count // 10
 
 
@@ -33,7 +32,7 @@ def test_a_wrong_rule_is_noticed(fuzzer):
     campaign = Campaign([Seed("planted", claim, holds=True)])
     with patch.dict(SLOPES, {Op.COS: lambda u: apply(Op.SIN, u)}), pytest.raises(Fault):
         for number in range(200):
-            fuzzer(Random(number), campaign)
+            campaign.run(fuzzer, number)
 
 
 @pytest.mark.parametrize(

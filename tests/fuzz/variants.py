@@ -17,7 +17,7 @@ _NAMES = [*"abcfghjklmnopqrsuvwxyzACDFGHJKLMNOQRSUVWXYZ", r"\alpha", r"\beta", r
 
 
 def variants(rng, campaign):
-    claim = campaign.true_claim(rng)
+    claim = rng.choice(campaign.true_claims)
     other = replace(claim, says=respelt(rng, claim.says))
     try:
         problem = _reordered(rng, _renamed(rng, other.problem()))
