@@ -21,6 +21,8 @@ from derive.terms.ops import Op
 from derive.terms.size import SCALAR, UNIT
 from derive.terms.walk import operations
 
+_LONG = 300  # tokens in a link that is read in two scopes at most
+
 
 @dataclass(frozen=True)
 class Claim:
@@ -55,15 +57,16 @@ class Claim:
         outcome = self.scales.weigh(scope, self.link)
         return outcome.inexact().resting_on(*guesses) if guesses else outcome
 
-    def by_itself(self, scopes: int = 4) -> Outcome:
+    def by_itself(self, is_hasty: bool = False) -> Outcome:
         """Under all that is inferred, unless that is what stands in the way."""
         first = outcome = self.weighed(self.knowledge.inferred)
         differentiates = _has(Op.DERIVATIVE, first)
         if first.holds or (first.has_counterexample and not differentiates):
             return first
+        is_hasty |= len(self.link.tokens) > _LONG and first.reading is not None
         tried = {self._known_in(self.knowledge.inferred)}
         for scope in self._plainer_scopes(first):
-            if (known := self._known_in(scope)) in tried or len(tried) == scopes:
+            if (known := self._known_in(scope)) in tried or (is_hasty and len(tried) > 1):
                 continue
             tried.add(known)
             plainer = self.weighed(scope)

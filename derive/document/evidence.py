@@ -28,7 +28,7 @@ def strictly(claim: Claim) -> Outcome:
 
 def on_evidence(claim: Claim, may_define: bool = False) -> Outcome:
     """For a relation that may be a claim, or may be something else."""
-    outcome = claim.as_a_guess().by_itself(scopes=2) if may_define else claim.by_itself()
+    outcome = claim.as_a_guess().by_itself(is_hasty=True) if may_define else claim.by_itself()
     if claim.misshapes(outcome):
         outcome = claim.as_a_guess().weighed(claim.knowledge.inferred)
     if outcome.holds:
@@ -46,7 +46,8 @@ def on_evidence(claim: Claim, may_define: bool = False) -> Outcome:
     solved = _solved(claim)
     if solved and solved.holds:
         return solved
-    held, failed = until_held(attempts(claim, outcome))
+    is_tried = result is not None and may_define and Cue.DEFINITION not in claim.cues
+    held, failed = until_held(() if is_tried else attempts(claim, outcome))
     if decided := held or resumed or solved:
         return decided
     return _defining(outcome) if may_define else accused(claim, outcome, failed)
