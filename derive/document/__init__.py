@@ -1,0 +1,1 @@
+"""Follows a document: what each relation is for, what it may use, and what is said of it."""

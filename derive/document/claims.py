@@ -6,10 +6,10 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
-from derive.document.customs import Custom, sample_means
 from derive.document.judges import NOT_SHOWN
 from derive.document.knowledge import Knowledge, names_in
-from derive.document.prose import Cue
+from derive.document.prose.cues import Cue
+from derive.document.prose.customs import Custom, sample_means
 from derive.document.weighing import Outcome, Scales
 from derive.interpret.givens import state
 from derive.interpret.guesses import core_letter

@@ -10,7 +10,7 @@ from functools import cached_property
 from itertools import compress
 from operator import is_not
 
-from derive.document.prose import Cue
+from derive.document.prose.cues import Cue
 from derive.document.weighing import Lemma
 from derive.interpret.givens import new_name
 from derive.interpret.guesses import core_letter

@@ -8,12 +8,12 @@ from functools import partial
 from itertools import pairwise
 
 from derive.document.claims import Claim
-from derive.document.evidence import AFTER_SLIP, on_evidence, strictly
+from derive.document.evidence.deciding import AFTER_SLIP, on_evidence, strictly
+from derive.document.evidence.solving import as_consequences, at_a_stationary_point, is_derivative
+from derive.document.evidence.support import repeated
+from derive.document.evidence.vacuity import unless_empty
 from derive.document.knowledge import Equation, Knowledge, names_in, spelt
-from derive.document.prose import Cue
-from derive.document.solving import as_consequences, at_a_stationary_point, is_derivative
-from derive.document.support import repeated
-from derive.document.vacuity import unless_empty
+from derive.document.prose.cues import Cue
 from derive.document.weighing import Outcome, lemma_of, unread
 from derive.interpret.givens import declares, define, new_name, state
 from derive.interpret.scope import Definition, Scope

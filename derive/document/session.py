@@ -10,18 +10,18 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
-from derive.document import findings, prose
+from derive.document import findings
 from derive.document.advice import Listener, Occasion
 from derive.document.claims import Claim
-from derive.document.descriptions import descriptions
 from derive.document.directives import Directive, Scheduled, directive_in
+from derive.document.evidence.solving import at_a_stationary_point
 from derive.document.formulas import FormulaReader, joined
 from derive.document.judges import Judges
 from derive.document.knowledge import Knowledge, names_in
-from derive.document.prose import Cue
+from derive.document.prose.cues import Cue, Narrative, remark_cues
+from derive.document.prose.descriptions import descriptions
 from derive.document.questions import answered, asks
 from derive.document.roles import Role, play, role_of, unread_given
-from derive.document.solving import at_a_stationary_point
 from derive.document.step import Step
 from derive.document.theorems import Theorem
 from derive.document.weighing import ANY_LAYOUT, Outcome, Scales
@@ -52,7 +52,7 @@ class Session:
         self._strict, self._sealed, self._judges = strict or sealed, sealed, judges or Judges()
         self._knowledge = Knowledge()
         self._reader = FormulaReader(learns=not sealed)
-        self._narrative = prose.Narrative()
+        self._narrative = Narrative()
         self._before_conclusion: Knowledge | None = None  # of the theorem being stated
         self._theorem = Theorem()
         self._revisions: tuple[Step, ...] = ()  # what later text has shown of earlier steps
@@ -248,7 +248,7 @@ class Session:
             self._knowledge = self._knowledge.noting(link)
         as_typed, link = link, between_parameters(link)
         layouts = self._layouts if link.position else ANY_LAYOUT
-        cues |= prose.remark_cues(link.remark)
+        cues |= remark_cues(link.remark)
         strict = self._strict or role is not None
         is_solved = not strict and _is_solved_later(link, chains)
         is_prepared = self._is_prepared or strict

@@ -5,9 +5,9 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from derive.document.claims import Claim
+from derive.document.evidence.plugging import plugged
 from derive.document.judges import loose_symbols
 from derive.document.knowledge import Equation, names_in, spelt
-from derive.document.plugging import plugged
 from derive.document.weighing import Outcome, assuming
 from derive.interpret.givens import new_name
 from derive.interpret.scope import Definition, Scope

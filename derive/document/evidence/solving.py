@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from derive.document.claims import Claim
 from derive.document.knowledge import Equation, Knowledge, names_in, spelt
-from derive.document.prose import Cue
+from derive.document.prose.cues import Cue
 from derive.interpret.givens import new_name
 from derive.interpret.scope import Scope
 from derive.read.alphabet import is_name, spaced, unbolded

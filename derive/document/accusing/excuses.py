@@ -9,9 +9,9 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from derive.document.claims import Claim
-from derive.document.constants import with_a_fixed_gap
+from derive.document.evidence.constants import with_a_fixed_gap
 from derive.document.knowledge import spelt
-from derive.document.prose import Cue
+from derive.document.prose.cues import Cue
 from derive.judge.verdict import Verdict
 from derive.read.chains import Link
 from derive.terms import build

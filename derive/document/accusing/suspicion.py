@@ -4,15 +4,16 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
 
-from derive.document import constants, conventions
-from derive.document.accusation import accusing
+from derive.document.accusing.accusation import accusing
+from derive.document.accusing.excuses import Case
+from derive.document.accusing.slips import slip_in
 from derive.document.claims import Claim
-from derive.document.excuses import Case
+from derive.document.evidence import constants
+from derive.document.evidence.solving import is_derivative, unknowns_in
+from derive.document.evidence.support import Attempt
 from derive.document.knowledge import Equation, names_in, spelt
-from derive.document.prose import Cue
-from derive.document.slips import slip_in
-from derive.document.solving import is_derivative, unknowns_in
-from derive.document.support import Attempt
+from derive.document.prose import conventions
+from derive.document.prose.cues import Cue
 from derive.document.weighing import Outcome
 from derive.interpret.scope import Variable
 from derive.judge.verdict import Verdict

@@ -2,14 +2,14 @@
 
 from dataclasses import replace
 
-from derive.document import solving, support
-from derive.document.accusation import accusing
-from derive.document.attempts import attempts, until_held
+from derive.document.accusing.accusation import accusing
+from derive.document.accusing.suspicion import accused, with_a_lost_transpose
 from derive.document.claims import Claim
+from derive.document.evidence import solving, support
+from derive.document.evidence.attempts import attempts, until_held
+from derive.document.evidence.support import Attempt
 from derive.document.knowledge import Equation
-from derive.document.prose import Cue
-from derive.document.support import Attempt
-from derive.document.suspicion import accused, with_a_lost_transpose
+from derive.document.prose.cues import Cue
 from derive.document.weighing import Outcome
 from derive.judge.verdict import Verdict
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from derive.document.prose import rest_of_sentence
+from derive.document.prose.cues import rest_of_sentence
 from derive.read.pieces import Formula
 
 _PROPERTIES = {

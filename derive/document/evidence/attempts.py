@@ -4,12 +4,13 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import islice
 
-from derive.document import constants, conventions, support
 from derive.document.claims import Claim
-from derive.document.customs import customs
+from derive.document.evidence import constants, support
+from derive.document.evidence.support import Attempt
 from derive.document.knowledge import spelt
-from derive.document.prose import Cue
-from derive.document.support import Attempt
+from derive.document.prose import conventions
+from derive.document.prose.cues import Cue
+from derive.document.prose.customs import customs
 from derive.document.weighing import Outcome
 from derive.interpret.scope import Definition, Scope
 from derive.read.rows import Tokens

@@ -1,10 +1,11 @@
 """Lets a failure stand only if no reasonable reading makes the step true."""
 
-from derive.document import conventions, support
+from derive.document.accusing.excuses import Case, excuse_for, names_a_size
 from derive.document.claims import Claim
-from derive.document.excuses import Case, excuse_for, names_a_size
+from derive.document.evidence import support
 from derive.document.knowledge import spelt, transposed_in
-from derive.document.prose import Cue
+from derive.document.prose import conventions
+from derive.document.prose.cues import Cue
 from derive.document.weighing import Outcome
 from derive.interpret.guesses import core_letter
 from derive.interpret.scope import Scope

@@ -1,0 +1,1 @@
+"""Whether a relation that does not hold is a slip."""
