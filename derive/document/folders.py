@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 from derive.read.project import real
 
@@ -106,7 +106,7 @@ def _ignore_file(folder: Path) -> _Ignores:
 def _ignores(folder: Path, lines: Iterable[str]) -> _Ignores:
     from pathspec import GitIgnoreSpec  # slow to import, and only a search needs it
 
-    patterns = []
+    patterns: list[Any] = []  # their type differs between releases of pathspec
     for line in lines:
         with suppress(ValueError):  # git too passes over a line that is no pattern
             patterns += GitIgnoreSpec.from_lines([line]).patterns

@@ -36,7 +36,7 @@ CONSTANTS = {  # by the first words of their rows, in the order of the page
     "random numbers": "numeric.chance.limits:THOROUGH.variables",
     "the same, beside a proof": "numeric.chance.limits:QUICK.variables",
     "earlier equations, and": "derive.document.knowledge:MEMORY",
-    "earlier equations that": "derive.document.support:MAX_PREMISES",
+    "earlier equations that": "derive.document.evidence.support:MAX_PREMISES",
     "tokens in a false step": "derive.repair.proposals:MAX_TOKENS",
 }
 
