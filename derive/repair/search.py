@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from itertools import chain, islice
+from itertools import chain, islice, product
 from math import inf
 
 from derive.interpret.readings import Reading
@@ -19,7 +19,7 @@ from derive.terms.givens import Problem
 from derive.terms.ops import Op
 from derive.terms.term import Apply, Bind, Named, Term
 from derive.terms.textbook import length
-from derive.terms.walk import subterms, unfold
+from derive.terms.walk import children, operations, subterms, unfold
 from numeric.search.finding import Effort, Outcome
 
 Judge = Callable[[Problem], Judgement]
@@ -34,7 +34,8 @@ _THOROUGH = 10  # times all of that, before a file is changed
 SHORT_PROOF, _LONGER_PROOF = 5_000, 20_000
 _LAST = 2  # edits of each kind that are still tried once the work is spent
 _EXPONENT = 2  # the tokens of one, which a slack bound may lose
-_BOUNDS = ("<", ">", r"\le", r"\ge")
+_BOUNDS = ("<", ">", r"\le", r"\ge", r"\prec", r"\succ", r"\preceq", r"\succeq")
+_BEYOND_TRIALS = frozenset({Op.LT, Op.NE, Op.RANK})  # these fail only at rare points
 
 
 @dataclass(frozen=True)
@@ -125,6 +126,8 @@ class _Search:
         # Without a proof the judge may simulate, which takes many times the whole search.
         if judgement or problem.givens.random_symbols:
             return judgement
+        if operations(unfold(problem.statement)) & _BEYOND_TRIALS:
+            return None
         return self._judge(problem) if self._sieve.passes(problem, Effort.PROBE) else None
 
     def _by_proof(self, problem: Problem, budget: int) -> Judgement | None:
@@ -170,7 +173,8 @@ class _Search:
         link, problem = self._failure.draft.link, candidate.problem
         if candidate.link.sign != link.sign or link.sign.text not in _BOUNDS or link.stray:
             return False
-        is_negated = candidate.link.right[0].text == "-" != link.right[0].text
+        sides = ((link.left, candidate.link.left), (link.right, candidate.link.right))
+        is_negated = any(new[0].text == "-" != old[0].text for old, new in sides)
         strict = replace(problem, statement=_strict(problem.statement))
         is_emptied = len(candidate.link.right) == 1 < len(link.right) - _EXPONENT
         return is_negated or is_emptied or screen(strict)
@@ -195,6 +199,11 @@ def _edited(draft: Draft, edit: Edit) -> Link | None:
     return link if link and texts_of(link.left) != texts_of(link.right) else None
 
 
+def _summands(term: Term) -> list[Term]:
+    is_sum = isinstance(term, Apply) and term.op == Op.ADD
+    return [each for part in children(term) for each in _summands(part)] if is_sum else [term]
+
+
 def _idle_parts(statement: Term) -> int:
     """Such as `a - a`, `a / a`, `0 a`, or one side written out again within the other."""
     count = 0
@@ -204,7 +213,8 @@ def _idle_parts(statement: Term) -> int:
                 count += left == right or (length(left) > 1 and left in subterms(right))
             case Apply(Op.ADD, (first, second)):
                 count += build.ZERO in (first, second)
-                count += build.neg(first) == second or first == build.neg(second)
+                pairs = product(_summands(first), _summands(second))
+                count += any(build.neg(a) == b or a == build.neg(b) for a, b in pairs)
             case Apply(Op.MUL, factors):
                 count += build.ZERO in factors
                 count += any(build.power(f, build.MINUS_ONE) in factors for f in factors)

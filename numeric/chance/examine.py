@@ -38,7 +38,6 @@ from numeric.truth import Divergent, TooMuchWork, Truth, Undecided, Undefined, U
 _COARSEST = 0.5  # an agreement that could hide a larger relative error is none
 _SMALL = 0.1  # sides this close agree, however small they are themselves
 _TIE = 0.01
-_EXPLORING = (Effort.BRIEF, Effort.PROBE, Effort.THOROUGH)
 _BY_TABLES, _BY_MOMENTS = "on small probability tables", "by exact moments and chances"
 
 
@@ -72,7 +71,7 @@ def _examined(asked: Iterable[Case], effort: Effort, seed: int) -> Finding:
         models = [(case, Model.of(Question(case.claim, case.facts))) for case in asked]
     except Undecided as refusal:
         return Finding(Outcome.UNDECIDED, cause=str(refusal))
-    if effort not in _EXPLORING:
+    if not effort.explores:
         return _searched(_experiments(models, Laws.PLAIN, quick), effort)
     signed = [(case, model.with_random_signs()) for case, model in models]
     varied = [*models, *((replace(case, required=False), m) for case, m in signed if m)]

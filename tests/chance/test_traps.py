@@ -63,6 +63,11 @@ def test_a_failure_just_at_zero_has_no_chance(finding):
     assert found.outcome == Outcome.HOLDS
 
 
+def test_an_odd_exponent_too_long_for_a_float_keeps_its_sign(finding):
+    found = finding(r"U \sim \mathrm{Uniform}(-2, -1)", "E[U^{9007199254740993}] < 0")
+    assert found.outcome != Outcome.FAILS
+
+
 def test_a_settled_joint_law_is_vouched_for(finding):
     assert finding(HIERARCHY, "E[XZ] = 1", Effort.PROBE).outcome == Outcome.HOLDS
 

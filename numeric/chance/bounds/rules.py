@@ -92,7 +92,7 @@ def _power(batch: Batch, node: Node) -> Interval:
     base, exponent = node.args
     if exponent.free.isdisjoint(batch.world.layouts):
         fixed = batch.scope.value(exponent)
-        if type(fixed) is fmpq:
+        if type(fixed) is fmpq and fixed.height_bits() <= 53:  # or a float would lose its parity
             return batch.value(base).power(fixed)
     if not (batch.value(base).low >= 0).all():
         return one_by_one(batch, node)
