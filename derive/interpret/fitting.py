@@ -100,10 +100,26 @@ def alike(reader: Reader, terms: Sequence[Term]) -> list[Term]:
     if _are_scalars(terms):
         return list(terms)
     shape = next(term.shape for term in terms if term.shape != SCALAR)
+    if reader.guessed and any(UNIT not in term.shape for term in terms):
+        for term in terms:
+            _widen_to_outer_product(reader, term)
     fitted = [build.zeros(shape) if term == ZERO else term for term in terms]
     for term in fitted:
         expect_shape(reader, term, shape)
     return fitted
+
+
+def _widen_to_outer_product(reader: Reader, term: Term) -> None:
+    """Beside a matrix, the `u` of `c u w^T` is a column, and no mere factor of the row."""
+    if term.shape.rows == UNIT and term.shape != SCALAR:
+        for key in open_names(reader, term):
+            is_letter = not key.endswith(")") and not is_capital(key)
+            if (
+                is_letter
+                and reader.guesses.rank(key) is None
+                and core_letter(key) not in _COEFFICIENTS
+            ):
+                reader.guesses.widen(key, Rank.VECTOR)
 
 
 def total(reader: Reader, terms: Sequence[Term]) -> Term:

@@ -76,9 +76,9 @@ def operand_of(reader: Reader, name: Scripted, cursor: Cursor) -> Node:
 
 
 def _may_close(taken: list[Node], own: Set[str], cursor: Cursor) -> bool:
-    r"""In `\prod_i (x_i) \cdot c` the brackets may hold all that the product acts on."""
+    r"""In `\prod_i (x_i) c` and `\prod_i x_i \cdot c`, the `c` may stand outside the product."""
     is_bracketed = len(taken) == 1 and isinstance(taken[0], Group) and taken[0].opening != "{"
-    is_parted = is_bracketed and isinstance(cursor.peek(), Sign)
+    is_parted = is_bracketed or text_of(cursor.peek()) in (r"\cdot", r"\times")
     return is_parted and bool(own) and own.isdisjoint(mentions(run_of(cursor.rest)))
 
 

@@ -172,6 +172,8 @@ def test_a_doubtful_reading_is_no_ground_for_an_accusation(claim):
         r"X X^T = \sum_{i=1}^n x_i x_i^T",
         r"\sum_{i=1}^m (\theta^T x^{(i)} - y^{(i)})^2 = \|X \theta - y\|^2",
         r"x_k^T X^T X x_k = \sum_{i=1}^n (x_i^T x_k)^2",
+        r"\det(I + c u w^T) = 1 + c u^T w",
+        r"(u w^T + A)^T = w u^T + A^T",
         "w^T x = w_1 x_1 + w_2 x_2",
         r"e'e = \sum_{i=1}^n e_i^2",
         r"e^T e = \|e\|^2",
@@ -185,6 +187,12 @@ def test_a_doubtful_reading_is_no_ground_for_an_accusation(claim):
 def test_some_reading_of_the_usual_notation_for_vectors_is_proved(claim):
     proved = [each for each in read(claim) if judge(each.problem).verdict == Verdict.PROVED]
     assert any(Op.MATMUL in operations(each.problem.statement) for each in proved)
+
+
+@pytest.mark.parametrize("product", [r"\prod_{i=1}^n x_i y_i \cdot c", r"\prod_{i=1}^n (x_i) c"])
+def test_a_product_may_end_before_a_factor_without_its_index(product):
+    outermost = [each.problem.statement.args[0].op for each in read(f"{product} = 1")]
+    assert outermost == [Op.PRODUCT, Op.MUL]
 
 
 def test_weights_beside_a_matrix_stay_scalars():
