@@ -7,18 +7,20 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from derive.document.judges import NOT_SHOWN
-from derive.document.knowledge import Knowledge, names_in
+from derive.document.knowledge import Knowledge, names_in, transposed_in
 from derive.document.prose.cues import Cue
 from derive.document.prose.customs import Custom, sample_means
 from derive.document.weighing import Outcome, Scales
 from derive.interpret.givens import state
 from derive.interpret.guesses import core_letter
 from derive.interpret.scope import Definition, Scope
+from derive.read.alphabet import unbolded
 from derive.read.chains import Link
 from derive.read.errors import ReadError
 from derive.read.tokens import tokenize
 from derive.terms.ops import Op
 from derive.terms.size import SCALAR, UNIT
+from derive.terms.term import Symbol
 from derive.terms.walk import operations
 
 _LONG = 300  # tokens in a link that is read in two scopes at most
@@ -80,12 +82,16 @@ class Claim:
         return outcome
 
     def misshapes(self, outcome: Outcome) -> bool:
-        """Whether it was read with a scalar for a matrix that this section has declared."""
+        """Whether a matrix or vector was read as a scalar. Scalars commute, so prove too much."""
         if outcome.reading is None:
             return False
-        matrices = {each.name for each in self.knowledge.declared if UNIT not in each.shape}
-        read = outcome.reading.problem.statement.free
-        return any(each.shape == SCALAR and each.name in matrices for each in read)
+        statement, declared = outcome.reading.problem.statement, self.knowledge.declared
+        scalars = {each for each in statement.free if each.shape == SCALAR and not each.ranges}
+        guessed = {unbolded(each.name) for each in scalars - declared}
+        matrices = {unbolded(each.name) for each in declared if UNIT not in each.shape}
+        transposed = frozenset() if Symbol("T") in scalars else transposed_in(self.link)
+        is_flat = bool(transposed and guessed) and not _has(Op.TRANSPOSE, outcome)
+        return is_flat or not guessed.isdisjoint(matrices | transposed)
 
     def _known_in(self, scope: Scope) -> frozenset[str]:
         """Scopes that agree in this give the link the same reading, or nearly."""

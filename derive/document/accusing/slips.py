@@ -11,14 +11,13 @@ from functools import partial
 from itertools import islice
 
 from derive.document.judges import Judge
-from derive.judge.judge import relevant
 from derive.judge.verdict import Verdict
 from derive.repair.sieve import Sieve
 from derive.terms import build
 from derive.terms.givens import Problem
 from derive.terms.latex import to_latex
 from derive.terms.ops import Op
-from derive.terms.term import Apply, Bind, Number, Term
+from derive.terms.term import Apply, Bind, Named, Number, Term
 from derive.terms.walk import children, map_children, operations, rewrite
 from numeric.search.finding import Effort, Outcome
 
@@ -31,9 +30,9 @@ _FACTORS = (Fraction(-1), Fraction(2), Fraction(1, 2))
 _MAY_BE_EVEN = frozenset({Op.CALL, Op.PROBABILITY, Op.DENSITY})  # by a symmetry in the prose
 
 
-def slip_in(problem: Problem, prove: Judge) -> str | None:
+def slip_in(problem: Problem, prove: Judge, is_refuted: bool) -> str | None:
     """The change to the right side of an equation that would make it hold, in words."""
-    problem, sieve = relevant(problem), Sieve(None)
+    sieve = Sieve(None)
     found = _conclusion(problem.statement)
     if (
         found is None
@@ -41,7 +40,10 @@ def slip_in(problem: Problem, prove: Judge) -> str | None:
         or _COSTLY & operations(*problem.givens.facts, problem.statement)
     ):
         return None
-    if sieve.outcome(_summed(problem)) not in _FAILING:
+    if (
+        sieve.outcome(_summed(problem), Effort.PROBE if is_refuted else Effort.SCREEN)
+        not in _FAILING
+    ):
         return None
     for variant, part, factor in islice(_variants(found[1]), _MOST_VARIANTS):
         changed = replace(problem, statement=found[2](variant))
@@ -98,11 +100,11 @@ def _swap(old: Term, new: Term, term: Term) -> Term:
 
 def _sums_and_powers(term: Term) -> Iterator[Apply]:
     match term:
-        case Apply(Op.EXP, (Apply(Op.CALL),)):  # an unknown density
+        case Named(body=Apply(op)) if op in _MAY_BE_EVEN:
             return
         case Apply(op) if op in _MAY_BE_EVEN:
             return
     if isinstance(term, Apply) and term.op in (Op.ADD, Op.EXP, Op.POWER):
         yield term
-    for child in children(term):
+    for child in term.args if isinstance(term, Named) else children(term):
         yield from _sums_and_powers(child)

@@ -11,6 +11,7 @@ from derive.document.claims import Claim
 from derive.document.evidence import constants
 from derive.document.evidence.solving import is_derivative, unknowns_in
 from derive.document.evidence.support import Attempt
+from derive.document.judges import loose_symbols
 from derive.document.knowledge import Equation, names_in, spelt
 from derive.document.prose import conventions
 from derive.document.prose.cues import Cue
@@ -26,7 +27,9 @@ from derive.terms.walk import operations
 
 _LEFT_OPEN = ("opaque", "missing-given", "not-shown")
 _MOST_ATTEMPTS = 2
+_SHORT = 30  # tokens; a longer equation is not one sign from an identity by chance
 _LONGEST = 300  # tokens in a step whose variants are tried
+_TRANSPOSES = ("^ T ", r"^ \top ")
 _MOST_TRANSPOSES = 6
 
 
@@ -38,36 +41,51 @@ def accused(claim: Claim, alone: Outcome, failed: Sequence[Attempt] = ()) -> Out
         return outcome
     if constants.has_a_constant(link):
         return _with_no_constant(claim, alone) or outcome
-    is_open = outcome.judgement.reason in _LEFT_OPEN
-    if is_open or outcome.judgement.reason == "condition":
+    is_condition = outcome.judgement.reason == "condition"
+    if is_condition or outcome.judgement.reason in _LEFT_OPEN:
+        may_be_an_identity = not is_condition or len(link.tokens) > _SHORT
         for attempt in (Attempt(alone), *failed)[:_MOST_ATTEMPTS]:
             slip = _false_once_plugged(claim, attempt)
-            if slip := slip or (_near_identity(claim, attempt.outcome) if is_open else None):
+            if slip := slip or (
+                near_identity(claim, attempt.outcome) if may_be_an_identity else None
+            ):
                 return slip.resting_on(*(f"it uses {each.where}" for each in attempt.premises))
     return outcome
 
 
-def with_a_lost_transpose(claim: Claim) -> Outcome | None:
-    """Declared shapes clash, and the step holds once one matrix is turned."""
-    turned = [] if claim.is_prepared else list(islice(_turned(claim), _MOST_TRANSPOSES))
-    guess, scope = claim.as_a_guess(), claim.knowledge.inferred
-    clash = guess.weighed(scope) if turned else None
-    if clash is None or clash.judgement.reason not in (Fault.SHAPE, Fault.GUESSED_SHAPE):
+def with_a_lost_transpose(claim: Claim, alone: Outcome) -> Outcome | None:
+    """The shapes clash or fit only as scalars, and it holds once one factor is turned."""
+    is_misshapen = claim.misshapes(alone)
+    if claim.is_prepared or (alone.holds and not is_misshapen):
         return None
-    steps = (guess.about(replace(claim.link, right=right)) for right in turned)
-    return clash.suspected() if any(step.weighed(scope).holds for step in steps) else None
+    guess, scope = claim.as_a_guess(), claim.knowledge.inferred
+    turned = list(islice(_turned(claim), _MOST_TRANSPOSES))
+    first = guess.weighed(scope) if turned and alone.scope is not scope else alone
+    if first.reading and not is_misshapen:
+        return None
+    for right in turned:
+        mended = guess.about(replace(claim.link, right=right))
+        outcome = mended.weighed(scope)
+        if outcome.holds and not mended.misshapes(outcome):
+            message = "its shapes do not fit, and would with one transpose more or less"
+            return replace(alone, reading=None).saying(
+                Verdict.SUSPECT, Fault.GUESSED_SHAPE, message
+            )
+    return None
 
 
 def _turned(claim: Claim) -> Iterator[Tokens]:
-    right = claim.link.right
+    """At each declared matrix, and at what the other side takes care to transpose."""
+    right, left = claim.link.right, spelt(claim.link.left)
     for at, token in enumerate(right):
         meaning = claim.knowledge.stated.meaning(token.text)
-        if isinstance(meaning, Variable) and UNIT not in meaning.symbol.shape:
-            before, after = right[: at + 1], right[at + 1 :]
-            if spelt(after[:2]) in (" ^ T ", r" ^ \top "):
-                yield (*before, *after[2:])
-            elif spelt(after[:1]) not in (" ^ ", " _ "):
-                yield (*before, token._replace(text="^"), token._replace(text=r"\top"), *after)
+        is_matrix = isinstance(meaning, Variable) and UNIT not in meaning.symbol.shape
+        is_turned = any(spelt([token]) + mark in left for mark in _TRANSPOSES)
+        before, after = right[: at + 1], right[at + 1 :]
+        if is_matrix and spelt(after[:2])[1:] in _TRANSPOSES:
+            yield (*before, *after[2:])
+        elif (is_matrix or is_turned) and spelt(after[:1]) not in (" ^ ", " _ "):
+            yield (*before, token._replace(text="^"), token._replace(text=r"\top"), *after)
 
 
 def _with_no_constant(claim: Claim, alone: Outcome) -> Outcome | None:
@@ -111,14 +129,16 @@ def _has_current_values(claim: Claim, used: Sequence[Equation]) -> bool:
     return is_just_given or all(spelt(each.link.right) in shown for each in values)
 
 
-def _near_identity(claim: Claim, outcome: Outcome) -> Outcome | None:
+def near_identity(claim: Claim, outcome: Outcome) -> Outcome | None:
     link = outcome.link
     if outcome.reading is None or link is None or len(link.tokens) > _LONGEST:
         return None
-    if not link.premise and unknowns_in(link.left) != unknowns_in(link.right):
+    left, right = unknowns_in(link.left), unknowns_in(link.right)
+    is_alike = right <= left or bool(link.premise) or len(link.tokens) <= 2 * _SHORT
+    if not is_alike or loose_symbols(outcome.reading.problem.unfolded()):
         return None
     problem, judges = _kindest(claim, outcome.reading.problem), claim.scales.judges
-    change = slip_in(problem, judges.quick)
+    change = slip_in(problem, judges.quick, outcome.fails)
     if change is None:
         return None
     judged = replace(outcome, judgement=judges.full(problem))

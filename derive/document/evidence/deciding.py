@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from derive.document.accusing.accusation import accusing
-from derive.document.accusing.suspicion import accused, with_a_lost_transpose
+from derive.document.accusing.suspicion import accused, near_identity, with_a_lost_transpose
 from derive.document.claims import Claim
 from derive.document.evidence import solving, support
 from derive.document.evidence.attempts import attempts, until_held
@@ -12,6 +12,7 @@ from derive.document.knowledge import Equation
 from derive.document.prose.cues import Cue
 from derive.document.weighing import Outcome
 from derive.judge.verdict import Verdict
+from derive.read.errors import Fault
 
 AFTER_SLIP = "after-slip"
 _SHORT_SIDE = 6  # tokens
@@ -29,12 +30,10 @@ def strictly(claim: Claim) -> Outcome:
 def on_evidence(claim: Claim, may_define: bool = False) -> Outcome:
     """For a relation that may be a claim, or may be something else."""
     outcome = claim.as_a_guess().by_itself(is_hasty=True) if may_define else claim.by_itself()
-    if claim.misshapes(outcome):
-        outcome = claim.as_a_guess().weighed(claim.knowledge.inferred)
-    if outcome.holds:
-        return outcome
-    if slip := with_a_lost_transpose(claim):
+    if slip := with_a_lost_transpose(claim, outcome):
         return slip
+    if outcome.holds:
+        return _unless_misshapen(claim, outcome)
     if earlier := support.repeated(claim):
         return outcome.saying(Verdict.GIVEN, "restated", f"repeats {earlier.where}")
     if _is_only_mentioned(claim):
@@ -42,7 +41,7 @@ def on_evidence(claim: Claim, may_define: bool = False) -> Outcome:
     result = support.earlier_result(claim)
     resumed = _resumed(claim, result) if result else None
     if resumed and (resumed.holds or resumed.judgement.reason == AFTER_SLIP):
-        return resumed
+        return _unless_misshapen(claim, resumed)
     solved = _solved(claim)
     if solved and solved.holds:
         return solved
@@ -50,7 +49,17 @@ def on_evidence(claim: Claim, may_define: bool = False) -> Outcome:
     held, failed = until_held(() if is_tried else attempts(claim, outcome))
     if decided := held or resumed or solved:
         return decided
-    return _defining(outcome) if may_define else accused(claim, outcome, failed)
+    if not may_define:
+        return accused(claim, outcome, failed)
+    is_new = result is None and not claim.cues & (Cue.DEFINITION | Cue.LOOSE)
+    return (near_identity(claim, outcome) if is_new else None) or _defining(outcome)
+
+
+def _unless_misshapen(claim: Claim, outcome: Outcome) -> Outcome:
+    if claim.is_prepared or not claim.misshapes(outcome):
+        return outcome
+    message = "it holds for scalars, but more seems to be meant; declare the shapes"
+    return outcome.saying(Verdict.UNCHECKED, Fault.GUESSED_SHAPE, message)
 
 
 def _defining(outcome: Outcome) -> Outcome:

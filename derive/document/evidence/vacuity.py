@@ -4,16 +4,15 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
 from derive.document.claims import Claim
-from derive.document.knowledge import transposed_in
 from derive.document.weighing import Outcome
 from derive.interpret.randomness import averages_in, outside_averages
 from derive.interpret.reader import free_in
 from derive.judge.verdict import Verdict
-from derive.read.alphabet import BOLD, unbolded
+from derive.read.alphabet import BOLD
 from derive.terms.givens import Givens
 from derive.terms.latex import to_latex
 from derive.terms.ops import Op
-from derive.terms.size import SCALAR, UNIT
+from derive.terms.size import UNIT
 from derive.terms.term import Apply, Named, Number, Symbol, Term
 from derive.terms.walk import subterms, unfold
 
@@ -71,13 +70,6 @@ def _takes_blocks_for_entries(held: _Held) -> bool:
     return any(to_latex(matrix).startswith(BOLD) for matrix in _numbered(held.statement))
 
 
-def _transposes_scalars(held: _Held) -> bool:
-    """Scalars commute, which proves too much."""
-    guessed = held.statement.free - held.claim.knowledge.declared
-    scalars = {unbolded(each.name) for each in guessed if each.shape == SCALAR and not each.ranges}
-    return Symbol("T") not in held.statement.free and bool(scalars & transposed_in(held.claim.link))
-
-
 def _numbered(statement: Term) -> Iterator[Term]:
     for part in subterms(statement):
         match part:
@@ -94,11 +86,6 @@ _EMPTY: dict[Callable[[_Held], bool], tuple[Verdict, str, str]] = {
         Verdict.UNCHECKED,
         "missing-given",
         "it holds only because nothing in an average was taken as random",
-    ),
-    _transposes_scalars: (
-        Verdict.UNCHECKED,
-        "guessed-shape",
-        "it holds for scalars, but its transposes say that more is meant",
     ),
     _takes_blocks_for_entries: (
         Verdict.UNCHECKED,
