@@ -59,7 +59,10 @@ def rounded(side: Side, case: Counterexample | None) -> Iterator[Edit]:
 def solved(side: Side, words: Vocabulary, reading: Reading) -> Iterator[Edit]:
     """Edits of the right side, in the author's own spelling of a logarithm and a transpose."""
     has_ln = r"\ln" in "".join(map(side.draft.typed, side.draft.sides.values()))
+    has_sum = any(token.text == r"\sum" for token in side.tokens)
     for edit in _solved(side, reading):
+        if r"\sum" in edit.text and not has_sum:  # a closed form is not repaired by the question
+            continue
         text = edit.text.replace(r"^\top", "^" + words.transpose)
         yield replace(edit, text=re.sub(r"\\log\b", r"\\ln", text) if has_ln else text)
 
