@@ -69,7 +69,7 @@ def with_a_lost_transpose(claim: Claim, alone: Outcome) -> Outcome | None:
         if outcome.holds and not mended.misshapes(outcome):
             message = "its shapes do not fit, and would with one transpose more or less"
             return replace(alone, reading=None).saying(
-                Verdict.SUSPECT, Fault.GUESSED_SHAPE, message
+                Verdict.SUSPECT, Fault.GUESSED_SHAPE.value, message
             )
     return None
 

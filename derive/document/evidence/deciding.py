@@ -59,7 +59,7 @@ def _unless_misshapen(claim: Claim, outcome: Outcome) -> Outcome:
     if claim.is_prepared or not claim.misshapes(outcome):
         return outcome
     message = "it holds for scalars, but more seems to be meant; declare the shapes"
-    return outcome.saying(Verdict.UNCHECKED, Fault.GUESSED_SHAPE, message)
+    return outcome.saying(Verdict.UNCHECKED, Fault.GUESSED_SHAPE.value, message)
 
 
 def _defining(outcome: Outcome) -> Outcome:
