@@ -15,7 +15,7 @@ from tests.fuzz.claims import OWN, seeds_in
 from tests.fuzz.fuzzers import CASES
 from tests.fuzz.soundness import RULES, STRATEGIES, proofs
 
-_GUIDED_CASES = 700_000
+_GUIDED_CASES = 800_000
 _HANG = 30  # seconds of processor time for one case
 
 

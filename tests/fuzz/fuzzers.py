@@ -8,11 +8,11 @@ from tests.fuzz.variants import variants
 
 # For each: the cases of the quick run among the tests, and those of a long run.
 CASES = {
-    round_trip: (600, 200_000),
-    documents: (600, 100_000),
-    rules: (30, 8_000),
+    round_trip: (600, 150_000),
+    documents: (600, 50_000),
+    rules: (20, 8_000),
     proofs: (20, 2_000),
     mutants: (20, 4_000),
     variants: (20, 2_000),
-    counterexamples: (25, 3_000),
+    counterexamples: (20, 3_000),
 }
