@@ -50,8 +50,10 @@ def is_call(reader: Reader, name: Scripted, group: Group) -> bool:
         return True
     if is_word(letter) or letter.startswith(r"\math"):
         return True
-    if group.opening != "(" or text_of(name.upper) in TRANSPOSES:
+    if text_of(name.upper) in TRANSPOSES:
         return False
+    if group.opening != "(":  # nobody puts a lone name in square brackets to multiply by it
+        return is_atom(group.body) and not isinstance(group.body, Numeral)
     if is_atom(group.body) or letter in reader.survey.called:
         return not isinstance(name.upper, Numeral) or letter not in reader.survey.standing
     if letter in reader.survey.standing:
