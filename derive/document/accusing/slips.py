@@ -22,7 +22,7 @@ from derive.terms.walk import children, map_children, operations, rewrite
 from numeric.search.finding import Effort, Outcome
 
 _MOST_VARIANTS = 60
-_MOST_SEARCHES = 3  # for a point at which a variant fails
+_MOST_SEARCHES = 4  # for a point at which a variant fails
 _MOST_WORK = 20_000  # in evaluated nodes
 _FAILING = (Outcome.FAILS, Outcome.SEEMS_TO_FAIL)
 _COSTLY = frozenset({Op.MINIMISE, Op.ARGMIN, Op.LIMIT, Op.SEQUENCE_LIMIT})
@@ -40,10 +40,10 @@ def slip_in(problem: Problem, prove: Judge, is_refuted: bool) -> str | None:
         or _COSTLY & operations(*problem.givens.facts, problem.statement)
     ):
         return None
-    if (
-        sieve.outcome(_summed(problem), Effort.PROBE if is_refuted else Effort.SCREEN)
-        not in _FAILING
-    ):
+    outcome = sieve.outcome(_summed(problem), Effort.GLANCE)
+    if outcome == Outcome.HOLDS:  # as much does at the smallest size
+        outcome = sieve.outcome(_summed(problem), Effort.PROBE if is_refuted else Effort.SCREEN)
+    if outcome not in _FAILING:
         return None
     for variant, part, factor in islice(_variants(found[1]), _MOST_VARIANTS):
         changed = replace(problem, statement=found[2](variant))

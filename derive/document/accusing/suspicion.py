@@ -135,7 +135,7 @@ def near_identity(claim: Claim, outcome: Outcome) -> Outcome | None:
         return None
     left, right = unknowns_in(link.left), unknowns_in(link.right)
     is_alike = right <= left or bool(link.premise) or len(link.tokens) <= 2 * _SHORT
-    if not is_alike or loose_symbols(outcome.reading.problem.unfolded()):
+    if link.sign.text != "=" or not is_alike or loose_symbols(outcome.reading.problem.unfolded()):
         return None
     problem, judges = _kindest(claim, outcome.reading.problem), claim.scales.judges
     change = slip_in(problem, judges.quick, outcome.fails)
