@@ -25,6 +25,7 @@ _FIRST_STEP = 0.5
 _HALVINGS = 7
 _FURTHEST = 7.5
 _SETTLED = 1e-6
+_LUCK = 1e-7  # the most relative error that is put down to luck
 _NUDGE = fmpq(1, 10**11)  # past the error in the place of a cut
 _NEGLIGIBLE = 1e-13
 
@@ -92,7 +93,7 @@ def _trapezoid(term: Stretched) -> Value:
     start, cells, step = _SHIFT - _FIRST_STEP * len(before), len(terms) - 1, _FIRST_STEP
     cut_off = size_of(terms[0]) + size_of(terms[-1])
     total = scaled(reduce(plus, terms), arb(step))
-    mass = step * sum(map(size_of, terms))
+    mass = earlier = step * sum(map(size_of, terms))
     for halving in range(_HALVINGS):
         terms = [term(start + (cell + 0.5) * step) for cell in range(cells)]
         cells, step, previous = 2 * cells, step / 2, total
@@ -101,7 +102,10 @@ def _trapezoid(term: Stretched) -> Value:
         error = distance(total, previous) + cut_off
         # The radii of inner estimates are in `error` too, and no halving reduces them.
         if halving and error <= _SETTLED * mass + 2 * distance(total, total):
-            return within(total, error + _NEGLIGIBLE * mass)
+            # Two totals can agree by luck, but a halving at best squares the relative error.
+            least = min(earlier * earlier / mass, _LUCK * mass) if mass > 0 else 0
+            return within(total, error + least + _NEGLIGIBLE * mass)
+        earlier = error
     raise Undecided("the quadrature of an integral does not settle")
 
 

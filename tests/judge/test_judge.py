@@ -141,3 +141,8 @@ def test_the_first_trials_would_catch_a_false_proof(givens, claim, monkeypatch):
 )
 def test_a_condition_is_listed_unless_it_is_evident(givens, claim, conditions):
     assert judge(problem(claim, givens)).conditions == conditions
+
+
+def test_quadratures_that_agree_by_luck_do_not_contradict_a_proof():
+    mean = r"\int_0^\infty x \frac{a}{b} (x/b)^{a-1} e^{-(x/b)^a} dx = b \Gamma(1 + 1/a)"
+    assert judge(problem(mean, ["a = 74/61", "b = 74/61"])).verdict == "proved"
