@@ -139,7 +139,7 @@ class Prover:
         under_way.append(givens)
         try:
             for rule in rules:
-                result = session.attempt(rule.rewrite, term, self)
+                result: Term | None = session.attempt(rule.rewrite, term, self)
                 if result is not None and result != term:
                     session.rules.append(rule.name)
                     return result

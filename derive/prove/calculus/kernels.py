@@ -175,8 +175,9 @@ def _times_exponential(kernel: _Kernel, exponent: Term, u: Symbol, context: Cont
         elif part.moving == log(u):
             kernel = replace(kernel, s=add(kernel.s, part.constant))
         else:
-            ((p, weight),) = power_sum(part.term, u, context).items()
-            kernel = replace(kernel.having(p, None, context), rate=sub(kernel.rate or ZERO, weight))
+            for p, weight in power_sum(part.term, u, context).items():
+                rate = sub(kernel.rate or ZERO, weight)
+                kernel = replace(kernel.having(p, None, context), rate=rate)
     return kernel
 
 
