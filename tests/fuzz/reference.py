@@ -40,7 +40,8 @@ def are_close(left, right, tolerance):
 
 
 def _snapped(x):
-    return mp.nint(x) if abs(x - mp.nint(x)) < _NOISE else x
+    """By the working precision, which is higher inside a derivative."""
+    return mp.nint(x) if abs(x - mp.nint(x)) < mp.eps**0.75 else x
 
 
 def _entrywise(function):
