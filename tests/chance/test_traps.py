@@ -78,3 +78,12 @@ def test_a_rare_zero_in_a_divisor_leaves_no_mean(finding):
 
 def test_a_divisor_that_cancels_leaves_the_mean(finding):
     assert finding(r"X \sim N(0, 1)", "E[X^3 / X] = 1").outcome != Outcome.FAILS
+
+
+@pytest.mark.parametrize(
+    ("more", "outcome"), [("", Outcome.UNDECIDED), (r"; n \ge 2", Outcome.HOLDS)]
+)
+def test_larger_samples_do_not_vouch_for_a_sample_of_one(finding, more, outcome):
+    sample = r"x_i \overset{iid}{\sim} \mathrm{Uniform}(0, 1), i = 1, \dots, n"
+    found = finding(sample + more, r"P(\min_i x_i < \max_i x_i) = 1", Effort.PROBE)
+    assert found.outcome == outcome
