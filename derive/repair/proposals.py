@@ -9,12 +9,12 @@ from derive.interpret.readings import Reading
 from derive.interpret.scope import SLOT
 from derive.judge.verdict import Counterexample
 from derive.read.errors import ReadError
-from derive.repair.brackets import balancing
 from derive.repair.draft import Draft, Edit
-from derive.repair.side import Kind, Side
-from derive.repair.slips import SLIPS, other_relations
-from derive.repair.solving import rounded, solved
-from derive.repair.writing import Vocabulary
+from derive.repair.edits.brackets import balancing
+from derive.repair.edits.side import Kind, Side
+from derive.repair.edits.slips import SLIPS, other_relations
+from derive.repair.edits.solving import rounded, solved
+from derive.repair.edits.writing import Vocabulary
 
 MAX_TOKENS = 300  # in a step; the number of edits grows as its square
 _MOST_OTHERS = 6  # declared names that are not in the step, the latest ones
@@ -52,9 +52,16 @@ class Proposals:
             yield from ((0, edit) for edit in other_relations(sign))
         on_left = _STATISTIC if draft.link.sign.text == r"\sim" else _QUESTION
         for name, side in self._sides.items():
+            if name == "left" and _sets_nothing_to_zero(self._case):
+                continue
             edits = chain(rounded(side, self._case), *(slip(side, self._words) for slip in SLIPS))
             handicap = on_left if name == "left" else 0
             yield from ((edit.size + handicap, edit) for edit in edits if name in draft.sides)
+
+
+def _sets_nothing_to_zero(case: Counterexample | None) -> bool:
+    """The left of `E[X / Y] = 0` has no value. By symmetry, most edits would make it 0."""
+    return case is not None and case.left.startswith("nothing") and case.right == "0"
 
 
 def _rank(ranked: tuple[float, Edit]) -> float:

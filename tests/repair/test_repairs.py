@@ -67,6 +67,12 @@ def test_one_side_is_never_made_a_copy_of_the_other(checked, formula):
     assert left not in right
 
 
+def test_a_mean_that_does_not_exist_is_not_edited_until_it_is_zero(checked):
+    normals = (r"U \sim \mathcal{N}(0, 1)", r"V \sim \mathcal{N}(0, 1)", r"U \perp V")
+    (step,) = checked("E[U / V] = 0", *normals)
+    assert (step.verdict, step.repair) == ("refuted", None)
+
+
 def test_a_true_step_has_no_repair(checked):
     assert [step.repair for step in checked("a + a = 2a")] == [None]
 

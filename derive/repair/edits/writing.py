@@ -13,7 +13,7 @@ from derive.read.syntax import (
     written,
 )
 from derive.read.tokens import tokenize
-from derive.repair.side import Kind, Side
+from derive.repair.edits.side import Kind, Side
 
 _TRANSPOSE = re.compile(r"\^\{?(\\top|\\intercal|\\math(?:rm|sf)\{T\}|T)")
 

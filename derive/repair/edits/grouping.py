@@ -11,8 +11,8 @@ from derive.read.syntax import (
     Scripted,
 )
 from derive.repair.draft import Edit
-from derive.repair.side import Side
-from derive.repair.writing import Vocabulary, raised, superscript
+from derive.repair.edits.side import Side
+from derive.repair.edits.writing import Vocabulary, raised, superscript
 
 
 def moved_brackets(side: Side, _: Vocabulary) -> Iterator[Edit]:

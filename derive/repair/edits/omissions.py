@@ -5,8 +5,8 @@ from itertools import pairwise
 
 from derive.read.syntax import Command, Group, Scripted, scripted
 from derive.repair.draft import Edit, Span
-from derive.repair.side import Kind, Side, Summand, is_conditional, is_number
-from derive.repair.writing import Vocabulary, superscript
+from derive.repair.edits.side import Kind, Side, Summand, is_conditional, is_number
+from derive.repair.edits.writing import Vocabulary, superscript
 
 
 def stray_parts(side: Side, _: Vocabulary) -> Iterator[Edit]:

@@ -25,8 +25,8 @@ from derive.read.spelling import canonical
 from derive.read.syntax import Chain, Command, Group, Node, Numeral, Scripted
 from derive.read.tokens import tokenize
 from derive.repair.draft import Edit, Span
-from derive.repair.side import Side, Summand
-from derive.repair.writing import Vocabulary
+from derive.repair.edits.side import Side, Summand
+from derive.repair.edits.writing import Vocabulary
 from derive.terms import build
 from derive.terms.latex import to_latex
 from derive.terms.ops import AVERAGES, Op

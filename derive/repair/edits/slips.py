@@ -21,10 +21,10 @@ from derive.read.syntax import (
 )
 from derive.read.tokens import Token
 from derive.repair.draft import Edit, Span
-from derive.repair.grouping import moved_brackets, powers_across_brackets
-from derive.repair.omissions import conditions, lost_factors, lost_summands, stray_parts
-from derive.repair.side import Kind, Side, is_number
-from derive.repair.writing import Vocabulary, exponent_of, raised
+from derive.repair.edits.grouping import moved_brackets, powers_across_brackets
+from derive.repair.edits.omissions import conditions, lost_factors, lost_summands, stray_parts
+from derive.repair.edits.side import Kind, Side, is_number
+from derive.repair.edits.writing import Vocabulary, exponent_of, raised
 
 _RELATIONS = {
     "<": (r"\le", ">", r"\ge"),

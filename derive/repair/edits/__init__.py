@@ -1,0 +1,1 @@
+"""The edits that would undo a slip on one side of a step."""
