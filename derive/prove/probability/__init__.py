@@ -1,17 +1,10 @@
 """Rules and strategies for probability."""
 
 from derive.prove.context import Rule, Strategy
-from derive.prove.probability import (
-    concentration,
-    conditioning,
-    densities,
-    distributions,
-    events,
-    expectation,
-    facts,
-    limits,
-)
+from derive.prove.probability import concentration, conditioning, densities, events, facts, limits
+from derive.prove.probability.derived import distributions
 from derive.prove.probability.facts import implied_facts
+from derive.prove.probability.means import expectation
 
 __all__ = ["RULES", "STRATEGIES", "implied_facts"]
 

@@ -6,17 +6,22 @@ from functools import partial
 from derive.prove.calculus.dependence import pointwise_parts
 from derive.prove.calculus.smoothness import is_defined
 from derive.prove.context import Context, strategy
-from derive.prove.probability.addends import independent_addends
+from derive.prove.probability.derived.addends import independent_addends
+from derive.prove.probability.derived.gaussian import gaussian_law
+from derive.prove.probability.derived.images import images
 from derive.prove.probability.facts import implied_facts
 from derive.prove.probability.families import given_law
-from derive.prove.probability.gaussian import gaussian_law
-from derive.prove.probability.images import images
-from derive.prove.probability.inversion import Solver, polynomial_coefficients, strict_sign
+from derive.prove.probability.inversion import Solver, strict_sign
 from derive.prove.probability.laws.discrete import Binomial, Poisson
 from derive.prove.probability.laws.law import Kernel, complement
 from derive.prove.probability.laws.table import scalar_law
 from derive.prove.probability.model import as_member, is_average
-from derive.prove.probability.products import all_hold, has_operation, replaced
+from derive.prove.probability.products import (
+    all_hold,
+    has_operation,
+    polynomial_coefficients,
+    replaced,
+)
 from derive.terms.build import (
     HALF,
     MINUS_ONE,

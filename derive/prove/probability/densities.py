@@ -3,8 +3,8 @@
 from derive.prove.context import Context, rule
 from derive.prove.probability.laws.law import gamma
 from derive.prove.probability.laws.table import in_support, requirements, scalar_law
+from derive.prove.probability.means.univariate import scalar_mean, solver_on
 from derive.prove.probability.products import all_hold
-from derive.prove.probability.univariate import scalar_mean, solver_on
 from derive.terms.build import (
     HALF,
     ONE,

@@ -1,12 +1,12 @@
 """The probability of an event, which is first put in its plainest form."""
 
 from derive.prove.context import Context, rule
-from derive.prove.probability.extremes import as_order_statistic
+from derive.prove.probability.derived.extremes import as_order_statistic
 from derive.prove.probability.families import given_law
 from derive.prove.probability.inversion import Solver
+from derive.prove.probability.means.univariate import is_continuous
 from derive.prove.probability.model import as_member, member, member_range
 from derive.prove.probability.products import has_operation, replaced, statistics_of
-from derive.prove.probability.univariate import is_continuous
 from derive.terms.build import ONE, all_of, div, expectation, indicator, power
 from derive.terms.ops import Op
 from derive.terms.size import SCALAR

@@ -3,8 +3,8 @@
 from dataclasses import replace
 
 from derive.prove.context import Context, strategy
+from derive.prove.probability.derived.gaussian import scatter_law
 from derive.prove.probability.families import given_law
-from derive.prove.probability.gaussian import scatter_law
 from derive.prove.probability.laws.table import in_support, requirements
 from derive.prove.probability.model import covers_family
 from derive.prove.probability.products import all_hold

@@ -1,14 +1,12 @@
 """Solving a comparison for one real variable, by undoing monotone functions."""
 
-from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 
 from derive.prove.calculus.smoothness import is_smooth
 from derive.prove.context import Context, Sign
-from derive.prove.probability.products import opened, repeated, split
-from derive.prove.summands import product_of, summed
+from derive.prove.probability.products import polynomial_coefficients
 from derive.terms.build import (
     FALSE,
     HALF,
@@ -205,18 +203,6 @@ class Solver:
                 square = mul(leading, power(add(self.variable, shift), TWO))
                 return add(square, sub(constant, mul(leading, power(shift, TWO))))
         return None
-
-
-def polynomial_coefficients(term: Term, variable: Symbol, context: Context) -> list[Term] | None:
-    """Those of a polynomial in a scalar, from the constant up."""
-    parts: defaultdict[int, list[Term]] = defaultdict(list)
-    for summand in opened(term, frozenset({variable}), context):
-        varying, fixed = split(summand.factors, lambda base: variable in base.free)
-        bases = repeated(varying)
-        if bases is None or any(base != variable for base in bases):
-            return None
-        parts[len(bases)].append(summed(summand, product_of(fixed)))
-    return [add(*parts[order]) for order in range(max(parts, default=0) + 1)]
 
 
 def _not(statement: Term) -> Term:

@@ -4,8 +4,8 @@ from dataclasses import replace
 
 from derive.prove.calculus.dependence import is_a_size
 from derive.prove.context import Context, rule
-from derive.prove.probability.addends import Addend, independent_addends
 from derive.prove.probability.concentration import excesses
+from derive.prove.probability.derived.addends import Addend, independent_addends
 from derive.prove.probability.families import are_copies
 from derive.prove.probability.laws.law import complement
 from derive.prove.probability.products import has_operation

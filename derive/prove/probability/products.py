@@ -1,5 +1,6 @@
 """Products of scalar factors, and the part of a term through which its randomness flows."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from typing import TypeAlias
@@ -55,6 +56,18 @@ def repeated(factors: Factors) -> list[Term] | None:
     if any(count.denominator != 1 or not 0 <= count <= _MOST_COPIES for _, count in factors):
         return None
     return [base for base, exponent in factors for _ in range(int(exponent))]
+
+
+def polynomial_coefficients(term: Term, variable: Symbol, context: Context) -> list[Term] | None:
+    """Those of a polynomial in a scalar, from the constant up."""
+    parts: defaultdict[int, list[Term]] = defaultdict(list)
+    for summand in opened(term, frozenset({variable}), context):
+        varying, fixed = split(summand.factors, lambda base: variable in base.free)
+        bases = repeated(varying)
+        if bases is None or any(base != variable for base in bases):
+            return None
+        parts[len(bases)].append(summed(summand, product_of(fixed)))
+    return [add(*parts[order]) for order in range(max(parts, default=0) + 1)]
 
 
 def as_matrix_entry(term: Term) -> tuple[Term, Term, Term] | None:

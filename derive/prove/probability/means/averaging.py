@@ -8,21 +8,21 @@ from functools import cached_property, partial
 
 from derive.prove.context import Context, Sign
 from derive.prove.probability.conditioning import by_tower
-from derive.prove.probability.exchange import by_exchange
+from derive.prove.probability.derived.gaussian import mean_by_regression
 from derive.prove.probability.existence import has_mean
-from derive.prove.probability.factors import separated
 from derive.prove.probability.families import connected, members_in, with_member
-from derive.prove.probability.gaussian import mean_by_regression
-from derive.prove.probability.model import Model, member, member_range, model_of, ordered
-from derive.prove.probability.opaque import opaque_moment
-from derive.prove.probability.products import Factors, degree, opened, split
-from derive.prove.probability.sources import (
+from derive.prove.probability.means.exchange import by_exchange
+from derive.prove.probability.means.factors import separated
+from derive.prove.probability.means.opaque import opaque_moment
+from derive.prove.probability.means.sources import (
     by_derived_law,
     by_given_law,
     by_members,
     by_posterior,
     mean_by_statistic,
 )
+from derive.prove.probability.model import Model, member, member_range, model_of, ordered
+from derive.prove.probability.products import Factors, degree, opened, split
 from derive.prove.summands import product_of, summed
 from derive.terms.build import ONE, ZERO, add, mul
 from derive.terms.term import Symbol, Term

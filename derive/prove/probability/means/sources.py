@@ -8,17 +8,17 @@ from functools import partial
 
 from derive.prove.context import Context
 from derive.prove.probability.conditioning import posterior
-from derive.prove.probability.exchange import given_another_member
+from derive.prove.probability.derived.extremes import mean_by_distribution_function
+from derive.prove.probability.derived.images import images, spacing_in
+from derive.prove.probability.derived.statistics import with_draw
 from derive.prove.probability.existence import has_mean
-from derive.prove.probability.extremes import mean_by_distribution_function
 from derive.prove.probability.families import are_distinct, iid_mean, members_in, with_member
-from derive.prove.probability.images import images, spacing_in
 from derive.prove.probability.laws.law import complement
+from derive.prove.probability.means.exchange import given_another_member
+from derive.prove.probability.means.multivariate import mean_under
+from derive.prove.probability.means.univariate import solver_on
 from derive.prove.probability.model import Model, member, member_range, model_of
-from derive.prove.probability.multivariate import mean_under
 from derive.prove.probability.products import Factors, degree, replaced
-from derive.prove.probability.statistics import with_draw
-from derive.prove.probability.univariate import solver_on
 from derive.prove.summands import product_of
 from derive.terms.build import ONE, add, div, expectation, mul, transpose
 from derive.terms.ops import Op

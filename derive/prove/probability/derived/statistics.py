@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from functools import partial
 
 from derive.prove.context import Context
+from derive.prove.probability.derived.gaussian import as_chi_squared, gaussian_law, scatter_law
 from derive.prove.probability.families import given_law
-from derive.prove.probability.gaussian import as_chi_squared, gaussian_law, scatter_law
 from derive.prove.probability.model import model_of, ordered
 from derive.prove.probability.products import degree, replaced
 from derive.terms.build import HALF, ONE, TWO, add, mul, power, size_term, times, transpose, zeros

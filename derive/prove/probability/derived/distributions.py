@@ -6,14 +6,14 @@ from dataclasses import dataclass
 from derive.prove.calculus.quadratics import is_definite
 from derive.prove.context import Context, rule, strategy
 from derive.prove.probability.conditioning import posterior
-from derive.prove.probability.images import images, named_law
+from derive.prove.probability.derived.images import images, named_law
 from derive.prove.probability.inversion import Solver
 from derive.prove.probability.laws.continuous import Beta, Uniform
 from derive.prove.probability.laws.law import Kernel, Law
 from derive.prove.probability.laws.table import in_support, requirements, scalar_law
+from derive.prove.probability.means.univariate import KINKS, is_continuous, solver_on
 from derive.prove.probability.model import model_of
 from derive.prove.probability.products import has_operation, replaced, statistics_of
-from derive.prove.probability.univariate import KINKS, is_continuous, solver_on
 from derive.terms.build import HALF, ONE, ZERO, derivative, div, eq, exp, expectation, le, lt, mul
 from derive.terms.ops import Op
 from derive.terms.size import SCALAR

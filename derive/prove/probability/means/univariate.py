@@ -5,13 +5,13 @@ from functools import cached_property
 
 from derive.prove.context import Context, Sign
 from derive.prove.probability.existence import has_mean
-from derive.prove.probability.inversion import Solver, polynomial_coefficients, strict_sign
-from derive.prove.probability.kernels import tabled_moment
+from derive.prove.probability.inversion import Solver, strict_sign
 from derive.prove.probability.laws.continuous import Gamma, Laplace, Normal
 from derive.prove.probability.laws.discrete import Binomial
 from derive.prove.probability.laws.law import Law, complement
 from derive.prove.probability.laws.table import in_support, scalar_law
-from derive.prove.probability.pieces import Cut, Interval, Splitter, without_kinks
+from derive.prove.probability.means.kernels import tabled_moment
+from derive.prove.probability.means.pieces import Cut, Interval, Splitter, without_kinks
 from derive.prove.probability.products import (
     Factors,
     all_hold,
@@ -19,6 +19,7 @@ from derive.prove.probability.products import (
     has_operation,
     is_closed,
     linearly,
+    polynomial_coefficients,
     replaced,
 )
 from derive.prove.summands import product_of

@@ -4,9 +4,14 @@ from dataclasses import replace
 from functools import reduce
 
 from derive.prove.context import Context, Sign
-from derive.prove.probability.inversion import polynomial_coefficients
 from derive.prove.probability.laws.law import Kernel, Law, Moment, complement
-from derive.prove.probability.products import Factors, opened, repeated, split
+from derive.prove.probability.products import (
+    Factors,
+    opened,
+    polynomial_coefficients,
+    repeated,
+    split,
+)
 from derive.prove.summands import product_of, summed
 from derive.terms.build import ZERO, add, derivative, exp, log, mul, power
 from derive.terms.ops import Op

@@ -10,8 +10,8 @@ from derive.prove.probability.families import are_copies
 from derive.prove.probability.inversion import Solver
 from derive.prove.probability.laws.discrete import Binomial
 from derive.prove.probability.laws.law import complement
+from derive.prove.probability.means.pieces import Cut, Interval, Splitter, without_kinks
 from derive.prove.probability.model import model_of
-from derive.prove.probability.pieces import Cut, Interval, Splitter, without_kinks
 from derive.prove.probability.products import all_hold, degree, has_operation, statistics_of
 from derive.terms.build import (
     HALF,

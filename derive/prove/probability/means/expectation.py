@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from fractions import Fraction
 
 from derive.prove.context import Context, rule
-from derive.prove.probability.averaging import average
 from derive.prove.probability.existence import has_mean, is_square
+from derive.prove.probability.means.averaging import average
+from derive.prove.probability.means.opaque import is_spelling_of
+from derive.prove.probability.means.sources import by_given_law, mean_by_statistic
+from derive.prove.probability.means.univariate import KINKS
 from derive.prove.probability.model import as_member, model_of, ordered
-from derive.prove.probability.opaque import is_spelling_of
 from derive.prove.probability.products import has_operation, replaced
-from derive.prove.probability.sources import by_given_law, mean_by_statistic
-from derive.prove.probability.univariate import KINKS
 from derive.terms.build import ONE, TWO, entry, expectation, power, stack, sub, times, transpose
 from derive.terms.ops import Op
 from derive.terms.size import SCALAR, UNIT, Shape

@@ -8,23 +8,14 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from derive.prove.context import Context
-from derive.prove.probability.addends import convolution, independent_addends
-from derive.prove.probability.extremes import OrderStatistic, as_order_statistic
-from derive.prove.probability.families import are_independent_terms, given_law
-from derive.prove.probability.gaussian import as_chi_squared, gaussian_law, is_independent_of_form
-from derive.prove.probability.inversion import polynomial_coefficients
-from derive.prove.probability.laws.affine import affine_law
-from derive.prove.probability.laws.law import complement
-from derive.prove.probability.laws.table import scalar_law
-from derive.prove.probability.model import model_of
-from derive.prove.probability.products import (
-    has_operation,
-    replaced,
-    split,
-    statistics_of,
-    written_factors,
+from derive.prove.probability.derived.addends import convolution, independent_addends
+from derive.prove.probability.derived.extremes import OrderStatistic, as_order_statistic
+from derive.prove.probability.derived.gaussian import (
+    as_chi_squared,
+    gaussian_law,
+    is_independent_of_form,
 )
-from derive.prove.probability.statistics import (
+from derive.prove.probability.derived.statistics import (
     Image,
     given_or_gaussian,
     plain_image,
@@ -34,7 +25,20 @@ from derive.prove.probability.statistics import (
     wishart_form,
     with_draw,
 )
-from derive.prove.probability.univariate import is_continuous, solver_on
+from derive.prove.probability.families import are_independent_terms, given_law
+from derive.prove.probability.laws.affine import affine_law
+from derive.prove.probability.laws.law import complement
+from derive.prove.probability.laws.table import scalar_law
+from derive.prove.probability.means.univariate import is_continuous, solver_on
+from derive.prove.probability.model import model_of
+from derive.prove.probability.products import (
+    has_operation,
+    polynomial_coefficients,
+    replaced,
+    split,
+    statistics_of,
+    written_factors,
+)
 from derive.prove.summands import product_of
 from derive.terms.build import (
     ONE,

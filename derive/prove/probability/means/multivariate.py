@@ -8,6 +8,7 @@ from derive.prove.calculus.quadratics import is_definite
 from derive.prove.context import Context
 from derive.prove.probability.families import connected
 from derive.prove.probability.laws.law import raised, stepped
+from derive.prove.probability.means.univariate import scalar_mean
 from derive.prove.probability.products import (
     Factors,
     all_hold,
@@ -17,7 +18,6 @@ from derive.prove.probability.products import (
     repeated,
     split,
 )
-from derive.prove.probability.univariate import scalar_mean
 from derive.terms.build import (
     HALF,
     ONE,

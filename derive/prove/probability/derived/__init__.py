@@ -1,0 +1,1 @@
+"""The law of a term, from the laws of its symbols."""

@@ -1,0 +1,1 @@
+"""Expectations: linearity, then the mean over one random source at a time."""
