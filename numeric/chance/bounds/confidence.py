@@ -28,9 +28,9 @@ def least_mean(draws: Floats, false_alarm: float = FALSE_ALARM) -> float:
     return max(0.0, scale * (1 + (winnings - evidence) / (len(rest) * stake)))
 
 
-def share_margin(count: int, false_alarm: float = FALSE_ALARM) -> float:
+def share_margin(count: int) -> float:
     """How far a share of the draws may lie to one side of its chance, by Hoeffding's inequality."""
-    return sqrt(-log(false_alarm) / (2 * count))
+    return sqrt(-log(FALSE_ALARM) / (2 * count))
 
 
 def is_too_many(hits: int, count: int, chance: float, false_alarm: float = FALSE_ALARM) -> bool:
