@@ -12,7 +12,7 @@ from derive.terms.ops import Op
 from derive.terms.size import Shape
 from derive.terms.term import Apply, Bind, Named, Number, Symbol, Term
 from derive.terms.textbook import Product
-from derive.terms.walk import children, map_children
+from derive.terms.walk import children, map_children, operands
 
 NORMS = (r"\|#0\|", r"\|#0\|_F")
 VARIANCES = (r"\operatorname{Var}(#0)", r"\operatorname{Cov}(#0)")
@@ -62,9 +62,7 @@ def summands(term: Term) -> tuple[Term, ...]:
 
 def letters(term: Term) -> tuple[Term, ...]:
     """The factors of a matrix product, also of one whose value is a scalar."""
-    if not is_a(term, Op.MATMUL):
-        return (term,)
-    return tuple(letter for side in children(term) for letter in letters(side))
+    return tuple(operands(Op.MATMUL, term))
 
 
 def word(factors: Iterable[Term], shape: Shape) -> Term:

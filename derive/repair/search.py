@@ -19,7 +19,7 @@ from derive.terms.givens import Problem
 from derive.terms.ops import Op
 from derive.terms.term import Apply, Bind, Named, Term
 from derive.terms.textbook import length
-from derive.terms.walk import children, operations, subterms, unfold
+from derive.terms.walk import operands, operations, subterms, unfold
 from numeric.search.finding import Effort, Outcome
 
 Judge = Callable[[Problem], Judgement]
@@ -199,11 +199,6 @@ def _edited(draft: Draft, edit: Edit) -> Link | None:
     return link if link and texts_of(link.left) != texts_of(link.right) else None
 
 
-def _summands(term: Term) -> list[Term]:
-    is_sum = isinstance(term, Apply) and term.op == Op.ADD
-    return [each for part in children(term) for each in _summands(part)] if is_sum else [term]
-
-
 def _idle_parts(statement: Term) -> int:
     """Such as `a - a`, `a / a`, `0 a`, or one side written out again within the other."""
     count = 0
@@ -213,7 +208,7 @@ def _idle_parts(statement: Term) -> int:
                 count += left == right or (length(left) > 1 and left in subterms(right))
             case Apply(Op.ADD, (first, second)):
                 count += build.ZERO in (first, second)
-                pairs = product(_summands(first), _summands(second))
+                pairs = product(operands(Op.ADD, first), operands(Op.ADD, second))
                 count += any(build.neg(a) == b or a == build.neg(b) for a, b in pairs)
             case Apply(Op.MUL, factors):
                 count += build.ZERO in factors
