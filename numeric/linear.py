@@ -161,7 +161,8 @@ def semidefinite_power(matrix: Matrix, exponent: Scalar) -> Matrix:
     if matrix != matrix.transposed or definiteness(matrix, strict=False) != Truth.TRUE:
         raise Undefined("it takes a fractional power of a matrix that is not semidefinite")
     eigenvalues = []
-    for factor, _ in _exact(matrix).minpoly().factor()[1]:
+    # Not `minpoly`, which FLINT gets wrong for some matrices with large entries.
+    for factor, _ in _exact(matrix).charpoly().factor()[1]:
         if factor.degree() == 1:
             eigenvalues.append(-factor[0] / factor[1])
         else:

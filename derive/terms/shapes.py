@@ -78,6 +78,11 @@ def _normal(mean: Shape, covariance: Shape) -> Shape:
     return mean
 
 
+def _wishart(scale: Shape, freedom: Shape) -> Shape:
+    _scalars(freedom)
+    return _square(scale, "scale a Wishart law by")
+
+
 def _compared(left: Shape, right: Shape, *_rest: Shape) -> Shape:
     if left != right:
         raise ShapeError(f"one side is {left} and the other is {right}")
@@ -122,7 +127,7 @@ _RULES: dict[Op, Callable[..., Shape]] = {
     Op.CASES: lambda *shapes: _alike(shapes[::2], "choose between"),
     Op.COVARIANCE: _covariance,
     Op.NORMAL_LAW: _normal,
-    Op.WISHART_LAW: lambda scale, _: _square(scale, "scale a Wishart law by"),
+    Op.WISHART_LAW: _wishart,
 }
 
 

@@ -8,6 +8,7 @@ from derive.judge.judge import by_proof, judge, screen
 from derive.prove.context import TimedOut
 from derive.prove.proof import prove
 from derive.prove.prover import Prover
+from derive.read.errors import ReadError
 from derive.terms.build import number
 
 REAL = [r"x \in \mathbb{R}"]
@@ -146,3 +147,18 @@ def test_a_condition_is_listed_unless_it_is_evident(givens, claim, conditions):
 def test_quadratures_that_agree_by_luck_do_not_contradict_a_proof():
     mean = r"\int_0^\infty x \frac{a}{b} (x/b)^{a-1} e^{-(x/b)^a} dx = b \Gamma(1 + 1/a)"
     assert judge(problem(mean, ["a = 74/61", "b = 74/61"])).verdict == "proved"
+
+
+def test_the_root_of_a_matrix_with_a_tiny_eigenvalue_is_right():
+    matrix = r"S := \begin{pmatrix} 2 & 0 \\ 0 & 141/61000000000000000000 \end{pmatrix}"
+    assert screen(problem(r"(S^{1/2})_{1,1} = \sqrt{2}", [matrix]))
+
+
+def test_draws_that_underflow_do_not_reject_a_law():
+    given = ["a = 1/500000", r"b = 4 \cdot 10^{23}", "c = 10^{-20}", r"X \sim \mathrm{Gamma}(a, b)"]
+    assert screen(problem(r"c X \sim \mathrm{Gamma}(a, b/c)", given))
+
+
+def test_the_degrees_of_freedom_of_a_wishart_law_are_a_scalar():
+    with pytest.raises(ReadError):
+        problem(r"V \sim \mathrm{Wishart}(V, V)", [r"V \in \mathbb{R}^{p \times p}"])

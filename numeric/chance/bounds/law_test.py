@@ -30,6 +30,7 @@ from numeric.graph import Node, Symbol
 from numeric.ops import Op
 from numeric.truth import Undecided
 
+_TINY = np.array([1e-250])  # a draw below it may have become 0 on the way
 _LEVELS = (0.001, 0.004, 0.015, 0.05, 0.1, 0.2, 0.3, 0.4, 0.5)
 _MOST_CONDITIONS = 6
 
@@ -109,6 +110,8 @@ def rejection(
     )
     if np.isnan(least).any() or (most - least).mean() > 0.01:
         raise Undecided("the quantity or its law is not defined well enough at each draw")
+    if law.inverse_below and law.least == 0 and np.any(law.below(_TINY, *parameters) > 1e-6):
+        raise Undecided("its draws are too small for floating point")
     for where, chosen in _subsets(batch, conditions, kept):
         size = int(chosen.sum())
         for level in _LEVELS if size else ():
