@@ -3,7 +3,7 @@
 from collections.abc import Set
 from math import inf
 
-from numeric.graph import Node, Number, Symbol, op_bits, parts
+from numeric.graph import Node, Number, Symbol, op_bits
 from numeric.ops import Op
 
 _ADDITIVE = frozenset({Op.ADD, Op.BESIDE, Op.ABOVE, Op.EQ, Op.LE})
@@ -24,11 +24,19 @@ _POWER = op_bits(Op.POWER)
 
 def is_analytic(node: Node) -> bool:
     """Whether it has no corner and no branch, but at most poles."""
-    if node.op_bits & ~_ANALYTIC:
+    return not node.op_bits & ~_ANALYTIC and not _has_root(node, set())
+
+
+def _has_root(node: Node, seen: set[Node]) -> bool:
+    """A root that is squared at once, as in a squared norm, does not count."""
+    if not node.op_bits & _POWER or node in seen:
         return False
-    powers = parts(node) if node.op_bits & _POWER else ()
-    exponents = [part.args[1] for part in powers if 1 << part.op == _POWER]
-    return all(isinstance(each, Number) and each.value.q == 1 for each in exponents)
+    seen.add(node)
+    if node.op is Op.POWER:
+        base, exponent = node.args
+        is_whole = isinstance(exponent, Number) and exponent.value.q == 1
+        return not is_whole or _has_root(under_square(node) or base, seen)
+    return any(_has_root(arg, seen) for arg in node.args)
 
 
 def under_square(power: Node) -> Node | None:

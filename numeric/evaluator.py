@@ -1,7 +1,6 @@
 """The one evaluator: a scope over the tables of rules."""
 
 from collections.abc import Mapping
-from types import MappingProxyType
 
 from numeric.graph import Symbol
 from numeric.ops import Op
@@ -12,9 +11,7 @@ from numeric.values import Value
 PRECISION = 256  # bits, for `flint.ctx.workprec`; at any precision a ball holds the true value
 WORK = 200_000  # evaluated nodes, each about a microsecond or two
 
-RULES: Mapping[Op, Rule] = MappingProxyType(
-    {**algebra.RULES, **statements.RULES, **binders.RULES, **minima.RULES}
-)
+RULES: Mapping[Op, Rule] = algebra.RULES | statements.RULES | binders.RULES | minima.RULES
 
 
 def evaluator(

@@ -30,7 +30,8 @@ class Node:
         free = shape[0].free | shape[1].free if shape else _NO_SYMBOLS
         bits = 1 << op
         for arg in args[1:] if variable else args:
-            free = free | arg.free if free else arg.free
+            if not arg.free <= free:  # most nodes can share the set of one of their parts
+                free = arg.free if free <= arg.free else free | arg.free
             bits |= arg.op_bits
         if variable:
             free |= args[0].free - {variable}
@@ -180,18 +181,12 @@ def rewrite(
     Calls with one `change` may share `done`, and so their results' common parts.
     """
     done = {} if done is None else done
-
-    def visit(node: Node) -> Node:
-        if node not in done:
-            args = tuple(map(visit, node.args))
-            same = args == node.args
-            rebuilt = (
-                node if same else Node(node.op, *args, shape=node.shape, variable=node.variable)
-            )
-            done[node] = change(rebuilt)
-        return done[node]
-
-    return visit(root)
+    if root not in done:
+        args = tuple([rewrite(arg, change, done) for arg in root.args])
+        same = args == root.args
+        rebuilt = root if same else Node(root.op, *args, shape=root.shape, variable=root.variable)
+        done[root] = change(rebuilt)
+    return done[root]
 
 
 def substitute(root: Node, values: Mapping[Symbol, Node]) -> Node:

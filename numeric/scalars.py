@@ -97,12 +97,14 @@ def settled(ball: arb) -> Scalar:
     return ball
 
 
-def bounded(number: Scalar) -> Scalar:
+def bounded(number: Scalar, bits: int = EXACT_BITS) -> Scalar:
     """Keeps repeated products from filling the memory, which flint answers by aborting."""
     if type(number) is fmpq:
-        return arb(number) if number.height_bits() > EXACT_BITS else number
+        return arb(number) if number.height_bits() > bits else number
     if type(number) is Dual:
-        return Dual(number.level, bounded(number.value), bounded(number.slope))
+        value, slope = bounded(number.value, bits), bounded(number.slope, bits)
+        if value is not number.value or slope is not number.slope:
+            return Dual(number.level, value, slope)
     return number
 
 

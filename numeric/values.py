@@ -10,7 +10,7 @@ from typing import Any, TypeAlias
 from flint import arb
 
 from numeric.matrices import Matrix, dot, entries_of, entrywise
-from numeric.scalars import ONE, Scalar, blurred, bounded_product, magnitude
+from numeric.scalars import EXACT_BITS, ONE, Scalar, blurred, bounded, magnitude
 from numeric.truth import Undefined
 
 Value: TypeAlias = Any  # the shapes of the graph say which kind each node has
@@ -38,12 +38,13 @@ class Polynomial:
     coefficients: list[Value]  # one for each monomial, of the function's own shape
 
     def __call__(self, *arguments: Value) -> Value:
-        entries = [entry for argument in arguments for entry in entries_of(argument)]
+        bits = EXACT_BITS // max(len(self.monomials[-1]), 1)  # so that no product grows too long
+        entries = [bounded(entry, bits) for argument in arguments for entry in entries_of(argument)]
         products: dict[tuple[int, ...], Scalar] = {(): ONE}
         for monomial in self.monomials[1:]:
-            products[monomial] = bounded_product(products[monomial[:-1]], entries[monomial[-1]])
+            products[monomial] = products[monomial[:-1]] * entries[monomial[-1]]
         terms = list(products.values())
-        return entrywise(lambda *coefficients: dot(coefficients, terms), *self.coefficients)
+        return entrywise(lambda *coefficients: dot(terms, coefficients), *self.coefficients)
 
 
 def monomials(variables: int) -> list[tuple[int, ...]]:
@@ -59,7 +60,7 @@ def monomials(variables: int) -> list[tuple[int, ...]]:
 
 def size_of(value: Matrix | Scalar) -> arb:
     """An upper bound on every entry and every derivative."""
-    return max(map(magnitude, entries_of(value)))
+    return max(map(magnitude, value.entries)) if type(value) is Matrix else magnitude(value)
 
 
 def within(value: Matrix | Scalar, error: arb) -> Value:

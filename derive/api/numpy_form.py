@@ -14,7 +14,7 @@ from derive.api.arrays import Array, size_value, whole
 from derive.terms.ops import Op
 from derive.terms.size import SCALAR, UNIT, Shape
 from derive.terms.term import Apply, Bind, Named, Number, Symbol, Term
-from derive.terms.walk import operations
+from derive.terms.walk import operands, operations
 
 
 def _special(name: str) -> Callable[..., Any]:
@@ -115,12 +115,6 @@ def _plain(matrix: Array, shape: Shape) -> Any:
     return matrix[:, 0] if shape.columns == UNIT else matrix
 
 
-def _factors(term: Term) -> list[Term]:
-    if isinstance(term, Apply) and term.op == Op.MATMUL:
-        return [factor for arg in term.args for factor in _factors(arg)]
-    return [term]
-
-
 class _Values:
     """Works out each distinct part once, and outside any loop whose index it does not hold."""
 
@@ -148,12 +142,12 @@ class _Values:
             case Bind():
                 return self._over_range(term)
             case Apply(Op.MATMUL):
-                return np.linalg.multi_dot([self.of(factor) for factor in _factors(term)])
+                return np.linalg.multi_dot(list(map(self.of, operands(Op.MATMUL, term))))
             case Apply(Op.MEMBER, (Symbol() as family, *indices)):
                 return self._shaped(self._member(family, indices), term.shape)
             case Apply(Op.CALL, (Symbol() as function, *arguments)):
-                operands = (_plain(self.of(argument), argument.shape) for argument in arguments)
-                return self._shaped(self._symbols[function](*operands), term.shape)
+                values = (_plain(self.of(argument), argument.shape) for argument in arguments)
+                return self._shaped(self._symbols[function](*values), term.shape)
             case Apply(Op.CASES, parts):
                 pairs = zip(parts[::2], parts[1::2], strict=True)
                 return next((self.of(value) for value, case in pairs if self.of(case)), math.nan)

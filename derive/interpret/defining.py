@@ -90,7 +90,7 @@ def _defined(
     old = scope.meaning(keys[0])
     if isinstance(old, Definition) and written(old.source) == written(source):
         return scope
-    scope, definition = _tried(scope, keys[-1], definition)
+    scope, definition = _tried(scope, definition)
     if not definition.uses.isdisjoint(scope.key_for(key) or key for key in keys):
         raise ReadError(f"`{keys[0]}` is defined in terms of itself", subject.name)
     scope = renamed(scope, keys[0], definition)
@@ -105,7 +105,7 @@ def _is_parameter(node: Node, source: Node) -> bool:
     return is_name(head(node)) and 0 < texts.count(written(node)) == texts.count(head(node))
 
 
-def _tried(scope: Scope, key: str, definition: Definition) -> tuple[Scope, Definition]:
+def _tried(scope: Scope, definition: Definition) -> tuple[Scope, Definition]:
     """Reads a definition once, to report its faults here, and to keep it if nothing is guessed."""
     symbols: list[Symbol] = []
 

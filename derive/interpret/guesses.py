@@ -191,7 +191,4 @@ def learn(known: set[str], *keys: str) -> None:
 
 
 def _replaced(sizes: dict[str, Size], values: dict[str, Size]) -> dict[str, Size]:
-    return {
-        label: size if size.letters.isdisjoint(values) else size.replaced(values)
-        for label, size in sizes.items()
-    }
+    return {label: size.replaced(values) for label, size in sizes.items()}

@@ -68,7 +68,7 @@ def _readings(scope: Scope, said: Sentence, is_lenient: bool) -> tuple[Reading, 
             reader, terms = settle(scope, said.nodes, read, alternatives, lenient, choices)
             found.append(_reading(reader, terms[0]))
         except ReadError as error:
-            errors.append(error)
+            errors.append(error.with_traceback(None))  # which would keep the whole pass alive
         if found and found[0].opaque and Choice.NUMERATOR_LAYOUT not in choices:
             choices &= {Choice.SQUARE}
         if choices:
@@ -77,7 +77,7 @@ def _readings(scope: Scope, said: Sentence, is_lenient: bool) -> tuple[Reading, 
             candidates += [other for other in others if other not in candidates]
             del candidates[MAX_READINGS:]
     if not found:
-        raise errors[0]
+        raise errors.pop(0)
     return tuple(dict.fromkeys(found) if len(found) > 1 else found)
 
 

@@ -38,8 +38,10 @@ def with_sizes(scope: Scope, sizes: Mapping[str, Size]) -> Scope:
 
 
 def _resized(scope: Scope, values: dict[Symbol, Term], equation: Term | None = None) -> Scope:
+    letters = frozenset(values)
+
     def term(old: Term) -> Term:
-        return old if old.free.isdisjoint(values) or old == equation else resize(old, values)
+        return old if old.free.isdisjoint(letters) or old == equation else resize(old, values)
 
     def symbol(old: Symbol) -> Symbol:
         new = old if old in values else term(old)
@@ -51,7 +53,7 @@ def _resized(scope: Scope, values: dict[Symbol, Term], equation: Term | None = N
             new = symbol(old.symbol)
             return old if new is old.symbol else replace(old, symbol=new)
         held = free_in((*old.settled[0], old.settled[1])) if old.settled else frozenset()
-        return old if held.isdisjoint(values) else replace(old, settled=None)
+        return old if held.isdisjoint(letters) else replace(old, settled=None)
 
     facts = ((term(fact), fact) for fact in scope.givens.facts)
     return replace(

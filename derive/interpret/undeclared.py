@@ -1,7 +1,6 @@
 """The symbol or function for a name that no given explains, recorded as a guess."""
 
 from collections.abc import Sequence
-from functools import lru_cache
 
 from derive.interpret.guesses import learn
 from derive.interpret.reader import Reader
@@ -17,9 +16,6 @@ from derive.terms.walk import apply
 
 CHANCE = Symbol(r"\omega_{\mathrm{chance}}")  # what makes an unknown function random
 
-# A name is met many times in each pass, and one object for it compares at once.
-_symbol = lru_cache(maxsize=1024)(Symbol)
-
 
 def symbol(reader: Reader, key: str, name: str, arguments: Sequence[Term] = ()) -> Term:
     """The symbol for a key, applied to the arguments and to all else that it depends on."""
@@ -27,7 +23,7 @@ def symbol(reader: Reader, key: str, name: str, arguments: Sequence[Term] = ()) 
     arguments = [*arguments, *map(reader.term, guesses.depends.get(key, ()))]
     if key in guesses.random and arguments:
         arguments.append(CHANCE)
-    own = _symbol(name, guesses.shape(key), (), tuple([arg.shape for arg in arguments]))
+    own = Symbol(name, guesses.shape(key), (), tuple([arg.shape for arg in arguments]))
     register(reader, own, key, CHANCE if arguments else own)
     return apply(Op.CALL, own, *arguments) if arguments else own
 

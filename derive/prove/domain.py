@@ -17,27 +17,23 @@ _OVER_EVERY_INDEX = (Op.SUM, Op.PRODUCT, Op.SMALLEST, Op.LARGEST, Op.STACK, Op.F
 
 
 def domain(statement: Term) -> tuple[Term, ...]:
-    found: dict[Term, list[Term]] = {}
+    return tuple(_needs(statement, {}))
 
-    def visit(term: Term) -> list[Term]:
-        if not term.op_bits & _PARTIAL:
-            return []
-        if term not in found:
-            found[term] = list(dict.fromkeys(needs(term)))
-        return found[term]
 
-    def needs(term: Term) -> Iterator[Term]:
+def _needs(term: Term, found: dict[Term, list[Term]]) -> list[Term]:
+    if not term.op_bits & _PARTIAL:
+        return []
+    if term not in found:
+        facts = []
         if isinstance(term, Apply):
-            for arg in _always_evaluated(term):
-                yield from visit(arg)
+            facts = [fact for arg in _always_evaluated(term) for fact in _needs(arg, found)]
             if _PARTIAL >> term.op & 1:
-                yield from [fact for fact in _of_operation(term) if fact.free]
+                facts += [fact for fact in _of_operation(term) if fact.free]
         elif isinstance(term, Bind):
-            for arg in term.args:
-                yield from visit(arg)
-            yield from _through_binder(term, visit(term.body))
-
-    return tuple(visit(statement))
+            facts = [fact for arg in term.args for fact in _needs(arg, found)]
+            facts += _through_binder(term, _needs(term.body, found))
+        found[term] = list(dict.fromkeys(facts))
+    return found[term]
 
 
 def _always_evaluated(term: Apply) -> tuple[Term, ...]:

@@ -1,6 +1,6 @@
 """The proof of a whole step: its domain, then the claim, then the claim with earlier steps."""
 
-from contextlib import suppress
+from contextlib import closing, suppress
 from dataclasses import dataclass
 
 from derive.prove.context import OutOfBudget
@@ -29,22 +29,27 @@ def prove(problem: Problem, budget: int = BUDGET) -> Proof | None:
     """A proof of an unfolded problem, if the budget allows one. May raise `TimedOut`."""
     symbols = problem.statement.free
     lemmas = [lemma for lemma in problem.lemmas if not lemma.free.isdisjoint(symbols)]
-    proof = _attempt(problem, [], Session(budget))
-    return _attempt(problem, lemmas, Session(budget // 2)) if lemmas and not proof else proof
+    proof = _attempt(problem, [], budget)
+    return _attempt(problem, lemmas, budget // 2) if lemmas and not proof else proof
 
 
-def _attempt(problem: Problem, lemmas: list[Term], session: Session) -> Proof | None:
-    with suppress(OutOfBudget, RecursionError):
-        prover = Prover(problem.givens, session)
-        needed = _not_given(problem.statement, prover)
-        prover = prover.assuming(*needed)
-        # A lemma was proved only where it is defined, so it serves only if that is so here.
-        usable = [lemma for lemma in lemmas if not _not_given(lemma, prover)]
-        if (usable or not lemmas) and prover.assuming(*usable).holds(problem.statement):
-            conditions = (*map(to_latex, needed), *session.conditions)
-            rules = tuple(dict.fromkeys(session.rules))
-            return Proof(tuple(dict.fromkeys(conditions)), rules, bool(session.conditions))
+def _attempt(problem: Problem, lemmas: list[Term], budget: int) -> Proof | None:
+    session = Session(budget)
+    with suppress(OutOfBudget, RecursionError), closing(Prover(problem.givens, session)) as prover:
+        return _proof(problem.statement, lemmas, prover)
     return None
+
+
+def _proof(statement: Term, lemmas: list[Term], prover: Prover) -> Proof | None:
+    needed, session = _not_given(statement, prover), prover.session
+    prover = prover.assuming(*needed)
+    # A lemma was proved only where it is defined, so it serves only if that is so here.
+    usable = [lemma for lemma in lemmas if not _not_given(lemma, prover)]
+    if (lemmas and not usable) or not prover.assuming(*usable).holds(statement):
+        return None
+    conditions = (*map(to_latex, needed), *session.conditions)
+    rules = tuple(dict.fromkeys(session.rules))
+    return Proof(tuple(dict.fromkeys(conditions)), rules, bool(session.conditions))
 
 
 def _not_given(statement: Term, prover: Prover) -> list[Term]:

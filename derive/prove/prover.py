@@ -73,6 +73,15 @@ class Prover:
         self._memory = memory or _Memory(self)
         self._indices: frozenset[Symbol] = frozenset()
 
+    def close(self) -> None:
+        """Frees its tables, which would otherwise be left to the far slower cycle collector."""
+        memory = self._memory
+        for prover in memory.extensions.values():
+            prover.close()
+        for form in memory.forms.values():
+            form.close()
+        vars(memory).clear()
+
     @property
     def depth(self) -> int:
         return max(self.session.open_attempts - 1, 0)

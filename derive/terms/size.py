@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Mapping
+from functools import lru_cache
 from typing import NamedTuple
 
 
@@ -13,6 +13,7 @@ class Size(NamedTuple):
     parts: tuple[tuple[tuple[str, ...], int], ...]  # (letters multiplied, coefficient), sorted
 
     @staticmethod
+    @lru_cache(maxsize=1024)
     def of(value: int | str) -> Size:
         if isinstance(value, str):
             return Size((((value,), 1),))
@@ -33,7 +34,7 @@ class Size(NamedTuple):
         return _collected([*self.parts, *other.parts])
 
     def __sub__(self, other: Size) -> Size:
-        return self + other * Size.of(-1)
+        return _collected([*self.parts, *[(letters, -own) for letters, own in other.parts]])
 
     def __mul__(self, other: Size) -> Size:  # type: ignore[override]
         return _collected(
@@ -41,13 +42,15 @@ class Size(NamedTuple):
         )
 
     def replaced(self, values: Mapping[str, Size]) -> Size:
-        total = Size.of(0)
+        if self.letters.isdisjoint(values):
+            return self
+        parts: list[tuple[tuple[str, ...], int]] = []
         for letters, coefficient in self.parts:
             part = Size.of(coefficient)
             for letter in letters:
                 part *= values.get(letter, Size.of(letter))
-            total += part
-        return total
+            parts += part.parts
+        return _collected(parts)
 
     def __str__(self) -> str:
         pieces = []
@@ -58,9 +61,9 @@ class Size(NamedTuple):
 
 
 def _collected(parts: list[tuple[tuple[str, ...], int]]) -> Size:
-    totals: Counter[tuple[str, ...]] = Counter()
+    totals: dict[tuple[str, ...], int] = {}
     for letters, coefficient in parts:
-        totals[letters] += coefficient
+        totals[letters] = totals.get(letters, 0) + coefficient
     return Size(tuple(sorted(part for part in totals.items() if part[1])))
 
 

@@ -15,6 +15,8 @@ from zlib import crc32
 from derive.terms.ops import STATEMENTS, Op
 from derive.terms.size import SCALAR, Shape, Size
 
+Ranges: TypeAlias = tuple[tuple[Size, Size], ...]
+
 NAMED_BIT = 1  # in `op_bits`, where an operation has the bit `1 << op`
 
 
@@ -59,27 +61,24 @@ class Symbol(_Summary):
     The letter `n` of a `Size` is the scalar `Symbol("n")`.
     """
 
-    name: Final[str]  # LaTeX, such as `\hat{y}` or `x_0`
-    shape: Final[Shape]  # of one member, or of the function's value
-    ranges: Final[tuple[tuple[Size, Size], ...]]  # a family: the first and last of each index
-    parameters: Final[tuple[Shape, ...]]  # an arbitrary function: the shapes that it takes
-    serial: Final[int]  # tells apart symbols of one name, such as a bound and a free `i`
+    name: str  # LaTeX, such as `\hat{y}` or `x_0`
+    shape: Shape  # of one member, or of the function's value
+    ranges: Ranges  # a family: the first and last of each index
+    parameters: tuple[Shape, ...]  # an arbitrary function: the shapes that it takes
+    serial: int  # tells apart symbols of one name, such as a bound and a free `i`
 
-    def __init__(
-        self,
+    def __new__(
+        cls,
         name: str,
         shape: Shape = SCALAR,
-        ranges: tuple[tuple[Size, Size], ...] = (),
+        ranges: Ranges = (),
         parameters: tuple[Shape, ...] = (),
         serial: int = 0,
-    ) -> None:
-        self.name, self.shape, self.serial = name, shape, serial
-        self.ranges, self.parameters = ranges, parameters
-        self.highest_serial, self.op_bits = serial, 0
-        self._hash = crc32(name.encode("utf-8", "replace")) + serial
-        self.free = frozenset((self,))
-        if shape is not SCALAR or ranges or parameters:
-            self.free = self.free.union(*map(_size_symbols, (shape, *ranges, *parameters)))
+    ) -> Symbol:
+        return _symbol(name, shape, ranges, parameters, serial)
+
+    def numbered(self, serial: int) -> Symbol:
+        return _symbol(self.name, self.shape, self.ranges, self.parameters, serial)
 
     def __eq__(self, other: object) -> bool:
         return self is other or (
@@ -105,7 +104,8 @@ class Apply(_Summary):
         free = _NO_SYMBOLS if shape is SCALAR else _size_symbols(shape)
         serial, bits, fingerprint = 0, 1 << op, [int(op)]
         for arg in args:
-            free = free | arg.free if free else arg.free
+            if not arg.free <= free:  # most terms can share the set of one of their parts
+                free = arg.free if free <= arg.free else free | arg.free
             bits |= arg.op_bits
             fingerprint.append(arg._hash)
             if arg.highest_serial > serial:
@@ -143,7 +143,8 @@ class Bind(_Summary):
         self.highest_serial = max(variable.serial, body.highest_serial)
         self.op_bits = 1 << op | body.op_bits
         for arg in args:
-            self.free |= arg.free
+            if not arg.free <= self.free:
+                self.free |= arg.free
             self.highest_serial = max(self.highest_serial, arg.highest_serial)
             self.op_bits |= arg.op_bits
         self._hash = hash((op, variable, body, args))
@@ -194,6 +195,20 @@ class Named(_Summary):
 Term: TypeAlias = Number | Symbol | Apply | Bind | Named
 
 _NO_SYMBOLS = frozenset[Symbol]()
+
+
+@lru_cache(maxsize=4096)
+def _symbol(
+    name: str, shape: Shape, ranges: Ranges, parameters: tuple[Shape, ...], serial: int
+) -> Symbol:
+    """Equal symbols are mostly one object, which sets and tables compare at once."""
+    symbol = object.__new__(Symbol)
+    symbol.name, symbol.shape = name, SCALAR if shape == SCALAR else shape
+    symbol.ranges, symbol.parameters = ranges, parameters
+    symbol.serial = symbol.highest_serial = serial
+    symbol.op_bits, symbol._hash = 0, crc32(name.encode("utf-8", "replace")) + serial
+    symbol.free = frozenset((symbol,)).union(*map(_size_symbols, (shape, *ranges, *parameters)))
+    return symbol
 
 
 @lru_cache(maxsize=1024)

@@ -1,14 +1,14 @@
 """Going through a term: its parts, substitution, and binding a variable."""
 
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, partial
 
 from derive.terms.ops import Op
 from derive.terms.shapes import ShapeError, derivative_shape, result_shape
 from derive.terms.size import SCALAR, UNIT, Shape, Size
 from derive.terms.term import NAMED_BIT, Apply, Bind, Named, Number, Symbol, Term
 
+_OPS = tuple(Op)
 _HIGHEST_SIZE_POWER = 9
 _SIZED_BY_SHAPE = (Op.IDENTITY, Op.ONES, Op.ZEROS, Op.UNIFORM_LAW, Op.BALL_LAW)
 
@@ -34,12 +34,17 @@ def subterms(term: Term) -> Iterator[Term]:
                 waiting.insert(top, child)
 
 
-def conjuncts(*statements: Term) -> Iterator[Term]:
-    for statement in statements:
-        if isinstance(statement, Apply) and statement.op == Op.AND:
-            yield from conjuncts(*statement.args)
+def operands(op: Op, *terms: Term) -> Iterator[Term]:
+    """What the terms join by `op`, however they are bracketed."""
+    for term in terms:
+        if isinstance(term, Apply) and term.op == op:
+            yield from operands(op, *term.args)
         else:
-            yield statement
+            yield term
+
+
+def conjuncts(*statements: Term) -> Iterator[Term]:
+    return operands(Op.AND, *statements)
 
 
 def operations(*terms: Term) -> frozenset[Op]:
@@ -51,7 +56,7 @@ def operations(*terms: Term) -> frozenset[Op]:
 
 @lru_cache(maxsize=4096)
 def _operations(bits: int) -> frozenset[Op]:
-    return frozenset(op for op in Op if bits >> op & 1)
+    return frozenset([op for op in _OPS if bits >> op & 1])
 
 
 def map_children(term: Term, change: Callable[[Term], Term]) -> Term:
@@ -69,15 +74,14 @@ def map_children(term: Term, change: Callable[[Term], Term]) -> Term:
 
 def rewrite(term: Term, change: Callable[[Term], Term]) -> Term:
     """Applies `change` to each distinct part once, from the leaves up."""
-    done: dict[Term, Term] = {}
+    return _rewritten(change, {}, term)
 
-    def visit(part: Term) -> Term:
-        found = done.get(part)
-        if found is None:
-            found = done[part] = change(map_children(part, visit))
-        return found
 
-    return visit(term)
+def _rewritten(change: Callable[[Term], Term], done: dict[Term, Term], part: Term) -> Term:
+    found = done.get(part)
+    if found is None:
+        found = done[part] = change(map_children(part, partial(_rewritten, change, done)))
+    return found
 
 
 def replaced(term: Term, values: Mapping[Term, Term], enters: Callable[[Term], bool]) -> Term:
@@ -96,24 +100,26 @@ def replaced(term: Term, values: Mapping[Term, Term], enters: Callable[[Term], b
 
 def unfold(term: Term) -> Term:
     """The term in primitives alone, as both engines take it."""
-    done: dict[Term, Term] = {}
+    return _unfolded({}, term)
 
-    def visit(part: Term) -> Term:
-        if not part.op_bits & NAMED_BIT:
-            return part
-        if part not in done:
-            done[part] = visit(part.body) if type(part) is Named else map_children(part, visit)
-        return done[part]
 
-    return visit(term) if term.op_bits & NAMED_BIT else term
+def _unfolded(done: dict[Term, Term], part: Term) -> Term:
+    while type(part) is Named:
+        part = part.body
+    if not part.op_bits & NAMED_BIT:
+        return part
+    found = done.get(part)
+    if found is None:
+        found = done[part] = map_children(part, partial(_unfolded, done))
+    return found
 
 
 def as_size(term: Term) -> Size | None:
     match term:
-        case Number(value) if value.denominator == 1:
-            return Size.of(int(value))
-        case Symbol(name) if term == Symbol(name):
-            return Size.of(name)
+        case Symbol():
+            return Size.of(term.name) if term == Symbol(term.name) else None
+        case Number():
+            return Size.of(term.value.numerator) if term.value.denominator == 1 else None
         case Named(body=body):
             return as_size(body)
         case Apply(Op.POWER, (base, Number(value))) if value in range(2, _HIGHEST_SIZE_POWER):
@@ -130,27 +136,33 @@ def as_size(term: Term) -> Size | None:
 
 def substitute(term: Term, values: Mapping[Symbol, Term]) -> Term:
     """Replaces free symbols at once, without capture. Shapes stay as they are: see `resize`."""
-    done: dict[Term, Term] = {}
+    return _Substitution(values).of(term)
 
-    def visit(part: Term) -> Term:
-        if isinstance(part, Symbol):
-            return values.get(part, part)
-        if not isinstance(part, Named) and part.free.isdisjoint(values):
+
+class _Substitution:
+    def __init__(self, values: Mapping[Symbol, Term]) -> None:
+        self._values, self._symbols = values, frozenset(values)
+        self._done: dict[Term, Term] = {}
+
+    def of(self, part: Term) -> Term:
+        if type(part) is not Named and part.free.isdisjoint(self._symbols):
             return part
-        if part not in done:
-            done[part] = enter(part) if isinstance(part, Bind) else map_children(part, visit)
-        return done[part]
+        if type(part) is Symbol:
+            return self._values.get(part, part)
+        found = self._done.get(part)
+        if found is None:
+            found = self._under(part) if type(part) is Bind else map_children(part, self.of)
+            self._done[part] = found
+        return found
 
-    def enter(binder: Bind) -> Term:
+    def _under(self, binder: Bind) -> Term:
         variable = binder.variable
-        inner = {old: new for old, new in values.items() if old != variable}
+        inner = {old: new for old, new in self._values.items() if old != variable}
         if any(variable in new.free for new in inner.values()):
             serial = 1 + max(part.highest_serial for part in (binder, *inner.values()))
-            inner[binder.variable] = variable = replace(variable, serial=serial)
-        args = tuple(map(visit, binder.args))
+            inner[binder.variable] = variable = variable.numbered(serial)
+        args = tuple(map(self.of, binder.args))
         return Bind(binder.op, variable, substitute(binder.body, inner), args, binder.shape)
-
-    return visit(term)
 
 
 def size_letters(term: Term) -> frozenset[str]:
@@ -207,7 +219,7 @@ def bind(op: Op, variable: Symbol, body: Term, *args: Term) -> Bind:
     if variable == Symbol(variable.name) and variable.name in size_letters(body):
         return Bind(op, variable, body, args, shape)
     serial = 1 + max(part.highest_serial for part in (variable, body, *args))
-    bound = replace(variable, serial=serial)
+    bound = variable.numbered(serial)
     return Bind(op, bound, substitute(body, {variable: bound}), args, shape)
 
 

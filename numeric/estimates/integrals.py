@@ -1,11 +1,11 @@
 """Integrals by double-exponential quadrature, which bears singular ends and infinite ranges."""
 
 from collections.abc import Callable
-from functools import partial, reduce
+from functools import lru_cache, partial, reduce
 from itertools import count, pairwise
 from math import cosh, inf, isnan, pi, sinh
 
-from flint import arb, fmpq
+from flint import arb, ctx, fmpq
 
 from numeric.estimates.extrapolation import common_sign, distance, plus, scaled
 from numeric.estimates.landmarks import landmarks, switches
@@ -71,18 +71,32 @@ def _following(scope: Scope, node: Node, cut: fmpq) -> Scalar:
 
 def _stretched(scope: Scope, node: Node, low: Scalar, high: Scalar) -> Stretched:
     def on_half_line(t: float) -> Value:
-        reach = arb(pi / 2 * sinh(t)).exp()
+        reach, weight = _half_line_node(t, ctx.prec)
         x = low + reach if isinstance(high, Divergent) else high - reach
-        return scaled(scope.body(node, x), reach * (pi / 2 * cosh(t)))
+        return scaled(scope.body(node, x), weight)
 
     def on_interval(t: float) -> Value:
-        share = 1 / (1 + arb(pi * sinh(abs(t))).exp())  # measured from the nearer end
+        share, weight = _interval_node(t, ctx.prec)
         width = high - low
         x = low + width * share if t < 0 else high - width * share
-        return scaled(scope.body(node, x), width * (share * (1 - share) * (pi * cosh(t))))
+        return scaled(scope.body(node, x), width * weight)
 
     endless = isinstance(low, Divergent) or isinstance(high, Divergent)
     return on_half_line if endless else on_interval
+
+
+@lru_cache(maxsize=2048)
+def _half_line_node(t: float, _precision: int) -> tuple[arb, arb]:
+    """Its distance from the finite end, and its weight."""
+    reach = arb(pi / 2 * sinh(t)).exp()
+    return reach, reach * (pi / 2 * cosh(t))
+
+
+@lru_cache(maxsize=2048)
+def _interval_node(t: float, _precision: int) -> tuple[arb, arb]:
+    """Its distance from the nearer end, and its weight, in an interval of width 1."""
+    share = 1 / (1 + arb(pi * sinh(abs(t))).exp())
+    return share, share * (1 - share) * (pi * cosh(t))
 
 
 def _trapezoid(term: Stretched) -> Value:

@@ -92,7 +92,13 @@ class Algebra:
         self.results: dict[Hashable, Any] = {}
         self.precedents: dict[Hashable, Any] = {}  # first choices that later forms must follow
         self._atoms: dict[Hashable, Atom] = {}
+        self._letters: list[Letter] = []
         self._ages = count(1)
+
+    def close(self) -> None:
+        """Empties its atoms, which refer to themselves, so that they are freed at once."""
+        for part in (*self._atoms.values(), *self._letters, self):
+            vars(part).clear()
 
     def sign(self, poly: Poly) -> Sign:
         return self.knowledge.sign(poly)
@@ -127,7 +133,9 @@ class Algebra:
         return atom
 
     def new_letter(self, label: Hashable, args: tuple[Poly, ...]) -> Letter:
-        return self._filled(Letter(next(self._ages)), Kind.LETTER, label, args, (), ())
+        letter = self._filled(Letter(next(self._ages)), Kind.LETTER, label, args, (), ())
+        self._letters.append(letter)
+        return letter
 
     def _filled(
         self,

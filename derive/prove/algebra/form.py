@@ -9,7 +9,7 @@ from derive.prove.algebra.bounds import Bounds
 from derive.prove.algebra.core import Algebra
 from derive.prove.algebra.laws import LAWS
 from derive.prove.algebra.matrices import Matrix
-from derive.prove.algebra.polynomial import ONE, Atom, Poly, Undefined
+from derive.prove.algebra.polynomial import ONE, Atom, Kind, Poly, Undefined
 from derive.prove.algebra.quantified import Quantified
 from derive.prove.algebra.readback import Reader
 from derive.prove.algebra.relations import Relations
@@ -60,13 +60,17 @@ class NormalForm:
             self._session.attempt(self._load_relations)
             self._host.reconsider()
 
+    def close(self) -> None:
+        self.algebra.close()
+        del self.relations.rewriter  # which refers back
+
     def sign(self, poly: Poly) -> Sign:
         if (self._waiting or self.translator.unnoted) and poly.constant is None:
             self._catch_up()
         return self.bounds.sign(poly)
 
     def is_integer(self, poly: Poly) -> bool:
-        if self._waiting and poly.constant is None:
+        if self._waiting and poly.constant is None and not poly.is_atom(Kind.INDEX):
             self._load_bounds()
         return self.bounds.is_integer(poly)
 

@@ -275,7 +275,8 @@ def product(algebra: Algebra, left: Matrix, right: Matrix) -> Matrix:
 def _summed(algebra: Algebra, left: Matrix, right: Matrix, frame: Matrix) -> Poly:
     if not left.entries or not right.entries:
         return ZERO
-    middle = algebra.index(ONE, left.columns)
+    is_shared = left.column == right.row and left.column not in (frame.row, frame.column)
+    middle = left.column if is_shared else algebra.index(ONE, left.columns)
     before = at(algebra, left, frame.row.poly, middle.poly)
     after = at(algebra, right, middle.poly, frame.column.poly)
     return total(algebra, middle, algebra.mul(before, after))
