@@ -7,7 +7,7 @@ import pytest
 from mpmath import mp
 
 from derive.judge.judge import judge
-from derive.prove.calculus.slopes import SLOPES
+from derive.prove.calculus.differential.slopes import SLOPES
 from derive.terms.ops import Op
 from derive.terms.walk import apply
 from tests.fuzz.campaign import Campaign, Fault

@@ -1,22 +1,10 @@
 """Rules and strategies for calculus: derivatives, integrals, sums, limits and minima."""
 
-from derive.prove.calculus import (
-    derivatives,
-    differentiation,
-    divergence,
-    duplication,
-    fubini,
-    harmonics,
-    induction,
-    integrals,
-    limits,
-    minima,
-    objectives,
-    primitives,
-    proportion,
-    rounding,
-    summations,
-)
+from derive.prove.calculus import divergence, limits, proportion, rounding
+from derive.prove.calculus.differential import derivatives, differentiation
+from derive.prove.calculus.integration import fubini, integrals, primitives
+from derive.prove.calculus.optimisation import minima, objectives
+from derive.prove.calculus.sums import duplication, harmonics, induction, summations
 from derive.prove.context import Rule, Strategy
 
 RULES: tuple[Rule, ...] = (

@@ -1,9 +1,9 @@
 """Sums and integrals that are shown to converge, and to let a derivative pass inside."""
 
-from derive.prove.calculus.conditions import declining, direction_to_infinity, need
 from derive.prove.calculus.dependence import opened
 from derive.prove.calculus.limits import ABOVE, BELOW, is_summable
 from derive.prove.calculus.smoothness import is_continuous
+from derive.prove.conditions import declining, direction_to_infinity, need
 from derive.prove.context import Context
 from derive.terms.build import INFINITY, ONE, lt
 from derive.terms.ops import Op

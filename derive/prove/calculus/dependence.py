@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import cache
 
-from derive.prove.calculus.conditions import need
+from derive.prove.conditions import need
 from derive.prove.context import Context
 from derive.terms import walk
 from derive.terms.ops import AVERAGES, BINDERS, Op

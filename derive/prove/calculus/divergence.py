@@ -4,20 +4,10 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from derive.prove.calculus import sympy_calls
-from derive.prove.calculus.antiderivatives import Antiderivatives
-from derive.prove.calculus.conditions import (
-    declining,
-    direction_to_infinity,
-    integer_value,
-    is_integer,
-    is_negative,
-    is_nonnegative,
-    is_nonzero,
-    need,
-)
 from derive.prove.calculus.convergence import within
 from derive.prove.calculus.dependence import opened
-from derive.prove.calculus.intervals import Interval
+from derive.prove.calculus.integration.antiderivatives import Antiderivatives
+from derive.prove.calculus.integration.intervals import Interval
 from derive.prove.calculus.limits import (
     ABOVE,
     BELOW,
@@ -30,6 +20,16 @@ from derive.prove.calculus.limits import (
 from derive.prove.calculus.products import Product, polynomial, products
 from derive.prove.calculus.roots import roots
 from derive.prove.calculus.smoothness import is_continuous, is_defined
+from derive.prove.conditions import (
+    declining,
+    direction_to_infinity,
+    integer_value,
+    is_integer,
+    is_negative,
+    is_nonnegative,
+    is_nonzero,
+    need,
+)
 from derive.prove.context import Context, strategy
 from derive.prove.domain import domain
 from derive.terms.build import INFINITY, ONE, add, mul, neg, number, power, sub

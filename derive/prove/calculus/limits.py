@@ -3,17 +3,8 @@
 from collections.abc import Callable
 from typing import TypeVar
 
-from derive.prove.calculus.conditions import (
-    Declined,
-    declining,
-    direction_to_infinity,
-    is_nonzero,
-    need,
-    strict_sign,
-)
-from derive.prove.calculus.dependence import near, opened, set_free
-from derive.prove.calculus.expansions import Expansion, NotDefined
-from derive.prove.calculus.series import (
+from derive.prove.calculus.asymptotics.expansions import Expansion, NotDefined
+from derive.prove.calculus.asymptotics.series import (
     LOG_LOG_T,
     LOG_T,
     Arithmetic,
@@ -22,8 +13,17 @@ from derive.prove.calculus.series import (
     Scale,
     Series,
 )
+from derive.prove.calculus.asymptotics.special_expansions import EXPANSIONS
+from derive.prove.calculus.dependence import near, opened, set_free
 from derive.prove.calculus.smoothness import is_smooth
-from derive.prove.calculus.special_expansions import EXPANSIONS
+from derive.prove.conditions import (
+    Declined,
+    declining,
+    direction_to_infinity,
+    is_nonzero,
+    need,
+    strict_sign,
+)
 from derive.prove.context import Context, rule, strategy
 from derive.terms.build import (
     INFINITY,

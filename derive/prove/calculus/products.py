@@ -9,7 +9,7 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 from functools import reduce
 
-from derive.prove.calculus.conditions import (
+from derive.prove.conditions import (
     Declined,
     declining,
     direction_to_infinity,

@@ -1,7 +1,7 @@
 """`∝`: the ratio of the sides is not zero and does not move with the named symbols."""
 
-from derive.prove.calculus.conditions import declining, is_nonzero, need
 from derive.prove.calculus.dependence import is_a_size, made_explicit
+from derive.prove.conditions import declining, is_nonzero, need
 from derive.prove.context import Context, strategy
 from derive.terms.build import ONE, div, entry, mul
 from derive.terms.ops import Op

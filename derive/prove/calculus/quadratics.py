@@ -4,16 +4,16 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from derive.prove.calculus.conditions import (
+from derive.prove.calculus.differential.derivatives import slope
+from derive.prove.calculus.entries import basis
+from derive.prove.calculus.smoothness import is_smooth
+from derive.prove.conditions import (
     declining,
     is_nonnegative,
     is_nonzero,
     is_positive,
     need,
 )
-from derive.prove.calculus.derivatives import slope
-from derive.prove.calculus.entries import basis
-from derive.prove.calculus.smoothness import is_smooth
 from derive.prove.context import Context
 from derive.terms.build import ONE, inverse, neg, sub, times, transpose, zeros
 from derive.terms.ops import Op

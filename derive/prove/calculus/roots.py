@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from derive.prove.calculus.conditions import (
+from derive.prove.calculus.products import E, Product, polynomial, products
+from derive.prove.conditions import (
     Declined,
     declining,
     integer_value,
@@ -11,7 +12,6 @@ from derive.prove.calculus.conditions import (
     is_positive,
     need,
 )
-from derive.prove.calculus.products import E, Product, polynomial, products
 from derive.prove.context import Context, Sign
 from derive.terms.build import (
     MINUS_ONE,

@@ -2,14 +2,14 @@
 
 from dataclasses import dataclass, replace
 
-from derive.prove.calculus.conditions import (
+from derive.prove.calculus.differential.partials import Partial
+from derive.prove.conditions import (
     direction_to_infinity,
     is_integer,
     is_nonnegative,
     is_nonzero,
     is_positive,
 )
-from derive.prove.calculus.partials import Partial
 from derive.prove.context import Context
 from derive.prove.domain import domain
 from derive.terms.build import mul, ones, sub

@@ -1,12 +1,12 @@
 """When SymPy is worth asking, and what is checked before its answer is used."""
 
 from derive.prove.calculus import sympy_calls
-from derive.prove.calculus.conditions import Declined, declining, is_zero, need
 from derive.prove.calculus.dependence import pointwise_parts
-from derive.prove.calculus.derivatives import slope
+from derive.prove.calculus.differential.derivatives import slope
 from derive.prove.calculus.products import E, Product, natural, power_sum, products
 from derive.prove.calculus.smoothness import is_defined
 from derive.prove.calculus.worker import call
+from derive.prove.conditions import Declined, declining, is_zero, need
 from derive.prove.context import Context
 from derive.prove.domain import domain
 from derive.terms.build import ONE, log, sub

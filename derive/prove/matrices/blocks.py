@@ -1,6 +1,6 @@
 """Rules for block matrices: they are multiplied out, and compared block by block."""
 
-from derive.prove.calculus.conditions import Declined, declining, is_nonnegative, is_zero, need
+from derive.prove.conditions import Declined, declining, is_nonnegative, is_zero, need
 from derive.prove.context import Context, rule, strategy
 from derive.prove.matrices.grids import (
     Grid,

@@ -6,8 +6,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import reduce
 
-from derive.prove.calculus.conditions import Declined, need
 from derive.prove.calculus.products import natural
+from derive.prove.conditions import Declined, need
 from derive.prove.context import Context
 from derive.terms.build import (
     add,

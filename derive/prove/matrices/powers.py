@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import reduce
 from itertools import pairwise
 
-from derive.prove.calculus.conditions import is_integer, is_positive, is_zero
+from derive.prove.conditions import is_integer, is_positive, is_zero
 from derive.prove.context import Context, rule, strategy
 from derive.prove.matrices.words import factors, multiples
 from derive.terms.build import (

@@ -1,6 +1,6 @@
 """Pseudo-inverses of products, and Penrose's conditions for a claimed one."""
 
-from derive.prove.calculus.conditions import is_nonzero
+from derive.prove.conditions import is_nonzero
 from derive.prove.context import Context, rule, strategy
 from derive.prove.matrices.words import factors, multiples
 from derive.terms.build import ONE, div, identity, times, transpose

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from derive.prove.calculus.conditions import declining, is_nonzero, is_zero, need
+from derive.prove.conditions import declining, is_nonzero, is_zero, need
 from derive.prove.context import Context, rule, strategy
 from derive.prove.matrices.grids import grid_of, has_blocks
 from derive.prove.matrices.words import factors, multiples

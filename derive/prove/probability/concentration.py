@@ -5,13 +5,14 @@ from functools import partial
 
 from derive.prove.calculus.dependence import pointwise_parts
 from derive.prove.calculus.smoothness import is_defined
+from derive.prove.conditions import shown_sign
 from derive.prove.context import Context, strategy
 from derive.prove.probability.derived.addends import independent_addends
 from derive.prove.probability.derived.gaussian import gaussian_law
 from derive.prove.probability.derived.images import images
 from derive.prove.probability.facts import implied_facts
 from derive.prove.probability.families import given_law
-from derive.prove.probability.inversion import Solver, strict_sign
+from derive.prove.probability.inversion import Solver
 from derive.prove.probability.laws.discrete import Binomial, Poisson
 from derive.prove.probability.laws.law import Kernel, complement
 from derive.prove.probability.laws.table import scalar_law
@@ -121,7 +122,7 @@ def _chernoff_tail(excess: Term, context: Context) -> Iterator[Term]:
     if image is None or law is None:
         return
     match polynomial_coefficients(image.value, image.variable, context):
-        case [shift, scale] if strict_sign(scale, context):
+        case [shift, scale] if shown_sign(scale, context):
             point = context.simplify(neg(div(shift, scale)))
         case _:
             return

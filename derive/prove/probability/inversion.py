@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from functools import partial
 
 from derive.prove.calculus.smoothness import is_smooth
-from derive.prove.context import Context, Sign
+from derive.prove.conditions import shown_sign
+from derive.prove.context import Context
 from derive.prove.probability.products import polynomial_coefficients
 from derive.terms.build import (
     FALSE,
@@ -61,15 +62,6 @@ _INVERTIBLE: dict[Op, tuple[Callable[[Term], Term], Term | None, Term | None]] =
 }
 
 
-def strict_sign(term: Term, context: Context) -> Sign | None:
-    sign = context.sign(term)
-    if sign in (Sign.POSITIVE, Sign.NEGATIVE):
-        return sign
-    if context.holds(lt(ZERO, term)):
-        return Sign.POSITIVE
-    return Sign.NEGATIVE if context.holds(lt(term, ZERO)) else None
-
-
 @dataclass(frozen=True)
 class Solver:
     """`context` knows the range of the variable."""
@@ -83,8 +75,7 @@ class Solver:
             return found
         if term.shape != SCALAR or not is_smooth(term, self.variable, self.context):
             return None
-        sign = strict_sign(derivative(term, self.variable), self.context)
-        return None if sign is None else 1 if sign == Sign.POSITIVE else -1
+        return shown_sign(derivative(term, self.variable), self.context)
 
     def direction_as_written(self, term: Term) -> int | None:
         """The same for a chain of monotone functions, which needs no derivative."""
@@ -163,8 +154,8 @@ class Solver:
         match term.op:
             case Op.ADD:
                 return Layer(inner, True, lambda value: sub(value, add(*fixed)))
-            case Op.MUL if sign := strict_sign(mul(*fixed), self.context):
-                return Layer(inner, sign == Sign.POSITIVE, lambda value: div(value, mul(*fixed)))
+            case Op.MUL if sign := shown_sign(mul(*fixed), self.context):
+                return Layer(inner, sign == 1, lambda value: div(value, mul(*fixed)))
             case Op.POWER:
                 return self._power(*term.args)
             case op if op in _INVERTIBLE:
@@ -173,13 +164,13 @@ class Solver:
 
     def _power(self, base: Term, exponent: Term) -> Layer | None:
         if self.variable in exponent.free:
-            positive = strict_sign(base, self.context) == Sign.POSITIVE
+            positive = shown_sign(base, self.context) == 1
             return Layer(mul(exponent, log(base)), True, log, ZERO) if positive else None
-        sign = strict_sign(exponent, self.context)
+        sign = shown_sign(exponent, self.context)
         if sign is None or not self.context.holds(le(ZERO, base)):
             return None
         root = div(ONE, exponent)
-        return Layer(base, sign == Sign.POSITIVE, lambda value: apply(Op.POWER, value, root), ZERO)
+        return Layer(base, sign == 1, lambda value: apply(Op.POWER, value, root), ZERO)
 
     def _with_one_occurrence(self, difference: Term) -> Term | None:
         """A term of the same sign, without the factors whose sign is known.
@@ -188,17 +179,17 @@ class Solver:
         """
         kept = []
         for base, exponent in self.context.factors(difference):
-            sign = strict_sign(base, self.context)
+            sign = shown_sign(base, self.context)
             if sign is None and exponent < 0:
                 return None
             if sign is None:
                 kept.append(power(base, Number(exponent)))
-            elif sign == Sign.NEGATIVE:
+            elif sign == -1:
                 kept.append(power(MINUS_ONE, Number(exponent)))
         match polynomial_coefficients(mul(*kept), self.variable, self.context):
-            case [constant, slope] if strict_sign(slope, self.context):
+            case [constant, slope] if shown_sign(slope, self.context):
                 return add(constant, mul(slope, self.variable))
-            case [constant, slope, leading] if strict_sign(leading, self.context):
+            case [constant, slope, leading] if shown_sign(leading, self.context):
                 shift = self.context.simplify(div(slope, mul(TWO, leading)))
                 square = mul(leading, power(add(self.variable, shift), TWO))
                 return add(square, sub(constant, mul(leading, power(shift, TWO))))

@@ -8,7 +8,7 @@ from derive.terms.build import INFINITY, ONE, add, div, exp, log, mul, neg, sub
 from derive.terms.ops import Op
 from derive.terms.size import SCALAR
 from derive.terms.term import Apply, Bind, Number, Symbol, Term
-from derive.terms.walk import bind, instance, operations, subterms
+from derive.terms.walk import bind, instance, operands, operations, subterms
 
 
 @dataclass(frozen=True)
@@ -33,7 +33,7 @@ class _Weights:
             if total is None or total.args != ends:
                 return None
             factors.remove(total)
-            factors += _factors(instance(total, index))
+            factors += operands(Op.MUL, instance(total, index))
         weight, body = _parted(factors, self.inside)
         return body if self.inside.equal(weight, self.weight) else None
 
@@ -77,19 +77,13 @@ def _weights(term: Term, context: Context) -> _Weights | None:
         index, body, context = context.inside(total)
         ranges.append((index, total.args))
         factors.remove(total)
-        factors += _factors(body)
+        factors += operands(Op.MUL, body)
     return _Weights(tuple(ranges), _parted(factors, context)[0], context)
 
 
 def _only_sum(factors: list[Term]) -> Bind | None:
     sums = (each for each in factors if isinstance(each, Bind) and each.op == Op.SUM)
     return next((each for each in sums if Op.LOG in operations(each)), None)
-
-
-def _factors(term: Term) -> list[Term]:
-    if isinstance(term, Apply) and term.op == Op.MUL:
-        return [factor for part in term.args for factor in _factors(part)]
-    return [term]
 
 
 def _parted(factors: list[Term], context: Context) -> tuple[Term, Term]:

@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
+from derive.prove.conditions import shown_sign
 from derive.prove.context import Context, Sign
 from derive.prove.probability.existence import has_mean
 from derive.prove.probability.families import members_in, with_member
-from derive.prove.probability.inversion import strict_sign
 from derive.prove.probability.laws.law import complement
 from derive.prove.probability.model import as_member, covers_family, member, member_range, model_of
 from derive.prove.probability.products import Factors, degree, repeated, split
@@ -74,7 +74,7 @@ def by_exchange(
     average = div(summation(index, low, high, member(family, index)), add(sub(high, low), ONE))
     for part in (part for part in seen if part.shape == SCALAR):
         scale = context.simplify(div(part, average))
-        if not model.randomness(scale) and strict_sign(scale, context):
+        if not model.randomness(scale) and shown_sign(scale, context):
             return mul(div(part, scale), product_of(shared))
     value = context.simplify(mul(average, product_of(shared)))
     return None if degree(value, model.randomness) is None or seen else value

@@ -3,9 +3,10 @@
 from dataclasses import dataclass
 from functools import cached_property
 
+from derive.prove.conditions import shown_sign
 from derive.prove.context import Context, Sign
 from derive.prove.probability.existence import has_mean
-from derive.prove.probability.inversion import Solver, strict_sign
+from derive.prove.probability.inversion import Solver
 from derive.prove.probability.laws.continuous import Gamma, Laplace, Normal
 from derive.prove.probability.laws.discrete import Binomial
 from derive.prove.probability.laws.law import Law, complement
@@ -99,7 +100,7 @@ def _with_point_mass(law: Apply, variable: Symbol, function: Term, context: Cont
         if variable not in event.free or event.args[0].shape != SCALAR:
             continue
         match polynomial_coefficients(sub(*event.args), variable, context):
-            case [constant, slope] if strict_sign(slope, context):
+            case [constant, slope] if shown_sign(slope, context):
                 point = context.simplify(neg(div(constant, slope)))
                 met, missed = (replaced(function, {event: truth}) for truth in (TRUE, FALSE))
                 rest = scalar_mean(law, variable, context.simplify(missed), context)

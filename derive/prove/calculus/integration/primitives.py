@@ -5,12 +5,12 @@ Each integral becomes G(b) − G(a), where G is built from atoms ∫₀ᵘ f tha
 
 from dataclasses import replace
 
-from derive.prove.calculus.antiderivatives import Antiderivatives
-from derive.prove.calculus.conditions import declining, direction_to_infinity
-from derive.prove.calculus.derivatives import slope
-from derive.prove.calculus.partials import Partial
+from derive.prove.calculus.differential.derivatives import slope
+from derive.prove.calculus.differential.partials import Partial
+from derive.prove.calculus.integration.antiderivatives import Antiderivatives
 from derive.prove.calculus.products import Product, products
 from derive.prove.calculus.smoothness import is_smooth
+from derive.prove.conditions import declining, direction_to_infinity
 from derive.prove.context import Context, strategy
 from derive.terms.build import ONE, ZERO, add, mul, sub
 from derive.terms.ops import Op

@@ -1,10 +1,10 @@
 """Derivatives, gradients and Jacobians, put together from the tangents in basis directions."""
 
-from derive.prove.calculus.conditions import Declined
 from derive.prove.calculus.dependence import is_a_size
+from derive.prove.calculus.differential.partials import Partial
+from derive.prove.calculus.differential.tangents import Motion
 from derive.prove.calculus.entries import basis, from_entries, from_rows
-from derive.prove.calculus.partials import Partial
-from derive.prove.calculus.tangents import Motion
+from derive.prove.conditions import Declined
 from derive.prove.context import Context, strategy
 from derive.terms.build import times, transpose
 from derive.terms.ops import Op

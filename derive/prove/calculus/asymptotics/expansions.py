@@ -9,7 +9,18 @@ from functools import partial, reduce
 from math import factorial
 from typing import Any
 
-from derive.prove.calculus.conditions import (
+from derive.prove.calculus.asymptotics.series import (
+    LOG_LOG_T,
+    LOG_T,
+    Arithmetic,
+    Level,
+    Scale,
+    Series,
+)
+from derive.prove.calculus.differential.derivatives import slope
+from derive.prove.calculus.products import natural
+from derive.prove.calculus.smoothness import is_smooth
+from derive.prove.conditions import (
     Declined,
     direction_to_infinity,
     is_integer,
@@ -19,10 +30,6 @@ from derive.prove.calculus.conditions import (
     need,
     strict_sign,
 )
-from derive.prove.calculus.derivatives import slope
-from derive.prove.calculus.products import natural
-from derive.prove.calculus.series import LOG_LOG_T, LOG_T, Arithmetic, Level, Scale, Series
-from derive.prove.calculus.smoothness import is_smooth
 from derive.prove.context import Context
 from derive.terms.build import (
     HALF,

@@ -1,4 +1,4 @@
-"""The questions that guard the calculus rules: the quick sign first, then every strategy."""
+"""The questions that guard a rule: the quick sign first, then every strategy."""
 
 from collections.abc import Callable
 from functools import wraps
@@ -83,12 +83,17 @@ def is_integer(scalar: Term, context: Context) -> bool:
     return context.holds(apply(Op.INTEGER, scalar))
 
 
-def strict_sign(scalar: Term, context: Context) -> int:
-    """1 or -1; declines if neither is shown."""
+def shown_sign(scalar: Term, context: Context) -> int | None:
+    """1 or -1, if either is shown."""
     if is_positive(scalar, context):
         return 1
-    if is_negative(scalar, context):
-        return -1
+    return -1 if is_negative(scalar, context) else None
+
+
+def strict_sign(scalar: Term, context: Context) -> int:
+    """1 or -1; declines if neither is shown."""
+    if sign := shown_sign(scalar, context):
+        return sign
     raise Declined
 
 

@@ -3,13 +3,13 @@
 from contextlib import suppress
 from itertools import combinations
 
-from derive.prove.calculus.conditions import Declined, declining, is_nonzero, need, take_as_nonzero
 from derive.prove.calculus.convergence import converges_absolutely, is_concrete, within
 from derive.prove.calculus.dependence import made_explicit, near, opened
-from derive.prove.calculus.derivatives import derived
-from derive.prove.calculus.partials import Partial
+from derive.prove.calculus.differential.derivatives import derived
+from derive.prove.calculus.differential.partials import Partial
+from derive.prove.calculus.differential.tangents import Motion
 from derive.prove.calculus.smoothness import is_continuous
-from derive.prove.calculus.tangents import Motion
+from derive.prove.conditions import Declined, declining, is_nonzero, need, take_as_nonzero
 from derive.prove.context import Context, Sign, rule, strategy
 from derive.terms.build import ZERO, eq
 from derive.terms.ops import Op

@@ -1,8 +1,8 @@
 """Integrals over all of space of exp(−quadratic) times a factor whose Gaussian mean is known."""
 
-from derive.prove.calculus.conditions import is_positive, need
 from derive.prove.calculus.products import E, Product, natural, polynomial, products
 from derive.prove.calculus.quadratics import Quadratic
+from derive.prove.conditions import is_positive, need
 from derive.prove.context import Context
 from derive.terms.build import (
     HALF,

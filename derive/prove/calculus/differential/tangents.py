@@ -6,11 +6,11 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from derive.prove.calculus.conditions import Declined, is_integer, need
+from derive.prove.calculus.differential.partials import Partial
+from derive.prove.calculus.differential.slopes import SLOPES
 from derive.prove.calculus.entries import from_entries
-from derive.prove.calculus.partials import Partial
-from derive.prove.calculus.slopes import SLOPES
 from derive.prove.calculus.smoothness import is_continuous
+from derive.prove.conditions import Declined, is_integer, need
 from derive.prove.context import Context
 from derive.prove.signs import under_squared_root
 from derive.terms.build import (

@@ -3,22 +3,22 @@
 from dataclasses import replace
 
 from derive.prove.calculus import sympy_calls
-from derive.prove.calculus.antiderivatives import Antiderivatives
-from derive.prove.calculus.conditions import (
+from derive.prove.calculus.dependence import can_split_cases, opened
+from derive.prove.calculus.entries import from_entries
+from derive.prove.calculus.integration.antiderivatives import Antiderivatives
+from derive.prove.calculus.integration.gaussians import gaussian_integral
+from derive.prove.calculus.integration.intervals import Interval, pieces, with_signs
+from derive.prove.calculus.integration.kernels import from_table
+from derive.prove.calculus.limits import ABOVE, BELOW, is_summable, one_sided
+from derive.prove.calculus.products import Product, products
+from derive.prove.calculus.smoothness import is_continuous, is_smooth
+from derive.prove.calculus.sympy_answers import checked_antiderivative, trusted_value
+from derive.prove.conditions import (
     declining,
     direction_to_infinity,
     is_near_the_claim,
     need,
 )
-from derive.prove.calculus.dependence import can_split_cases, opened
-from derive.prove.calculus.entries import from_entries
-from derive.prove.calculus.gaussians import gaussian_integral
-from derive.prove.calculus.intervals import Interval, pieces, with_signs
-from derive.prove.calculus.kernels import from_table
-from derive.prove.calculus.limits import ABOVE, BELOW, is_summable, one_sided
-from derive.prove.calculus.products import Product, products
-from derive.prove.calculus.smoothness import is_continuous, is_smooth
-from derive.prove.calculus.sympy_answers import checked_antiderivative, trusted_value
 from derive.prove.context import Context, rule
 from derive.terms.build import INFINITY, ONE, ZERO, add, entry, mul, neg, sub
 from derive.terms.ops import Op

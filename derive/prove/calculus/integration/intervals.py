@@ -9,7 +9,11 @@ from itertools import pairwise
 from math import ceil, floor
 
 from derive.prove.balls import enclosure
-from derive.prove.calculus.conditions import (
+from derive.prove.calculus.dependence import pointwise_parts, replaced, rewrite_pointwise
+from derive.prove.calculus.products import polynomial, products
+from derive.prove.calculus.roots import roots
+from derive.prove.calculus.smoothness import is_continuous, is_defined
+from derive.prove.conditions import (
     Declined,
     declining,
     direction_to_infinity,
@@ -17,12 +21,9 @@ from derive.prove.calculus.conditions import (
     is_nonnegative,
     is_positive,
     need,
+    shown_sign,
     strict_sign,
 )
-from derive.prove.calculus.dependence import pointwise_parts, replaced, rewrite_pointwise
-from derive.prove.calculus.products import polynomial, products
-from derive.prove.calculus.roots import roots
-from derive.prove.calculus.smoothness import is_continuous, is_defined
 from derive.prove.context import Context
 from derive.terms.build import HALF, ONE, PI, TRUE, ZERO, add, div, lt, mul, neg, number, sub
 from derive.terms.ops import Op
@@ -149,7 +150,7 @@ def _by_sign(switch: Term, interval: Interval) -> list[tuple[int, Interval]]:
         cut = interval.clamped(context.simplify(neg(div(offset, rate))))
         halves = [(-sign, replace(interval, high=cut)), (sign, replace(interval, low=cut))]
         return [(sign, half) for sign, half in halves if half.low != half.high]
-    if sign_inside := declining(strict_sign)(switch, interval.inside):
+    if sign_inside := shown_sign(switch, interval.inside):
         return [(sign_inside, interval)]
     need(interval.ordered and is_continuous(switch, x, interval.inside))
     cuts = [interval.low, *_zeros_inside(switch, interval), interval.high]

@@ -3,7 +3,20 @@
 from __future__ import annotations
 
 from derive.prove.calculus import sympy_calls
-from derive.prove.calculus.conditions import (
+from derive.prove.calculus.dependence import (
+    can_split_cases,
+    opened,
+    picks_by,
+    pointwise_parts,
+    replaced,
+)
+from derive.prove.calculus.limits import BELOW, is_summable, one_sided
+from derive.prove.calculus.products import Product, polynomial, products
+from derive.prove.calculus.smoothness import is_defined
+from derive.prove.calculus.sums.harmonics import telescoped
+from derive.prove.calculus.sums.power_series import series_value
+from derive.prove.calculus.sympy_answers import trusted_value
+from derive.prove.conditions import (
     Declined,
     declining,
     direction_to_infinity,
@@ -16,19 +29,6 @@ from derive.prove.calculus.conditions import (
     need,
     strict_sign,
 )
-from derive.prove.calculus.dependence import (
-    can_split_cases,
-    opened,
-    picks_by,
-    pointwise_parts,
-    replaced,
-)
-from derive.prove.calculus.harmonics import telescoped
-from derive.prove.calculus.limits import BELOW, is_summable, one_sided
-from derive.prove.calculus.power_series import series_value
-from derive.prove.calculus.products import Product, polynomial, products
-from derive.prove.calculus.smoothness import is_defined
-from derive.prove.calculus.sympy_answers import trusted_value
 from derive.prove.context import Context, rule
 from derive.terms.build import (
     INFINITY,

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from derive.prove.calculus.conditions import is_integer, is_zero
 from derive.prove.calculus.dependence import is_a_size
+from derive.prove.conditions import is_integer, is_zero
 from derive.prove.context import Context, strategy
 from derive.prove.domain import domain
 from derive.terms.build import ONE, add, eq, le, sub

@@ -3,7 +3,14 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from derive.prove.calculus.conditions import (
+from derive.prove.calculus.differential.derivatives import slope
+from derive.prove.calculus.optimisation.objectives import posed, rescaled
+from derive.prove.calculus.optimisation.programmes import Programme
+from derive.prove.calculus.products import polynomial, products
+from derive.prove.calculus.quadratics import Quadratic, is_definite
+from derive.prove.calculus.roots import roots
+from derive.prove.calculus.smoothness import is_defined, is_smooth
+from derive.prove.conditions import (
     Declined,
     declining,
     is_near_the_claim,
@@ -12,13 +19,6 @@ from derive.prove.calculus.conditions import (
     is_positive,
     need,
 )
-from derive.prove.calculus.derivatives import slope
-from derive.prove.calculus.objectives import posed, rescaled
-from derive.prove.calculus.products import polynomial, products
-from derive.prove.calculus.programmes import Programme
-from derive.prove.calculus.quadratics import Quadratic, is_definite
-from derive.prove.calculus.roots import roots
-from derive.prove.calculus.smoothness import is_defined, is_smooth
 from derive.prove.context import Context, rule, strategy
 from derive.terms.build import (
     HALF,

@@ -5,7 +5,11 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
-from derive.prove.calculus.conditions import (
+from derive.prove.calculus.differential.derivatives import slope
+from derive.prove.calculus.integration.gaussians import gaussian_integral
+from derive.prove.calculus.integration.intervals import Interval
+from derive.prove.calculus.products import E, natural, polynomial, power_sum, products
+from derive.prove.conditions import (
     Declined,
     declining,
     direction_to_infinity,
@@ -14,10 +18,6 @@ from derive.prove.calculus.conditions import (
     need,
     strict_sign,
 )
-from derive.prove.calculus.derivatives import slope
-from derive.prove.calculus.gaussians import gaussian_integral
-from derive.prove.calculus.intervals import Interval
-from derive.prove.calculus.products import E, natural, polynomial, power_sum, products
 from derive.prove.context import Context
 from derive.terms.build import (
     MINUS_ONE,

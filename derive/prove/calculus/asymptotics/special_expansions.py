@@ -5,17 +5,23 @@ from dataclasses import replace
 from functools import reduce
 from typing import Any
 
-from derive.prove.calculus.conditions import (
+from derive.prove.calculus.asymptotics.expansions import (
+    ALGEBRAIC,
+    Expansion,
+    exponential,
+    finite_sum,
+    smooth,
+)
+from derive.prove.calculus.asymptotics.series import CONSTANT, Arithmetic, Imprecise, Series
+from derive.prove.calculus.differential.slopes import normal_density
+from derive.prove.calculus.sums.harmonics import as_polygammas
+from derive.prove.conditions import (
     Declined,
     declining,
     direction_to_infinity,
     is_zero,
     need,
 )
-from derive.prove.calculus.expansions import ALGEBRAIC, Expansion, exponential, finite_sum, smooth
-from derive.prove.calculus.harmonics import as_polygammas
-from derive.prove.calculus.series import CONSTANT, Arithmetic, Imprecise, Series
-from derive.prove.calculus.slopes import normal_density
 from derive.terms.build import (
     HALF,
     ONE,

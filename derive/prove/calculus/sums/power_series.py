@@ -12,7 +12,9 @@ from fractions import Fraction
 
 from flint import fmpq_poly
 
-from derive.prove.calculus.conditions import (
+from derive.prove.calculus.differential.derivatives import slope
+from derive.prove.calculus.products import E, Product, natural, polynomial, power_sum
+from derive.prove.conditions import (
     Declined,
     integer_value,
     is_integer,
@@ -22,8 +24,6 @@ from derive.prove.calculus.conditions import (
     need,
     strict_sign,
 )
-from derive.prove.calculus.derivatives import slope
-from derive.prove.calculus.products import E, Product, natural, polynomial, power_sum
 from derive.prove.context import Context
 from derive.terms.build import INFINITY, ONE, ZERO, add, div, exp, log, mul, neg, number, power, sub
 from derive.terms.ops import Op

@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 from itertools import product
 
-from derive.prove.calculus.conditions import (
+from derive.prove.calculus.dependence import can_split_cases, pointwise_parts, set_free
+from derive.prove.conditions import (
     declining,
     is_negative,
     is_nonnegative,
     is_positive,
     need,
 )
-from derive.prove.calculus.dependence import can_split_cases, pointwise_parts, set_free
 from derive.prove.context import Context, Sign, strategy
 from derive.prove.domain import domain
 from derive.terms.build import HALF, TRUE, TWO, div, log, mul, neg, power, sub

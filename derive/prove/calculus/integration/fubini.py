@@ -2,11 +2,11 @@
 
 from typing import TypeGuard
 
-from derive.prove.calculus.conditions import declining, direction_to_infinity, need
 from derive.prove.calculus.convergence import is_concrete
 from derive.prove.calculus.dependence import pointwise_parts, replaced
 from derive.prove.calculus.products import products
 from derive.prove.calculus.smoothness import is_smooth
+from derive.prove.conditions import declining, direction_to_infinity, need
 from derive.prove.context import Context, strategy
 from derive.terms.build import ONE, ZERO, mul, sub
 from derive.terms.ops import Op

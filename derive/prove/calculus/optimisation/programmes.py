@@ -6,7 +6,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
-from derive.prove.calculus.conditions import (
+from derive.prove.calculus.differential.derivatives import slope
+from derive.prove.calculus.products import polynomial
+from derive.prove.calculus.quadratics import Quadratic, is_definite
+from derive.prove.calculus.smoothness import is_continuous, is_defined, is_smooth
+from derive.prove.conditions import (
     declining,
     is_negative,
     is_nonnegative,
@@ -15,10 +19,6 @@ from derive.prove.calculus.conditions import (
     is_zero,
     need,
 )
-from derive.prove.calculus.derivatives import slope
-from derive.prove.calculus.products import polynomial
-from derive.prove.calculus.quadratics import Quadratic, is_definite
-from derive.prove.calculus.smoothness import is_continuous, is_defined, is_smooth
 from derive.prove.context import Context
 from derive.prove.domain import domain
 from derive.terms.build import HALF, ZERO, div, lt, mul, sub, times, trace, transpose

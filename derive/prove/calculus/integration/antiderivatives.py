@@ -3,7 +3,11 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from derive.prove.calculus.conditions import (
+from derive.prove.calculus.differential.derivatives import slope
+from derive.prove.calculus.differential.partials import Partial
+from derive.prove.calculus.products import E, Product, natural, polynomial, products
+from derive.prove.calculus.smoothness import is_defined
+from derive.prove.conditions import (
     Declined,
     declining,
     is_nonzero,
@@ -11,10 +15,6 @@ from derive.prove.calculus.conditions import (
     is_zero,
     need,
 )
-from derive.prove.calculus.derivatives import slope
-from derive.prove.calculus.partials import Partial
-from derive.prove.calculus.products import E, Product, natural, polynomial, products
-from derive.prove.calculus.smoothness import is_defined
 from derive.prove.context import Context
 from derive.terms.build import (
     HALF,

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import TypeAlias
 
-from derive.prove.calculus.conditions import Declined, declining, is_zero, need, strict_sign
+from derive.prove.conditions import Declined, is_zero, need, shown_sign
 from derive.prove.context import Context
 from derive.terms.build import MINUS_ONE, ONE, ZERO, add, mul, number
 from derive.terms.term import Number, Term
@@ -72,7 +72,7 @@ class Arithmetic:
     def growth(self, scale: Scale) -> int | None:
         """1 if the scale grows, 0 if it is constant, -1 if it vanishes, None if not shown."""
         if scale not in self._growth:
-            self._growth[scale] = declining(strict_sign)(scale[0][1], self.context) if scale else 0
+            self._growth[scale] = shown_sign(scale[0][1], self.context) if scale else 0
         return self._growth[scale]
 
     def _is_within(self, scale: Scale, bound: Scale) -> bool:

@@ -1,7 +1,7 @@
 """Legendre's duplication formula, for a Gamma function that stands beside one of half its step."""
 
-from derive.prove.calculus.conditions import is_near_the_claim
 from derive.prove.calculus.dependence import pointwise_parts, rewrite_pointwise
+from derive.prove.conditions import is_near_the_claim
 from derive.prove.context import Context, strategy
 from derive.terms.build import HALF, ONE, PI, TWO, add, div, mul, power, sqrt, sub, zeros
 from derive.terms.ops import Op

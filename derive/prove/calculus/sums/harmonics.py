@@ -2,7 +2,10 @@
 
 from math import factorial
 
-from derive.prove.calculus.conditions import (
+from derive.prove.calculus.dependence import picks_by, rewrite_pointwise
+from derive.prove.calculus.products import natural, polynomial, products
+from derive.prove.calculus.smoothness import is_defined
+from derive.prove.conditions import (
     declining,
     direction_to_infinity,
     is_nonnegative,
@@ -11,9 +14,6 @@ from derive.prove.calculus.conditions import (
     is_zero,
     need,
 )
-from derive.prove.calculus.dependence import picks_by, rewrite_pointwise
-from derive.prove.calculus.products import natural, polynomial, products
-from derive.prove.calculus.smoothness import is_defined
 from derive.prove.context import Context, strategy
 from derive.terms.build import INFINITY, ONE, ZERO, add, div, mul, neg, number, power, sub
 from derive.terms.ops import Op

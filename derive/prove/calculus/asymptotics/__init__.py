@@ -1,0 +1,1 @@
+"""Asymptotic series, from which limits are read off."""
