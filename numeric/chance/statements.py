@@ -29,12 +29,12 @@ def weakest_outcome(scope: Scope, statement: Node, numbers: Numbers) -> tuple[Tr
     """The truth of an almost sure statement, with the outcome where it is least true."""
     space = space_of(scope)
     found: list[tuple[Truth, Outcome]] = []
-    undefined = Undefined("it is defined on no outcome")
+    cause = "it is defined on no outcome"
     for _, outcome in possible_outcomes(scope, statement, numbers):
         try:
             truth = space.enter(scope, outcome).truth(statement)
         except Undefined as failure:
-            undefined = failure
+            cause = str(failure)  # the exception would keep every frame alive
             continue
         at_a_point = truth < Truth.LIKELY and not all(v.is_discrete for v in outcome)
         around = space.enter(scope, neighbourhood(outcome, outcome)) if at_a_point else None
@@ -44,7 +44,7 @@ def weakest_outcome(scope: Scope, statement: Node, numbers: Numbers) -> tuple[Tr
             return truth, outcome
         found.append((truth, outcome))
     if not found:
-        raise undefined
+        raise Undefined(cause)
     return min(found, key=lambda pair: pair[0])
 
 
