@@ -10,7 +10,7 @@ import tempfile
 import time
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field
-from functools import cache
+from functools import cache, partial
 from hashlib import sha256
 from importlib.util import find_spec
 from pathlib import Path
@@ -46,25 +46,26 @@ def digest(*parts: object) -> str:
 
 def fingerprint(problem: Problem) -> str:
     """A digest that visits each shared part once, where `repr` would write it out every time."""
-    digests: dict[Term, str] = {}
-
-    def of(term: Term) -> str:
-        if term not in digests:
-            match term:
-                case Apply() | Bind():
-                    bound = term.variable if isinstance(term, Bind) else None
-                    digests[term] = digest(term.op, term.shape, bound, *map(of, children(term)))
-                case Named():
-                    digests[term] = digest(term.template, *map(of, (term.body, *term.args)))
-                case Number(value):
-                    digests[term] = digest(hex(value.numerator), hex(value.denominator))
-                case _:
-                    digests[term] = digest(term)
-        return digests[term]
-
+    of = partial(_digest_of, {})
     return digest(
         of(problem.statement), [*map(of, problem.givens.facts)], [*map(of, problem.lemmas)]
     )
+
+
+def _digest_of(digests: dict[Term, str], term: Term) -> str:
+    if term not in digests:
+        of = partial(_digest_of, digests)
+        match term:
+            case Apply() | Bind():
+                bound = term.variable if isinstance(term, Bind) else None
+                digests[term] = digest(term.op, term.shape, bound, *map(of, children(term)))
+            case Named():
+                digests[term] = digest(term.template, *map(of, (term.body, *term.args)))
+            case Number(value):
+                digests[term] = digest(hex(value.numerator), hex(value.denominator))
+            case _:
+                digests[term] = digest(term)
+    return digests[term]
 
 
 @cache

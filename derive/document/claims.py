@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from derive.document.judges import NOT_SHOWN
-from derive.document.knowledge import Knowledge, names_in, transposed_in
+from derive.document.knowledge import Knowledge, names_in, spelt, transposed_in
 from derive.document.prose.cues import Cue
 from derive.document.prose.customs import Custom, sample_means
 from derive.document.weighing import Outcome, Scales
@@ -23,6 +23,7 @@ from derive.terms.size import SCALAR, UNIT
 from derive.terms.term import Symbol
 from derive.terms.walk import operations
 
+_HELD_FIXED = "what the right side names is held fixed in the derivative"
 _LONG = 300  # tokens in a link that is read in two scopes at most
 
 
@@ -65,6 +66,8 @@ class Claim:
         differentiates = _has(Op.DERIVATIVE, first)
         if first.holds or (first.has_counterexample and not differentiates):
             return first
+        if first.has_counterexample and not self._may_hold_fixed(first):
+            return first
         is_hasty |= len(self.link.tokens) > _LONG and first.reading is not None
         tried = {self._known_in(self.knowledge.inferred)}
         for scope in self._plainer_scopes(first):
@@ -74,12 +77,23 @@ class Claim:
             plainer = self.weighed(scope)
             # Matrices that are taken for scalars commute, which proves too much.
             if plainer.holds and (_has(Op.MATMUL, plainer) or not _has(Op.MATMUL, first)):
-                return plainer
+                is_fixed = differentiates and first.has_counterexample
+                return plainer.resting_on(_HELD_FIXED) if is_fixed else plainer
             if plainer.has_counterexample:
                 return plainer
             if plainer.reading and not plainer.holds and (differentiates or not outcome.reading):
                 outcome = plainer
         return outcome
+
+    def _may_hold_fixed(self, first: Outcome) -> bool:
+        r"""A total derivative goes through `y = x^2`, but not through `y = x + \epsilon`."""
+        assert first.reading is not None
+        problem, said = first.reading.problem, spelt(self.link.relation)
+        is_noisy = any(
+            symbol in problem.givens.random_symbols or "epsilon" in symbol.name
+            for symbol in problem.statement.free
+        )
+        return is_noisy or r"\partial" in said or r"\nabla" in said
 
     def misshapes(self, outcome: Outcome) -> bool:
         """Whether a matrix or vector was read as a scalar. Scalars commute, so prove too much."""

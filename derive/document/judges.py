@@ -16,6 +16,9 @@ from derive.terms.walk import children, operations, subterms
 Judge = Callable[[Problem], Judgement]
 
 NOT_SHOWN = Judgement(Verdict.UNCHECKED, "not-shown", "no proof was found")
+_THINLY_TESTED = Judgement(
+    Verdict.UNCHECKED, "undecided", "not proved, and too costly to test well"
+)
 _SHORT_PROOF, _BRIEF_PROOF, _WORK_A_PART = 600, 10_000, 25  # in the prover's units of work
 _FEWEST_TRIALS = 10  # a brief search that fits in fewer may have met only the smallest size
 _BOUNDS = frozenset({Op.LT, Op.LE})
@@ -29,7 +32,7 @@ def briefly(problem: Problem) -> Judgement:
     """A long search is worth least where no number suggests that the step is true."""
     judgement = judge(problem, _BRIEF_PROOF, _short_budget(relevant(problem).statement))
     is_thin = judgement.verdict == Verdict.TESTED and judgement.trials < _FEWEST_TRIALS
-    return judge(problem, _BRIEF_PROOF) if is_thin else judgement
+    return _THINLY_TESTED if is_thin else judgement
 
 
 def proof_only(problem: Problem) -> Judgement:

@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import compress
+from itertools import compress, pairwise
 from operator import is_not
 
 from derive.document.prose.cues import Cue
@@ -20,18 +20,31 @@ from derive.read.chains import Link
 from derive.read.errors import ReadError
 from derive.read.syntax import Node
 from derive.read.tokens import Token
+from derive.terms.givens import Problem
 from derive.terms.term import Named, Symbol, Term
 from derive.terms.walk import subterms
 
 MEMORY = 40  # earlier relations that are kept, so that a step's cost does not grow with the text
 _EXAMPLE_FUNCTIONS = ("f(", "g(", "h(")  # a new section means others by these names
 _FUNCTIONS = spaced("exp log ln sin cos tan tanh det tr max min")
+_BEFORE_AN_ARGUMENT = spaced(r"^ _ } ] \sqrt \frac \binom \bar \overline")
 _TRANSPOSED = re.compile(r" (\S+) \^ (?:T|\\top)(?= )")
 
 
 def spelt(tokens: Sequence[Token]) -> str:
-    """A text in which one run of tokens can be looked for in another."""
-    texts = (unbolded(token.text) for token in tokens if token.text not in ("{", "}"))
+    """A text in which one run of tokens can be looked for in another.
+
+    Braces go, but for the end of a long argument: `e^{x + y}` is not `e^{x} + y`.
+    """
+    texts: list[str] = []
+    starts: list[int | None] = []  # of each open group that is an argument
+    for before, text in pairwise(("", *(token.text for token in tokens))):
+        if text == "{":
+            starts.append(len(texts) if before in _BEFORE_AN_ARGUMENT else None)
+        elif text != "}":
+            texts.append(unbolded(text))
+        elif starts and (start := starts.pop()) is not None and len(texts) > start + 1:
+            texts.append(text)
     return f" {' '.join(texts)} "
 
 
@@ -89,6 +102,7 @@ class Knowledge:
     unread: frozenset[str] = frozenset()  # the subjects of givens that could not be read
     mentioned: Cue = Cue.NONE  # all that the prose has spoken of
     transposed: frozenset[str] = frozenset()  # letters that the author takes care to transpose
+    described: Mapping[Term, str] = field(default_factory=dict)  # facts that only the prose gave
     guessed: Mapping[str, _Guessed] = field(default_factory=dict)  # by the definition's template
 
     @property
@@ -140,6 +154,15 @@ class Knowledge:
             for meaning in meanings
             if isinstance(meaning, Definition) and self._is_guessed(meaning)
         }
+
+    def describing(self, change: Callable[[Scope], Scope], guess: str) -> Knowledge:
+        """A guess that may only add facts, about symbols that are known already."""
+        after = self.guessing(change, guess)
+        facts = set(after.inferred.givens.facts).difference(self.inferred.givens.facts)
+        return replace(after, described={**self.described, **dict.fromkeys(facts, guess)})
+
+    def described_in(self, problem: Problem) -> list[str]:
+        return [self.described[fact] for fact in problem.givens.facts if fact in self.described]
 
     def _is_guessed(self, definition: Definition) -> bool:
         guessed = self.guessed.get(definition.template)

@@ -14,7 +14,7 @@ from derive.document.evidence.support import repeated
 from derive.document.evidence.vacuity import unless_empty
 from derive.document.knowledge import Equation, Knowledge, names_in, spelt
 from derive.document.prose.cues import Cue
-from derive.document.weighing import Outcome, lemma_of, unread
+from derive.document.weighing import Outcome, lemma_of, typed, unread
 from derive.interpret.givens import declares, define, new_name, state
 from derive.interpret.scope import Definition, Scope
 from derive.judge.verdict import Judgement, Verdict
@@ -64,7 +64,9 @@ def play(role: Role, claim: Claim, strict: bool, where: str) -> tuple[Outcome, K
     try:
         match role:
             case Role.SUPPOSITION:
-                return _given("condition", "supposed for the relation beside it"), knowledge
+                outcome = _given("condition", "supposed for the relation beside it")
+                may_last = link.sign.text in _BOUNDS and not claim.is_prepared
+                return outcome, _remembering(knowledge, link, where) if may_last else knowledge
             case Role.UPDATE:
                 return _given("update", "gives a symbol its next value"), knowledge
             case Role.CONDITION:
@@ -87,9 +89,8 @@ def play(role: Role, claim: Claim, strict: bool, where: str) -> tuple[Outcome, K
         message = f"it is false as read, but a given on `{unknown[0]}` could not be read"
         outcome = outcome.saying(Verdict.UNCHECKED, "missing-given", message)
     if outcome.reading and (outcome.holds or outcome.fails):
-        outcome = outcome.resting_on(
-            *knowledge.guessed_in(outcome.reading.problem.statement).values()
-        )
+        definitions = knowledge.guessed_in(outcome.reading.problem.statement).values()
+        outcome = outcome.resting_on(*definitions, *knowledge.described_in(outcome.reading.problem))
     if lemma := lemma_of(outcome):
         knowledge = knowledge.having_proved(lemma)
     if not strict:
@@ -202,9 +203,9 @@ def _after(
     for definition, applies in ((link, role == Role.DEFINITION), (whole, ends_a_definition)):
         if applies and not outcome.fails and _can_define(definition):
             with suppress(ReadError):
-                knowledge = knowledge.guessing(
-                    partial(define, tokens=definition.tokens), f"{where} is a definition"
-                )
+                kept = (f", and `{typed(each)}` wherever it is used" for each in link.qualifiers)
+                guess = f"{where} is a definition{''.join(kept)}"
+                knowledge = knowledge.guessing(partial(define, tokens=definition.tokens), guess)
     return knowledge
 
 

@@ -17,8 +17,8 @@ from derive.document.directives import Directive, Scheduled, directive_in
 from derive.document.evidence.solving import at_a_stationary_point
 from derive.document.formulas import FormulaReader, joined
 from derive.document.judges import Judges
-from derive.document.knowledge import Knowledge, names_in
-from derive.document.prose.cues import Cue, Narrative, remark_cues
+from derive.document.knowledge import Knowledge, names_in, spelt
+from derive.document.prose.cues import Cue, Narrative, notation_cues, remark_cues
 from derive.document.prose.descriptions import descriptions
 from derive.document.questions import answered, asks
 from derive.document.roles import Role, play, role_of, unread_given
@@ -210,7 +210,9 @@ class Session:
             if r"\in" not in given or new_name(self.scope, expanded[0]):
                 with suppress(ReadError):
                     change = partial(state, tokens=expanded[1])
-                    self._knowledge = self._knowledge.guessing(change, f"the prose says `{given}`")
+                    self._knowledge = self._knowledge.describing(
+                        change, f"the prose says `{given}`"
+                    )
 
     def _steps(
         self, formula: Formula, chains: Chains, cues: Cue, role: Role | None
@@ -250,6 +252,7 @@ class Session:
         layouts = self._layouts if link.position else ANY_LAYOUT
         cues |= remark_cues(link.remark)
         strict = self._strict or role is not None
+        cues |= Cue.NONE if strict or self._is_prepared else notation_cues(spelt(link.relation))
         is_solved = not strict and _is_solved_later(link, chains)
         is_prepared = self._is_prepared or strict
         judges = self._judges if is_prepared else replace(self._judges, full=self._judges.brief)

@@ -13,6 +13,7 @@ from derive.interpret.spaces import in_words
 from derive.judge.verdict import Judgement, Verdict
 from derive.read.chains import Link
 from derive.read.errors import Fault, ReadError
+from derive.read.syntax import joined
 from derive.read.tokens import Token
 from derive.terms.term import Term
 
@@ -89,6 +90,10 @@ def unread(error: ReadError) -> Outcome:
     return Outcome(Judgement(verdict, error.reason.value, error.message))
 
 
+def typed(tokens: Sequence[Token]) -> str:
+    return joined(token.text for token in tokens)
+
+
 def assuming(scope: Scope, relations: Sequence[Sequence[Token]]) -> Scope:
     for relation in relations:
         scope = state(scope, relation, visible=True)
@@ -113,6 +118,7 @@ class Scales:
         """Judges the link under the conditions that stand beside it."""
         try:
             outcome = self._best(assuming(scope, link.qualifiers), link.tokens)
+            outcome = outcome.resting_on(*map(typed, link.qualifiers))
         except ReadError as error:
             outcome = self._best(scope, link.tokens)
             if outcome.fails:

@@ -1,6 +1,7 @@
 """Lets a failure stand only if no reasonable reading makes the step true."""
 
-from derive.document.accusing.excuses import Case, excuse_for, names_a_size
+from derive.document.accusing.case import Case
+from derive.document.accusing.excuses import excuse_for, names_a_size
 from derive.document.claims import Claim
 from derive.document.evidence import support
 from derive.document.knowledge import spelt, transposed_in

@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import islice
 
 from derive.document.accusing.accusation import accusing
-from derive.document.accusing.excuses import Case
+from derive.document.accusing.case import Case
 from derive.document.accusing.slips import slip_in
 from derive.document.claims import Claim
 from derive.document.evidence import constants

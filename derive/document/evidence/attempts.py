@@ -42,7 +42,7 @@ def _attempts(claim: Claim, alone: Outcome) -> Iterator[Attempt]:
     yield from support.derivation(claim, alone)
     if not claim.is_prepared:
         yield from _by_custom(claim, alone)
-        yield from _in_bits(claim, alone)
+        yield from _in_another_base(claim, alone)
     yield from _by_convention(claim, alone)
 
 
@@ -66,20 +66,20 @@ def _by_custom(claim: Claim, alone: Outcome) -> Iterator[Attempt]:
         yield Attempt(claim.as_a_guess().weighed(Scope(words=alone.scope.words), found))
 
 
-def _in_bits(claim: Claim, alone: Outcome) -> Iterator[Attempt]:
+def _in_another_base(claim: Claim, alone: Outcome) -> Iterator[Attempt]:
     link = claim.link
-    based = replace(link, left=_to_base_two(link.left), right=_to_base_two(link.right))
-    if alone.fails and based != link:
+    for base in ("2", "10") if alone.fails and " log " in spelt(link.relation) else ():
+        based = replace(link, left=_to_base(base, link.left), right=_to_base(base, link.right))
         outcome = claim.about(based).weighed(alone.scope)
         if outcome.holds:
-            yield Attempt(outcome.inexact().resting_on(r"`\log` is to base 2"))
+            yield Attempt(outcome.inexact().resting_on(rf"`\log` is to base {base}"))
 
 
-def _to_base_two(side: Tokens) -> Tokens:
+def _to_base(base: str, side: Tokens) -> Tokens:
     tokens = []
     for token, following in zip(side, (*side[1:], side[0]), strict=True):
-        base = ("_", "{", "2", "}") if token.text == "log" and following.text != "_" else ()
-        tokens += [token, *(token._replace(text=text) for text in base)]
+        script = ("_", "{", *base, "}") if token.text == "log" and following.text != "_" else ()
+        tokens += [token, *(token._replace(text=text) for text in script)]
     return tuple(tokens)
 
 

@@ -36,6 +36,10 @@ def plugged(link: Link, equations: Sequence[Equation]) -> tuple[Link, list[Equat
     return replace(link, left=left, right=right), used
 
 
+def gives_a_value(equation: Equation) -> bool:
+    return bool(_values([equation]))
+
+
 def _values(equations: Sequence[Equation]) -> list[tuple[Tokens, Tokens, Equation]]:
     """Each quantity with the latest value that it was given."""
     found: dict[tuple[str, ...], tuple[Tokens, Tokens, Equation]] = {}

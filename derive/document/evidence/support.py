@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from derive.document.claims import Claim
-from derive.document.evidence.plugging import plugged
+from derive.document.evidence.plugging import gives_a_value, plugged
 from derive.document.judges import loose_symbols
 from derive.document.knowledge import Equation, names_in, spelt
 from derive.document.weighing import Outcome, assuming
@@ -15,6 +15,9 @@ from derive.judge.verdict import Verdict
 from derive.read.chains import Link
 from derive.read.errors import ReadError
 from derive.read.tokens import tokenize
+from derive.terms.ops import Op
+from derive.terms.term import Bind
+from derive.terms.walk import subterms
 
 MAX_PREMISES = 3
 
@@ -48,8 +51,11 @@ class Attempt:
 def derivation(claim: Claim, alone: Outcome) -> Iterator[Attempt]:
     """Tries the likeliest premise, and then all of them. Before an accusation, each is tried."""
     premises = _premises(claim.link, claim.knowledge.equations, widely=alone.fails)
+    if alone.reading and alone.reading.opaque and not claim.is_prepared:
+        # An unknown piece makes each attempt costly, and plugging in has tried the values.
+        premises = [each for each in premises if not gives_a_value(each)][:1]
     yield from _following(claim, alone, premises[:1])
-    if len(premises) > 1 and not (alone.reading and alone.reading.opaque):
+    if len(premises) > 1:
         by_all = list(_following(claim, alone, premises[::-1]))
         is_worth_it = alone.fails or any(each.outcome.holds for each in by_all)
         for premise in premises[1:] if is_worth_it else []:
@@ -63,7 +69,16 @@ def _following(claim: Claim, alone: Outcome, premises: Sequence[Equation]) -> It
         return
     with suppress(ReadError):
         scope = assuming(alone.scope, [each.link.relation + each.link.range for each in premises])
-        yield Attempt(claim.as_a_guess().weighed(scope).if_met(), premises)
+        outcome = claim.as_a_guess().weighed(scope).if_met()
+        if not _differentiates_a_constant(outcome):
+            yield Attempt(outcome, premises)
+
+
+def _differentiates_a_constant(outcome: Outcome) -> bool:
+    """An assumed `z = wx` does not make `z` vary with `w`, so its derivative would come out 0."""
+    parts = subterms(outcome.reading.problem.statement) if outcome.reading else ()
+    derivatives = (part for part in parts if isinstance(part, Bind) and part.op == Op.DERIVATIVE)
+    return any(each.variable not in each.body.free for each in derivatives)
 
 
 def _needed_names(claim: Claim, alone: Outcome) -> frozenset[str]:

@@ -81,7 +81,7 @@ _SURROUNDING = {
         (?:thr[eo]w\w*|left|leav\w+) (?:away|out), discard\w*, first.order terms?, to first order,
         lineari[sz]\w+, for (?:small|large), nor, cannot, for (?:which|what),
         wrong\w*, false, fails?, incorrect\w*, mistake\w*, tempt\w+, fallacy, abuse, mod,
-        modulo""",
+        modulo, (?:cross|vector) products?""",
         "近似 忽略 错误 不成立 常数项",
     ),
 }
@@ -114,6 +114,14 @@ _CONSEQUENCE = _words(
     we (?:have|get|obtain|find|see), simplif\w+, re-?writ\w+, expand\w*, rearrang\w+, reduces to,
     i\.e, that is, namely, impl(?:y|ies), means, equivalently, solving, plugging, substituting""",
     "则 那么 所以 因此 可得 得到 解得 即",
+)
+_LOOSE_NOTATION = re.compile(
+    r""" \s (?: [Oo] | \\Theta | \\mathcal\{O\} ) \s \(       # an order of magnitude
+    | \+ \s ([Cc]) \s = \s .* \+ \s \1 \s $                    # a constant that takes up others
+    | ^ [^a-zA-Z]* \d \s \\frac (?: \\frac | [^a-zA-Z] )* $    # a mixed number
+    | \s (?: sin | cos | tan ) \s (?: \( \s )? \d \s \d \s     # degrees
+    """,
+    re.VERBOSE,
 )
 
 
@@ -177,6 +185,11 @@ def _cues(formula: Formula, sentence: str) -> Cue:
         for cue, pattern in table.items():
             found |= cue if pattern.search(text) else Cue.NONE
     return found
+
+
+def notation_cues(relation: str) -> Cue:
+    """Takes tokens with spaces between them."""
+    return Cue.LOOSE if _LOOSE_NOTATION.search(relation) else Cue.NONE
 
 
 def remark_cues(remark: str) -> Cue:
