@@ -8,7 +8,7 @@ from derive.document.claims import Claim
 from derive.document.evidence.plugging import gives_a_value, plugged
 from derive.document.judges import loose_symbols
 from derive.document.knowledge import Equation, names_in, spelt
-from derive.document.weighing import Outcome, assuming
+from derive.document.weighing import Outcome, assuming, typed
 from derive.interpret.givens import new_name
 from derive.interpret.scope import Definition, Scope
 from derive.judge.verdict import Verdict
@@ -135,7 +135,12 @@ def conditional(outcome: Outcome, premises: Sequence[Equation]) -> Outcome:
     if judgement.verdict == Verdict.PROVED:
         message = f"follows from {' and '.join(places)}"
         judgement = replace(judgement, reason="conditional", message=message)
-    conditions = (f"the relation on {place} holds" for place in places)
+    conditions = (
+        typed(each.link.relation)
+        if each.link.is_supposed
+        else f"the relation on {each.where} holds"
+        for each in premises
+    )
     return replace(outcome, judgement=judgement).resting_on(*conditions)
 
 

@@ -36,11 +36,11 @@ def _was_assumed(held: _Held) -> bool:
 def _names_a_thing_again(held: _Held) -> bool:
     r"""Such as `g = \nabla f` after that very definition, or `x = (x_1, \dots, x_n)`."""
     match held.statement:
-        case Apply(Op.EQ, (Named(template, args, body), right)) if unfold(body) == unfold(right):
+        case Apply(Op.EQ, (Named(template, args, body), right)) if body == right:
             is_general = all(isinstance(arg, Symbol) for arg in args)
             return is_general and template in held.claim.knowledge.guessed_in(held.statement)
         case Apply(Op.EQ, (left, right)) if left == right and not held.claim.link.position:
-            return held.is_resumed or isinstance(left, Symbol)
+            return held.is_resumed or isinstance(left, Symbol | Named)
     return False
 
 
