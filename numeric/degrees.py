@@ -60,33 +60,35 @@ def _as_natural_power(power: Node) -> tuple[Node, float]:
 
 def degree(root: Node, symbols: Set[Symbol]) -> float:
     """An upper bound on the degree; infinite for what may be no polynomial."""
-    found: dict[Node, float] = {}
+    return _Degrees(symbols).of(root)
 
-    def visit(node: Node) -> float:
-        if node.free.isdisjoint(symbols):
+
+class _Degrees:
+    def __init__(self, symbols: Set[Symbol]) -> None:
+        self._symbols = symbols
+        self._found: dict[Node, float] = {}
+
+    def of(self, node: Node) -> float:
+        if node.free.isdisjoint(self._symbols):
             return 0
-        if node not in found:
-            found[node] = measure(node)
-        return found[node]
+        if node not in self._found:
+            self._found[node] = 1 if node in self._symbols else self._of_operation(node)
+        return self._found[node]
 
-    def measure(node: Node) -> float:
-        if node in symbols:
-            return 1
+    def _of_operation(self, node: Node) -> float:
         if node.op in _ADDITIVE:
-            return max(map(visit, node.args))
+            return max(map(self.of, node.args))
         if node.op in _MULTIPLICATIVE:
-            return sum(map(visit, node.args))
-        if node.op in _LINEAR_IN_FIRST and not any(map(visit, node.args[1:])):
-            return visit(node.args[0])
+            return sum(map(self.of, node.args))
+        if node.op in _LINEAR_IN_FIRST and not any(map(self.of, node.args[1:])):
+            return self.of(node.args[0])
         if node.op == Op.POWER:
             base, count = _as_natural_power(node)
-            return visit(base) * count if visit(base) else inf
+            return self.of(base) * count if self.of(base) else inf
         if node.op == Op.DERIVATIVE and node.variable:
             body, point = node.args
-            if visit(point) == 0:
-                return visit(body)
-            if visit(point) == 1:
-                return max(degree(body, {*symbols, node.variable}) - 1, 1)
+            if self.of(point) == 0:
+                return self.of(body)
+            if self.of(point) == 1:
+                return max(degree(body, {*self._symbols, node.variable}) - 1, 1)
         return inf
-
-    return visit(root)

@@ -12,7 +12,7 @@ from derive.terms.build import ONE, ZERO
 from derive.terms.ops import Op
 from derive.terms.shapes import ShapeError
 from derive.terms.size import SCALAR, UNIT, Shape, Size
-from derive.terms.term import Apply, Bind, Named, Symbol, Term
+from derive.terms.term import Apply, Bind, Named, Number, Symbol, Term
 from derive.terms.walk import apply
 
 # Letters that scale a vector far more often than they are one.
@@ -23,8 +23,10 @@ _SHAPED_BY_FIRST = (Op.EXPECTATION, Op.CALL, Op.MEMBER, Op.TRANSPOSE, Op.INVERSE
 def open_names(reader: Reader, term: Term) -> list[str]:
     """The undeclared names that the term takes its shape from, the likeliest first."""
     match term:
-        case Symbol() if term in reader.guessed:
-            return [reader.guessed[term]]
+        case Number():
+            return []
+        case Symbol():
+            return [reader.guessed[term]] if term in reader.guessed else []
         case Named(body=body) | Bind(Op.SUM | Op.INTEGRAL, body=body):
             return open_names(reader, body)
         case Bind(Op.DERIVATIVE, args=(point,)):

@@ -192,15 +192,20 @@ def branches(node: Node) -> Iterable[Node]:
     return ()
 
 
-@remembered
 def descendants(node: Node) -> tuple[Node, ...]:
     """The node and all that is in it, in the order of writing."""
-    found, waiting = [], [node]
+    return (node,) if isinstance(node, _LEAVES) else (node, *_inner_nodes(node))
+
+
+@remembered
+def _inner_nodes(node: Node) -> list[Node]:
+    """Without the node itself, so that it does not keep itself alive."""
+    found, waiting = [], [*branches(node)][::-1]
     while waiting:
         found.append(part := waiting.pop())
         if not isinstance(part, _LEAVES):
             waiting += reversed(tuple(branches(part)))
-    return tuple(found)
+    return found
 
 
 def written(node: Node) -> str:

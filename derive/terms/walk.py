@@ -182,19 +182,21 @@ def resize(term: Term, values: Mapping[Symbol, Term]) -> Term:
 
     def reshaped(part: Term) -> Term:
         match part:
-            case Symbol(name, shape, ranges, parameters, serial):
-                ranges = tuple((low.replaced(sizes), high.replaced(sizes)) for low, high in ranges)
-                parameters = tuple(parameter.replaced(sizes) for parameter in parameters)
-                return Symbol(name, shape.replaced(sizes), ranges, parameters, serial)
-            case Apply(op, args, shape):
-                return Apply(op, args, shape.replaced(sizes))
+            case Symbol():
+                return _resized_symbol(part, sizes)
+            case Apply() if part.shape != SCALAR:
+                return Apply(part.op, part.args, part.shape.replaced(sizes))
             case Bind(op, variable, body, args, shape):
-                renamed = reshaped(variable)
-                assert isinstance(renamed, Symbol)
-                return Bind(op, renamed, body, args, shape.replaced(sizes))
+                return Bind(op, _resized_symbol(variable, sizes), body, args, shape.replaced(sizes))
         return part
 
     return substitute(rewrite(term, reshaped), values)
+
+
+def _resized_symbol(symbol: Symbol, sizes: Mapping[str, Size]) -> Symbol:
+    ranges = tuple((low.replaced(sizes), high.replaced(sizes)) for low, high in symbol.ranges)
+    parameters = tuple(parameter.replaced(sizes) for parameter in symbol.parameters)
+    return Symbol(symbol.name, symbol.shape.replaced(sizes), ranges, parameters, symbol.serial)
 
 
 def _size(term: Term) -> Size:

@@ -108,6 +108,8 @@ def test_by_proof_gives_the_judges_verdict_or_none():
     [
         (REAL, r"\sin 2x = 2 \sin x \cos x", 1),
         (WIDE, r"\operatorname{tr}(X^T X) = \operatorname{tr}(X X^T)", 2),
+        (WIDE, r"\|X\|_F^2 = \operatorname{tr}(X X^T)", 2),
+        (WIDE, r"\|2 X\|_F = 2 \|X\|_F", 3),
         (REAL, r"\sqrt{x^2} = |x|", 3),
         ([r"x, y \in \mathbb{R}", "x + y = 1"], "x^2 - y^2 = x - y", 3),
     ],
@@ -121,6 +123,8 @@ def test_only_an_analytic_identity_is_confirmed_in_fewer_trials(givens, claim, t
     [
         (REAL, r"\sqrt{x^2} = x"),
         (REAL, r"\sqrt{x^2} = -x"),
+        (REAL, r"\left(\sqrt{\sqrt{x^2}}\right)^2 = x"),
+        (REAL, r"\left(\sqrt{\sqrt{x^2}}\right)^2 = -x"),
         (REAL, r"\sin 2x = 2 \sin x"),
         ([r"A, B \in \mathbb{R}^{n \times n}"], "A B = B A"),
         (WIDE, r"\operatorname{tr}(I_N) = d"),

@@ -70,7 +70,7 @@ class NormalForm:
         return self.bounds.sign(poly)
 
     def is_integer(self, poly: Poly) -> bool:
-        if self._waiting and poly.constant is None and not poly.is_atom(Kind.INDEX):
+        if self._waiting and any(atom.kind != Kind.INDEX for atom in poly.atoms):
             self._load_bounds()
         return self.bounds.is_integer(poly)
 

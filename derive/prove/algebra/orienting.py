@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from derive.prove.algebra import matrices
 from derive.prove.algebra.core import Algebra
-from derive.prove.algebra.fractions import cancel, content, numerator
+from derive.prove.algebra.fractions import cancel, content, has_denominator, numerator
 from derive.prove.algebra.matrices import Matrix
 from derive.prove.algebra.opaque import Operation, is_average
 from derive.prove.algebra.polynomial import (
@@ -74,6 +74,8 @@ def _solved(algebra: Algebra, zero: Matrix, word: Word, coefficient: Poly) -> Ma
 
 def in_lowest_terms(algebra: Algebra, matrix: Matrix) -> Poly:
     """The entries, with the coefficient of each word cancelled."""
+    if not has_denominator(matrix.entries):
+        return matrix.entries
     groups: dict[Monomial, dict[Monomial, Rational]] = {}
     for monomial, coefficient in matrix.entries:
         fixed, varying = partition(monomial, matrix.row, matrix.column)

@@ -251,6 +251,8 @@ class Poly:
     def scaled(self, factor: Rational) -> Poly:
         if factor == 1 or not self.terms:
             return self
+        if factor == -1:
+            return -self
         terms = self.terms.items() if factor else ()
         return Poly({monomial: plain(own * factor) for monomial, own in terms})
 
@@ -258,10 +260,10 @@ class Poly:
         return Poly.sum((self, other))
 
     def __neg__(self) -> Poly:
-        return self.scaled(-1)
+        return Poly({monomial: -own for monomial, own in self.terms.items()})
 
     def __sub__(self, other: Poly) -> Poly:
-        return self + -other
+        return Poly.sum((self, -other)) if other.terms else self
 
     def __iter__(self) -> Iterator[tuple[Monomial, Rational]]:
         return iter(self.terms.items())
