@@ -5,11 +5,14 @@ from collections.abc import Sequence
 from fractions import Fraction
 from itertools import pairwise
 
-from derive.interpret import averages, derived_laws, fitting, laws, ranges, relations, sets
+from derive.interpret import fitting, relations
 from derive.interpret.guesses import Rank
+from derive.interpret.notation import ranges
 from derive.interpret.passes import for_free_indices
+from derive.interpret.probability import averages, derived_laws, laws
 from derive.interpret.reader import Reader, by_name, free_in
 from derive.interpret.sentences import Link, Sentence, range_parts
+from derive.interpret.stating import sets
 from derive.interpret.words import FUNCTION_WORDS, PROPERTIES
 from derive.read.alphabet import is_name
 from derive.read.errors import ReadError

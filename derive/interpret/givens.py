@@ -5,17 +5,19 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
-from derive.interpret import chance, claims, declarations, laws, names, ranges, sets
-from derive.interpret.averages import NOTHING_RANDOM
-from derive.interpret.declarations import Subject
-from derive.interpret.defining import defined
+from derive.interpret import claims
 from derive.interpret.lexicon import declaring, prepared
+from derive.interpret.naming import names
+from derive.interpret.naming.survey import is_atom, mentions
+from derive.interpret.notation import ranges
+from derive.interpret.notation.scripts import is_label
 from derive.interpret.passes import for_free_indices, settle
+from derive.interpret.probability import laws
+from derive.interpret.probability.averages import NOTHING_RANDOM
 from derive.interpret.reader import Reader, free_in
 from derive.interpret.relations import is_event
 from derive.interpret.rewriting import pattern_of
 from derive.interpret.scope import Doubt, Scope, Variable
-from derive.interpret.scripts import is_label
 from derive.interpret.sentences import (
     Link,
     Sentence,
@@ -25,8 +27,10 @@ from derive.interpret.sentences import (
     sentence,
     subjects_of,
 )
-from derive.interpret.shaping import LAW_SIGNS, known_term, shaped
-from derive.interpret.survey import is_atom, mentions
+from derive.interpret.stating import chance, declarations, sets
+from derive.interpret.stating.declarations import Subject
+from derive.interpret.stating.defining import defined
+from derive.interpret.stating.shaping import LAW_SIGNS, known_term, shaped
 from derive.interpret.words import FUNCTION_WORDS
 from derive.read.alphabet import unbolded
 from derive.read.errors import Fault, ReadError

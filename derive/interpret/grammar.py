@@ -4,29 +4,26 @@ from dataclasses import replace
 from fractions import Fraction
 from functools import lru_cache
 
-from derive.interpret import (
+from derive.interpret import fitting, relations
+from derive.interpret.magnitude import within_limit
+from derive.interpret.naming import names, opaque, usage
+from derive.interpret.naming.built_ins import built_in
+from derive.interpret.naming.keys import LISTS
+from derive.interpret.notation import (
     arrays,
-    averages,
     derivatives,
     dots,
     extremes,
-    fitting,
     functions,
     integrals,
-    names,
-    opaque,
     operators,
     products,
-    relations,
-    usage,
 )
-from derive.interpret.built_ins import built_in
-from derive.interpret.cursor import Cursor
-from derive.interpret.grids import grid_term
-from derive.interpret.keys import LISTS
-from derive.interpret.magnitude import within_limit
+from derive.interpret.notation.cursor import Cursor
+from derive.interpret.notation.grids import grid_term
+from derive.interpret.notation.scripts import apply_scripts
+from derive.interpret.probability import averages
 from derive.interpret.reader import Grammar, Reader
-from derive.interpret.scripts import apply_scripts
 from derive.interpret.words import FUNCTION_WORDS
 from derive.read.alphabet import ACCENTS, BOLD, is_name, is_word
 from derive.read.errors import Fault, ReadError

@@ -14,7 +14,7 @@ from itertools import count
 from typing import NoReturn
 
 from derive.interpret.matching import solutions
-from derive.interpret.model import Model
+from derive.interpret.probability.model import Model
 from derive.interpret.scope import SLOT, Scope, stem_of
 from derive.read.alphabet import BOLD
 from derive.read.syntax import Node

@@ -4,11 +4,11 @@ from collections.abc import Callable, Sequence
 
 from derive.interpret.grammar import GRAMMAR
 from derive.interpret.guesses import ZERO_WIDTH, Choice, Guesses, Retry
+from derive.interpret.naming.survey import Survey, subscripts
 from derive.interpret.randomness import OF_LAWS, infer_randomness
 from derive.interpret.reader import Reader, free_in
 from derive.interpret.scope import Doubt, Scope
-from derive.interpret.sizes import with_sizes
-from derive.interpret.survey import Survey, subscripts
+from derive.interpret.stating.sizes import with_sizes
 from derive.read.alphabet import BOLD, unbolded
 from derive.read.errors import Fault, ReadError
 from derive.read.signs import DIFFERENTIALS

@@ -7,10 +7,10 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from derive.interpret.cursor import Cursor
 from derive.interpret.guesses import Choice, Guesses
+from derive.interpret.naming.survey import Survey
+from derive.interpret.notation.cursor import Cursor
 from derive.interpret.scope import Doubt, Meaning, Scope, Variable
-from derive.interpret.survey import Survey
 from derive.read.alphabet import unbolded
 from derive.read.errors import Fault, ReadError, Spanned
 from derive.read.syntax import Node

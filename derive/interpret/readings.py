@@ -13,7 +13,7 @@ from derive.interpret.passes import guessed_doubts, settle
 from derive.interpret.reader import Reader, free_in
 from derive.interpret.scope import Doubt, Scope
 from derive.interpret.sentences import Sentence, listed_family, sentence
-from derive.interpret.sizes import with_equal_sizes
+from derive.interpret.stating.sizes import with_equal_sizes
 from derive.read.errors import Fault, ReadError
 from derive.read.tokens import Token
 from derive.terms.givens import Problem

@@ -3,9 +3,10 @@
 from collections.abc import Callable
 from itertools import pairwise
 
-from derive.interpret import fitting, sets
+from derive.interpret import fitting
 from derive.interpret.guesses import Rank, learn
 from derive.interpret.reader import Reader
+from derive.interpret.stating import sets
 from derive.read.errors import ReadError
 from derive.read.syntax import Chain, Group, Level, Name, Node, Run, parts_of, text_of, written
 from derive.terms import build, notation

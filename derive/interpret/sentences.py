@@ -6,10 +6,11 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import pairwise
 
-from derive.interpret import dots, relations
+from derive.interpret import relations
 from derive.interpret.lexicon import with_words, without_layout
+from derive.interpret.naming.survey import mentions, subscripts
+from derive.interpret.notation import dots
 from derive.interpret.scope import Scope
-from derive.interpret.survey import mentions, subscripts
 from derive.interpret.words import ADJECTIVES
 from derive.read.errors import ReadError, Spanned
 from derive.read.parser import parse

@@ -7,15 +7,16 @@ each. What holds for all such points and weights holds for every sum and integra
 import re
 from collections.abc import Iterable
 
-from derive.interpret import opaque, ranges, undeclared
-from derive.interpret.density_calls import calls_in, in_lower_case, key_of
-from derive.interpret.dots import is_gap
 from derive.interpret.guesses import Rank, Retry
-from derive.interpret.model import Measure, Space
+from derive.interpret.naming import opaque, undeclared
+from derive.interpret.naming.survey import is_atom, mentions
+from derive.interpret.notation import ranges
+from derive.interpret.notation.dots import is_gap
+from derive.interpret.probability.density_calls import calls_in, in_lower_case, key_of
+from derive.interpret.probability.model import Measure, Space
 from derive.interpret.randomness import averages_in
 from derive.interpret.reader import Reader, free_in
 from derive.interpret.scope import SLOT, stem_of
-from derive.interpret.survey import is_atom, mentions
 from derive.read.alphabet import unbolded
 from derive.read.errors import ReadError
 from derive.read.syntax import Node, Scripted, descendants, head, scripted, written

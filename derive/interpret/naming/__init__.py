@@ -1,0 +1,1 @@
+"""What a name stands for: declared, defined, built in, or guessed."""

@@ -1,0 +1,1 @@
+"""How each piece of algebra and calculus becomes a term."""

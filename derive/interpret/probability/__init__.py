@@ -1,0 +1,1 @@
+"""How averages, laws and densities become terms."""

@@ -1,0 +1,1 @@
+"""What a given does to a scope."""
