@@ -9,7 +9,7 @@ _LOOK = "{percentage:3.0f}%|{bar}| {elapsed}<{remaining}"
 
 class Progress:
     def __init__(self, total: int = 1) -> None:
-        self._bar = None
+        self._total, self._bar = total, None
         if sys.stderr.isatty():
             from tqdm import tqdm
 
@@ -26,7 +26,7 @@ class Progress:
 
     def reach(self, done: float) -> None:
         if self._bar is not None:
-            self._bar.update(min(max(done, 0), self._bar.total) - self._bar.n)
+            self._bar.update(min(max(done, 0), self._total) - self._bar.n)
 
     def clear(self) -> None:
         """Makes room for other output. The bar comes back when it next moves."""

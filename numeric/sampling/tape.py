@@ -33,7 +33,7 @@ class Style:
 
 
 class Choice(NamedTuple):
-    index: int
+    taken: int
     options: int
 
 
@@ -96,7 +96,7 @@ class Tape:
     def choice(self, key: Hashable, options: int) -> int:
         """One of `range(options)`, all equally likely; 0 is the simplest."""
         found = self._recalled(key)
-        index = self.random.randrange(options) if found is None else found.index % options
+        index = self.random.randrange(options) if found is None else found.taken % options
         self.drawn[key] = Choice(index, options)
         return index
 
@@ -104,7 +104,7 @@ class Tape:
         """Usually 0, for the ordinary case; as often as the style says, one of 1 to `cases`."""
         found = self._recalled(key)
         if found is not None:
-            index: int = found.index % (cases + 1)
+            index: int = found.taken % (cases + 1)
         else:
             index = (
                 1 + self.random.randrange(cases) if self.random.random() < self.style.oddness else 0

@@ -25,7 +25,7 @@ class Shrinker:
                 self._lower_size(key)
         for key in self._keys(Choice):
             decision = self.tape.drawn.get(key)
-            if decision is not None and decision.index:
+            if decision is not None and decision.taken:
                 self._accepts(self.tape.edited({key: Choice(0, decision.options)}))
         for key in self._keys(fmpq):
             if key in self.tape.drawn:

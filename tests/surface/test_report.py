@@ -84,7 +84,7 @@ def test_markdown_carries_no_markup_from_the_author():
 def test_progress_shows_only_on_a_terminal(is_terminal, monkeypatch, capsys):
     monkeypatch.setattr(progress, "_DELAY", 0)
     monkeypatch.setattr("sys.stderr.isatty", lambda: is_terminal)
-    with progress.progress(2, "file") as advance:
-        advance("first\n")
+    with progress.Progress(2) as bar:
+        bar.write("first\n")
     output = capsys.readouterr()
-    assert (output.out, "1/2" in output.err) == ("first\n", is_terminal)
+    assert (output.out, "0%|" in output.err) == ("first\n", is_terminal)

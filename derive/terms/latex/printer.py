@@ -97,7 +97,9 @@ def _scaled(term: Apply) -> Text:
     if len(arrays) > 1:
         leading = _side_by_side([*(arg for arg in term.args if arg.shape == SCALAR), arrays[0]])
         texts = [leading.latex if leading.level > Level.OPERATOR else bracketed(leading.latex)]
-        texts += [_print(array).at(Level.PRODUCT) for array in arrays[1:]]
+        # A bare `\cdot` among arrays would be read as an inner product.
+        others = map(_print, arrays[1:])
+        texts += [t.at(Level.POWER if r"\cdot" in t.latex else Level.PRODUCT) for t in others]
         return Text(r" \odot ".join(texts), Level.HADAMARD)
     if len(term.args) == 2 and (divisor := _divisor(rest[0])):
         return _fraction(first, divisor)
