@@ -119,7 +119,8 @@ class Claim:
         """
         knowledge = self.knowledge
         scope = knowledge.without_definitions_of(names_in(self.link.right))
-        if scope is not knowledge.inferred:
+        is_opaque = first.judgement.reason == "opaque" and not self.is_prepared
+        if scope is not knowledge.inferred and (not is_opaque or _has(Op.DERIVATIVE, first)):
             yield scope
         if first.has_counterexample or (first.reading and first.judgement == NOT_SHOWN):
             return

@@ -118,7 +118,7 @@ def _is_slip(stated: Tokens, reached: Tokens, knowledge: Knowledge) -> bool:
     """A small edit, in no symbol that the document sets equal to something."""
     if max(len(stated), len(reached)) > _LONGEST:
         return False
-    before, after = spelt(stated).split(), spelt(reached).split()
+    before, after = (spelt(side).replace(" } ", " ").split() for side in (stated, reached))
     edits = SequenceMatcher(None, before, after, autojunk=False).get_opcodes()
     changes = [(before[a:b], after[c:d]) for kind, a, b, c, d in edits if kind != "equal"]
     size = sum(max(map(len, change)) for change in changes)

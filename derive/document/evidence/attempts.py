@@ -89,7 +89,8 @@ def _by_convention(claim: Claim, outcome: Outcome) -> Iterator[Attempt]:
     problem = outcome.reading.problem
     symbols = sorted(problem.statement.free - claim.knowledge.declared, key=repr)
     allowance = conventions.customary(problem, symbols, claim.may_rest_on(Cue.INDEPENDENCE))
-    if allowance.facts:
+    is_only_counts = all(words[0] in "nN" for words in allowance.words)
+    if allowance.facts and not (outcome.reading.opaque and is_only_counts):
         assumed = (f"`{words}` is assumed" for words in allowance.words)
         yield from _restated(claim, Attempt(outcome), allowance.granted(problem), *assumed)
 

@@ -9,8 +9,8 @@ from derive.terms import build
 from derive.terms.givens import Problem
 from derive.terms.ops import Op
 from derive.terms.size import SCALAR, UNIT
-from derive.terms.term import Apply, Symbol, Term
-from derive.terms.walk import apply, bind
+from derive.terms.term import Symbol, Term
+from derive.terms.walk import apply, bind, operations
 
 _POSITIVE_LETTERS = frozenset({r"\sigma", r"\tau", "n", "N"})
 _LABEL_LETTERS = frozenset("yt")
@@ -43,8 +43,8 @@ def customary(problem: Problem, symbols: Sequence[Symbol], independent: bool) ->
 
 def generous(problem: Problem, symbols: Sequence[Symbol], independent: bool) -> Iterator[Allowance]:
     """The kindest domains in common use. A slip is false even on these."""
-    facts = (fact for fact in problem.givens.facts if isinstance(fact, Apply))
-    drawn = {fact.args[0] for fact in facts if fact.op == Op.HAS_LAW}
+    laws = (fact.free for fact in problem.givens.facts if Op.HAS_LAW in operations(fact))
+    drawn = problem.givens.random_symbols & frozenset[Symbol]().union(*laws)
     symbols = [symbol for symbol in symbols if symbol not in drawn]
     parts = [*_positive(symbols), *_independent(problem, independent)]
     yield _allowance(parts)
