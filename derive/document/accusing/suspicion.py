@@ -46,9 +46,9 @@ def accused(claim: Claim, alone: Outcome, failed: Sequence[Attempt] = ()) -> Out
         may_be_an_identity = not is_condition or len(link.tokens) > _SHORT
         for attempt in (Attempt(alone), *failed)[:_MOST_ATTEMPTS]:
             slip = _false_once_plugged(claim, attempt)
-            if slip := slip or (
-                near_identity(claim, attempt.outcome) if may_be_an_identity else None
-            ):
+            if slip is None and may_be_an_identity:
+                slip = near_identity(claim, attempt.outcome)
+            if slip:
                 return slip.resting_on(*(f"it uses {each.where}" for each in attempt.premises))
     return outcome
 
@@ -68,9 +68,8 @@ def with_a_lost_transpose(claim: Claim, alone: Outcome) -> Outcome | None:
         outcome = mended.weighed(scope)
         if outcome.holds and not mended.misshapes(outcome):
             message = "its shapes do not fit, and would with one transpose more or less"
-            return replace(alone, reading=None).saying(
-                Verdict.SUSPECT, Fault.GUESSED_SHAPE.value, message
-            )
+            clash = replace(alone, reading=None, scope=scope)
+            return clash.saying(Verdict.SUSPECT, Fault.GUESSED_SHAPE.value, message)
     return None
 
 
@@ -143,7 +142,9 @@ def near_identity(claim: Claim, outcome: Outcome) -> Outcome | None:
         return None
     judged = replace(outcome, judgement=judges.full(problem))
     message = f"it is false as read, and would hold with {change}"
-    suspect = judged if judged.fails else judged.saying(Verdict.SUSPECT, "near-identity", message)
+    # Values for unknown pieces would tell a reader less than the message does.
+    is_telling = judged.fails and not outcome.reading.opaque
+    suspect = judged if is_telling else judged.saying(Verdict.SUSPECT, "near-identity", message)
     return None if judged.holds else suspect.suspected(message).resting_on(*outcome.guesses)
 
 
