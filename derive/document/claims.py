@@ -64,9 +64,8 @@ class Claim:
         """Under all that is inferred, unless that is what stands in the way."""
         first = outcome = self.weighed(self.knowledge.inferred)
         differentiates = _has(Op.DERIVATIVE, first)
-        if first.holds or (first.has_counterexample and not differentiates):
-            return first
-        if first.has_counterexample and not self._may_hold_fixed(first):
+        is_false = first.has_counterexample
+        if first.holds or (is_false and not (differentiates and self._may_hold_fixed(first))):
             return first
         is_hasty |= len(self.link.tokens) > _LONG and first.reading is not None
         tried = {self._known_in(self.knowledge.inferred)}
@@ -77,8 +76,7 @@ class Claim:
             plainer = self.weighed(scope)
             # Matrices that are taken for scalars commute, which proves too much.
             if plainer.holds and (_has(Op.MATMUL, plainer) or not _has(Op.MATMUL, first)):
-                is_fixed = differentiates and first.has_counterexample
-                return plainer.resting_on(_HELD_FIXED) if is_fixed else plainer
+                return plainer.resting_on(_HELD_FIXED) if is_false else plainer
             if plainer.has_counterexample:
                 return plainer
             if plainer.reading and not plainer.holds and (differentiates or not outcome.reading):

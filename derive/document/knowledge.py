@@ -105,7 +105,7 @@ class Knowledge:
     described: Mapping[Term, str] = field(default_factory=dict)  # facts that only the prose gave
     guessed: Mapping[str, _Guessed] = field(default_factory=dict)  # by the definition's template
 
-    @property
+    @cached_property
     def declared(self) -> frozenset[Symbol]:
         meanings = self.stated.meanings.values()
         symbols = frozenset(each.symbol for each in meanings if isinstance(each, Variable))

@@ -9,8 +9,9 @@ from derive.document.review import Entry, review
 from derive.document.step import Step
 from derive.judge.verdict import Verdict
 from derive.read.project import Document
+from derive.read.source import sources_of
 from derive.repair.draft import Span
-from derive.repair.patching import Unpatchable, as_read, patched
+from derive.repair.patching import Unpatchable, patched
 from derive.repair.search import OutOfWork, Repair, rivals
 
 _SLIP = 2  # the size of an edit; a larger one can make nearly any equation true
@@ -51,7 +52,7 @@ class _Mender:
         self.adviser = Adviser(self._judges.full)
 
     def entries(self, content: str) -> list[Entry]:
-        sources = as_read(self._document.path, content)
+        sources = sources_of(self._document.path, content)
         return review(replace(self._document, sources=sources), self._options, self._judges)
 
     def applied(

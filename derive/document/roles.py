@@ -14,7 +14,7 @@ from derive.document.evidence.support import repeated
 from derive.document.evidence.vacuity import unless_empty
 from derive.document.knowledge import Equation, Knowledge, names_in, spelt
 from derive.document.prose.cues import Cue
-from derive.document.weighing import Outcome, lemma_of, typed, unread
+from derive.document.weighing import Outcome, lemma_of, unread
 from derive.interpret.givens import declares, define, new_name, state
 from derive.interpret.scope import Definition, Scope
 from derive.judge.verdict import Judgement, Verdict
@@ -22,6 +22,7 @@ from derive.read.alphabet import ACCENTS, commands
 from derive.read.chains import Link
 from derive.read.errors import ReadError
 from derive.read.rows import Tokens
+from derive.read.syntax import typed
 
 _BOUNDS = frozenset("<>") | commands("le ge ne succ succeq")
 _OF_A_LAW = re.compile(r" ([fFMG] _ [A-Z] \(|(h|H|I|Skew|Kurt) [(\[] [XYZPQpq] )")

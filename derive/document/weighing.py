@@ -13,7 +13,7 @@ from derive.interpret.spaces import in_words
 from derive.judge.verdict import Judgement, Verdict
 from derive.read.chains import Link
 from derive.read.errors import Fault, ReadError
-from derive.read.syntax import joined
+from derive.read.syntax import typed
 from derive.read.tokens import Token
 from derive.terms.term import Term
 
@@ -88,10 +88,6 @@ class Lemma:
 def unread(error: ReadError) -> Outcome:
     verdict = _FAULTS.get(error.reason, Verdict.UNCHECKED)
     return Outcome(Judgement(verdict, error.reason.value, error.message))
-
-
-def typed(tokens: Sequence[Token]) -> str:
-    return joined(token.text for token in tokens)
 
 
 def assuming(scope: Scope, relations: Sequence[Sequence[Token]]) -> Scope:

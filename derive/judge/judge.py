@@ -77,9 +77,9 @@ def _as_written(judgement: Judgement, statement: Term) -> Judgement:
     return judgement
 
 
-def screen(problem: Problem, effort: Effort = Effort.SCREEN) -> bool:
+def screen(problem: Problem) -> bool:
     """Whether the step survives a few numeric trials. This is no verdict."""
-    outcome = Measurement(relevant(problem)).finding(effort).outcome
+    outcome = Measurement(relevant(problem)).finding(Effort.SCREEN).outcome
     return outcome == Outcome.HOLDS or outcome in CANNOT_RUN
 
 

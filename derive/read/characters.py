@@ -24,5 +24,5 @@ def decomposed(token: Token, stream: deque[Token]) -> bool:
         texts = [accent, plain[0]]
     elif len(plain) > 1:
         return False
-    stream.extendleft(token._replace(text=text) for text in reversed(texts))
+    stream.extendleft(token.spelling(reversed(texts)))
     return True

@@ -155,9 +155,7 @@ def _applied(macro: _Macro, use: Token, stream: _Stream) -> Iterator[Token]:
         stream.option()
     if macro.default is not None:
         option = stream.option()
-        arguments.append(
-            [use._replace(text=t) for t in macro.default] if option is None else option
-        )
+        arguments.append(use.spelling(macro.default) if option is None else option)
     arguments += [stream.argument() for _ in range(macro.count - len(arguments))]
     by_name = {f"#{number}": argument for number, argument in enumerate(arguments, 1)}
     end = max(use.end, stream.last_end)

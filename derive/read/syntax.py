@@ -9,6 +9,8 @@ from functools import wraps
 from string import ascii_letters
 from typing import TypeAlias, TypeVar
 
+from derive.read.tokens import Token, texts_of
+
 
 class Level(IntEnum):
     """How tightly an infix sign binds, the loosest first."""
@@ -245,6 +247,10 @@ def _script(mark: str, script: Node | None) -> str:
         return ""
     text = written(script)
     return mark + (text if len(text) == 1 else f"{{{text}}}")
+
+
+def typed(tokens: Iterable[Token]) -> str:
+    return joined(texts_of(tokens))
 
 
 def joined(texts: Iterable[str]) -> str:

@@ -19,6 +19,10 @@ class Token(NamedTuple):
     start: int  # offsets into the text of the file, or of the notebook cell
     end: int
 
+    def spelling(self, texts: Iterable[str]) -> list["Token"]:
+        """Tokens that nobody typed, at the place of this one."""
+        return [Token(text, self.start, self.end) for text in texts]
+
 
 def tokenize(text: str, offset: int = 0) -> list[Token]:
     """Stops one token past the limit, so that a formula which is too long costs no more."""

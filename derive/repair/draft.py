@@ -14,7 +14,7 @@ from derive.read.chains import Link
 from derive.read.errors import ReadError
 from derive.read.macros import Unexpandable
 from derive.read.rows import SPACERS, Tokens, has_sign, rows_of
-from derive.read.syntax import joined
+from derive.read.syntax import joined, typed
 from derive.read.tokens import Token
 
 _SIZE_BEFORE = re.compile(r"\\[bB]igg?[lr]?\s*$")
@@ -134,7 +134,7 @@ class Draft:
 
     def _part(self, tokens: Tokens, span: Span | None, edit: Edit) -> str:
         if span is None:
-            return joined(token.text for token in tokens)
+            return typed(tokens)
         text = edit.applied(self.text, span) if span.holds(edit.span) else self.typed(span)
         return text.replace("\n", " ")
 

@@ -25,10 +25,6 @@ class Unpatchable(Exception):
     """The message says why the file is left as it is."""
 
 
-def as_read(path: str, raw: str) -> tuple[Source, ...]:
-    return sources_of(path, raw)
-
-
 def patched(raw: str, source: Source, text: str) -> str:
     """The file's content once `source`, which is the file or a cell of it, has become `text`."""
     start = _shared(source.text, text)
@@ -39,7 +35,7 @@ def patched(raw: str, source: Source, text: str) -> str:
         newlines = chain(NEWLINE.findall(raw, first, last), repeat("\n"))
         return raw[:first] + re.sub("\n", lambda _: next(newlines), new) + raw[last:]
     for content in _in_strings(raw, source, start, end, new):
-        if Source(source.path, text, source.cell) in as_read(source.path, content):
+        if Source(source.path, text, source.cell) in sources_of(source.path, content):
             return content
     raise Unpatchable("in a notebook, only an edit within one line is made")
 

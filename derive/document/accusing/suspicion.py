@@ -18,6 +18,7 @@ from derive.document.prose.cues import Cue
 from derive.document.weighing import Outcome
 from derive.interpret.scope import Variable
 from derive.judge.verdict import Verdict
+from derive.read.alphabet import TRANSPOSES
 from derive.read.errors import Fault
 from derive.read.rows import Tokens
 from derive.terms.givens import Problem
@@ -29,7 +30,7 @@ _LEFT_OPEN = ("opaque", "missing-given", "not-shown")
 _MOST_ATTEMPTS = 2
 _SHORT = 30  # tokens; a longer equation is not one sign from an identity by chance
 _LONGEST = 300  # tokens in a step whose variants are tried
-_TRANSPOSES = ("^ T ", r"^ \top ")
+_TRANSPOSES = tuple(f"^ {mark} " for mark in TRANSPOSES)
 _MOST_TRANSPOSES = 6
 
 
@@ -84,7 +85,7 @@ def _turned(claim: Claim) -> Iterator[Tokens]:
         if is_matrix and spelt(after[:2])[1:] in _TRANSPOSES:
             yield (*before, *after[2:])
         elif (is_matrix or is_turned) and spelt(after[:1]) not in (" ^ ", " _ "):
-            yield (*before, token._replace(text="^"), token._replace(text=r"\top"), *after)
+            yield (*before, *token.spelling(("^", r"\top")), *after)
 
 
 def _with_no_constant(claim: Claim, alone: Outcome) -> Outcome | None:

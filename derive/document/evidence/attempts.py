@@ -79,7 +79,7 @@ def _to_base(base: str, side: Tokens) -> Tokens:
     tokens = []
     for token, following in zip(side, (*side[1:], side[0]), strict=True):
         script = ("_", "{", *base, "}") if token.text == "log" and following.text != "_" else ()
-        tokens += [token, *(token._replace(text=text) for text in script)]
+        tokens += [token, *token.spelling(script)]
     return tuple(tokens)
 
 

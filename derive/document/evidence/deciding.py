@@ -97,15 +97,16 @@ def _resumed(claim: Claim, result: Equation) -> Outcome | None:
 def _solved(claim: Claim) -> Outcome | None:
     """The equation before must imply one that is offered as its new form."""
     candidates = solving.as_consequences(claim)
+    failed = []
     for step, earlier in candidates:
         if (outcome := _implied(step.as_a_guess(), earlier)).holds:
             return support.conditional(outcome, [earlier])
-    if not candidates:
+        failed.append(outcome)
+    if not candidates or not solving.is_offered(claim, candidates[0][1]):
         return None
     step, earlier = candidates[0]
-    if not solving.is_offered(claim, earlier):
-        return None
-    step = step if solving.must_follow(claim, earlier) else step.as_a_guess()
+    if not solving.must_follow(claim, earlier):
+        return _going_on_from(earlier, accused(step.as_a_guess(), failed[0]))
     outcome = _implied(step, earlier)
     if outcome.holds:
         return support.conditional(outcome, [earlier])

@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import lru_cache
 
-from derive.document.knowledge import Equation
+from derive.document.knowledge import MEMORY, Equation
 from derive.read.alphabet import ACCENTS, DIGITS, commands, is_name, is_word, unbolded
 from derive.read.chains import Link
 from derive.read.rows import OPERATORS, Tokens
@@ -37,20 +38,25 @@ def plugged(link: Link, equations: Sequence[Equation]) -> tuple[Link, list[Equat
 
 
 def gives_a_value(equation: Equation) -> bool:
-    return bool(_values([equation]))
+    return not equation.has_slip and _name_and_value(equation.link) is not None
 
 
 def _values(equations: Sequence[Equation]) -> list[tuple[Tokens, Tokens, Equation]]:
     """Each quantity with the latest value that it was given."""
     found: dict[tuple[str, ...], tuple[Tokens, Tokens, Equation]] = {}
     for equation in equations:
-        link = equation.link
-        if link.sign.text == "=" and not link.premise and not equation.has_slip:
-            sides = _unbraced(link.left), _unbraced(link.right)
-            name, value = sides if _is_quantity(sides[0]) else sides[::-1]
-            if _is_quantity(name) and _replaced(value, name, ()) == value:
-                found.setdefault(_said(name), (name, value, equation))
+        if not equation.has_slip and (pair := _name_and_value(equation.link)):
+            found.setdefault(_said(pair[0]), (*pair, equation))
     return list(found.values())
+
+
+@lru_cache(maxsize=4 * MEMORY)  # each later step asks again of all that is remembered
+def _name_and_value(link: Link) -> tuple[Tokens, Tokens] | None:
+    if link.sign.text != "=" or link.premise:
+        return None
+    sides = _unbraced(link.left), _unbraced(link.right)
+    name, value = sides if _is_quantity(sides[0]) else sides[::-1]
+    return (name, value) if _is_quantity(name) and _replaced(value, name, ()) == value else None
 
 
 def _is_quantity(side: Tokens) -> bool:
@@ -70,7 +76,7 @@ def _replaced(side: Tokens, name: Tokens, value: Tokens) -> Tokens:
     tokens = list(side)
     for at in reversed(places):
         if _is_whole(side, at, at + len(name)):
-            opening, closing = ([side[at]._replace(text=t) for t in ts] for ts in ("{(", ")}"))
+            opening, closing = side[at].spelling("{("), side[at].spelling(")}")
             tokens[at : at + len(name)] = [*opening, *value, *closing]
     return tuple(tokens)
 
@@ -88,7 +94,7 @@ def _is_bound(side: Tokens, at: int) -> bool:
     """Whether it follows a differential, or stands anywhere in a subscript."""
     depth = 0
     for position in range(at - 1, 0, -1):
-        depth = min(depth - nesting(side[position].text), max(depth, 0) + 1)
+        depth -= nesting(side[position].text)
         if depth < 0 and side[position - 1].text == "_":
             return True
         depth = max(depth, 0)

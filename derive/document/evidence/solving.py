@@ -53,7 +53,7 @@ def _derivative_of(function: Equation) -> Iterator[Equation]:
     texts = [token.text for token in link.left]
     if len(texts) > 3 and (texts[-3], texts[-1]) == ("(", ")") and is_name(texts[-2]):
         sign = (r"\frac", "{", r"\partial", "}", "{", r"\partial", texts[-2], "}", "(")
-        opening, closing = ([link.sign._replace(text=t) for t in ts] for ts in (sign, ")"))
+        opening, closing = link.sign.spelling(sign), link.sign.spelling(")")
         derivative = replace(link, right=(*opening, *link.right, *closing))
         yield replace(function, link=derivative, where=f"the derivative of {function.where}")
 
@@ -125,8 +125,6 @@ def _unhatted(side: Tokens) -> str:
 def _with_hats(tokens: Tokens, letters: set[str]) -> list[Token]:
     dressed: list[Token] = []
     for token in tokens:
-        texts = (
-            ("{", r"\hat", token.text, "}") if unbolded(token.text) in letters else (token.text,)
-        )
-        dressed += [token._replace(text=text) for text in texts]
+        has_hat = unbolded(token.text) in letters
+        dressed += token.spelling(("{", r"\hat", token.text, "}")) if has_hat else [token]
     return dressed

@@ -8,12 +8,13 @@ from derive.document.claims import Claim
 from derive.document.evidence.plugging import gives_a_value, plugged
 from derive.document.judges import loose_symbols
 from derive.document.knowledge import Equation, names_in, spelt
-from derive.document.weighing import Outcome, assuming, typed
+from derive.document.weighing import Outcome, assuming
 from derive.interpret.givens import new_name
 from derive.interpret.scope import Definition, Scope
 from derive.judge.verdict import Verdict
 from derive.read.chains import Link
 from derive.read.errors import ReadError
+from derive.read.syntax import typed
 from derive.read.tokens import tokenize
 from derive.terms.ops import Op
 from derive.terms.term import Bind

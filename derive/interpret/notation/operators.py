@@ -6,7 +6,7 @@ from dataclasses import replace
 from derive.interpret import fitting, relations
 from derive.interpret.guesses import Choice
 from derive.interpret.naming import definitions, opaque
-from derive.interpret.naming.survey import first_name, is_atom, mentions
+from derive.interpret.naming.survey import Survey, first_name, is_atom, mentions
 from derive.interpret.notation.cursor import Cursor
 from derive.interpret.reader import Reader
 from derive.interpret.stating import sets
@@ -166,8 +166,7 @@ def _assignment(reader: Reader, node: Node, body: Node) -> tuple[Node, Node]:
     """`x = a`; of a bare `a`, the variable is the body's only undeclared letter, or else `x`."""
     if isinstance(node, Chain) and node.signs == ("=",):
         return node.parts[0], node.parts[1]
-    lowered = {id(p.base) for p in descendants(body) if isinstance(p, Scripted) and p.lower}
-    letters = {text_of(part) for part in descendants(body) if id(part) not in lowered} & _RUNNING
+    letters = Survey((body,)).whole & _RUNNING
     chosen = letters - {text for text in letters if reader.knows(text)} or letters
     if len(chosen) != 1:
         raise ReadError("name the variable here, as in `x = 0`", node)

@@ -122,9 +122,8 @@ def _order(side: Side, _: Vocabulary) -> Iterator[Edit]:
         for first, second in combinations(arrays, 2):
             yield _swapped(side, first, second, 1.5)
             yield _swapped(side, scripted(first).base, scripted(second).base, 1.75)
-        for first, second in combinations(summand.factors, 2) if len(arrays) > 1 else ():
-            if first is summand.factors[0] and second is summand.factors[-1]:
-                yield from _rotations(side, summand.factors)
+        if len(arrays) > 1:
+            yield from _rotations(side, summand.factors)
     for node in side.nodes:
         match node:
             case Command(name=r"\frac" | r"\binom", args=(above, below)):

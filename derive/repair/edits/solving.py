@@ -20,6 +20,7 @@ from derive.prove.context import OutOfBudget, TimedOut
 from derive.prove.domain import domain
 from derive.prove.prover import Prover
 from derive.prove.session import Session
+from derive.prove.summands import product_of
 from derive.read.signs import outer_positions
 from derive.read.spelling import canonical
 from derive.read.syntax import Chain, Command, Group, Node, Numeral, Scripted
@@ -177,8 +178,7 @@ def _written(term: Term | None, prover: Prover) -> str:
     forms = [term]
     if term.shape == SCALAR:
         with suppress(Undefined):
-            powers = prover.factors(term)
-            forms.append(build.mul(*(build.power(base, build.number(n)) for base, n in powers)))
+            forms.append(product_of(prover.factors(term)))
     shortest = min(map(textbook_form, forms), key=length)
     return _plain(to_latex(shortest)) if length(shortest) <= _LONGEST else ""
 
